@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(stepdown VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Admission webhook and node autoscaler for Kubernetes clusters that run CI")
+
+option(BUILD_TESTING "Build the unit tests" ON)
+enable_testing()
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+stepdown_add_folders()

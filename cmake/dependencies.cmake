@@ -1,0 +1,22 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
+# Its CMake package insists on the pull and push libraries' dependencies, and we link only the core.
+find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
+add_library(prometheus INTERFACE)
+target_link_libraries(prometheus INTERFACE "${PROMETHEUS_CORE}")
+
+if(BUILD_TESTING)
+  find_package(doctest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+endif()
