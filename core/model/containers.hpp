@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/model/resources.hpp"
+
+namespace stepdown {
+
+struct Requirements {
+  ResourceList requests;
+  ResourceList limits;
+  bool operator==(const Requirements&) const = default;
+};
+
+struct Container {
+  std::string name;
+  Requirements resources;
+  bool sidecar = false;  // an init container that keeps running
+  bool operator==(const Container&) const = default;
+};
+
+// Everything in a pod's spec that asks for resources.
+struct PodContainers {
+  std::vector<Container> containers;
+  std::vector<Container> init_containers;
+  Requirements pod_level;
+  ResourceList overhead;
+  bool operator==(const PodContainers&) const = default;
+};
+
+// Fills in the requests that the API server derives from limits. A stored pod has them; one typed by hand may not.
+void default_requests(PodContainers& pod);
+
+// The most that the containers ask for at any one time; `side` is &Requirements::requests or &Requirements::limits.
+[[nodiscard]] ResourceList containers_total(const PodContainers& pod, ResourceList Requirements::* side);
+// The same, with pod-level values in place of the totals that they name. This is what a LimitRange checks.
+[[nodiscard]] ResourceList pod_total(const PodContainers& pod, ResourceList Requirements::* side);
+// What the scheduler reserves: the total request, the overhead, and one pod.
+[[nodiscard]] Resources effective_request(const PodContainers& pod);
+
+}  // namespace stepdown

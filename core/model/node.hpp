@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/model/resources.hpp"
+#include "core/model/taint.hpp"
+#include "core/model/time.hpp"
+
+namespace stepdown {
+
+inline const Symbol kHostnameLabel = "kubernetes.io/hostname";
+
+struct Node {
+  Symbol name;
+  std::string uid;
+  std::string provider_id;
+  Labels labels;
+  Labels annotations;  // the short ones: no decision reads a long one
+  std::vector<Taint> taints;
+  Resources capacity;
+  Resources allocatable;
+  Time created;
+  Time ready_changed;     // when the Ready condition last changed
+  bool ready = false;     // the Ready condition
+  bool impaired = false;  // under DiskPressure, or NetworkUnavailable
+  bool cordoned = false;
+  bool terminating = false;
+
+  [[nodiscard]] const Taint* find_taint(const Symbol& key) const {
+    for (const Taint& taint : taints) {
+      if (taint.key == key) return &taint;
+    }
+    return nullptr;
+  }
+  bool operator==(const Node&) const = default;
+};
+
+using NodePtr = std::shared_ptr<const Node>;
+
+}  // namespace stepdown

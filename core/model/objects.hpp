@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/model/limit_range.hpp"
+#include "core/model/namespace.hpp"
+#include "core/model/node.hpp"
+#include "core/model/pod.hpp"
+#include "core/model/storage.hpp"
+#include "core/model/workload.hpp"
+
+namespace stepdown {
+
+template <class T>
+using All = std::vector<std::shared_ptr<const T>>;
+
+// A cluster's objects at one moment, in no particular order, from watches, lists or files.
+struct Objects {
+  All<Node> nodes;
+  All<Pod> pods;
+  All<Namespace> namespaces;
+  All<DisruptionBudget> budgets;
+  All<Workload> workloads;
+  All<Claim> claims;
+  All<Volume> volumes;
+  All<StorageClass> storage_classes;
+  All<CsiNode> csi_nodes;
+};
+
+}  // namespace stepdown

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/placement.hpp"
+#include "core/model/resources.hpp"
+#include "core/model/time.hpp"
+
+namespace stepdown {
+
+// What the scheduler reads. A workload's replicas share one, and so do builds of the same size.
+struct PodSpec {
+  Resources request;
+  Shared<NodeRules> node_rules;
+  std::vector<HostPort> host_ports;
+  std::vector<PodAffinityTerm> affinity;  // matchLabelKeys are merged into the selectors, here and below
+  std::vector<PodAffinityTerm> anti_affinity;
+  std::vector<SpreadConstraint> spread;
+  std::vector<Symbol> claims;
+  std::int32_t priority = 0;
+  Symbol scheduler;   // empty: the default one
+  Symbol unmodelled;  // what keeps us from predicting where it fits, if anything: "resource claims"
+  bool operator==(const PodSpec&) const = default;
+};
+
+struct Owner {
+  Symbol kind;
+  Symbol name;
+  Symbol uid;
+  bool operator==(const Owner&) const = default;
+};
+
+enum class SafeToEvict : std::uint8_t { Unset, Yes, No, OnCompletion };
+
+// What the autoscaler reads besides. Shared like the spec.
+struct PodTraits {
+  std::optional<Owner> controller;
+  bool runs_to_completion = false;
+  bool mirror = false;
+  bool daemon = false;
+  SafeToEvict safe_to_evict = SafeToEvict::Unset;
+  std::optional<bool> evict_daemon;        // overrides the DaemonSet eviction flags
+  std::optional<Duration> do_not_disrupt;  // from the pod's start; Duration::max() for good
+  Symbol local_volume;                     // the first whose data an eviction would lose, if any
+  Duration grace_period = 30s;
+  Duration scale_up_delay{};
+  bool undecodable = false;  // only its name and node are known
+  bool operator==(const PodTraits&) const = default;
+};
+
+enum class Phase : std::uint8_t { Pending, Running, Finished };
+
+// The scheduler's last word on an unbound pod.
+enum class Scheduling : std::uint8_t { Untried, Unschedulable, Gated };
+
+struct Pod {
+  Symbol ns;
+  std::string name;
+  std::string uid;
+  Shared<Labels> labels;
+  Shared<PodSpec> spec;
+  Shared<PodTraits> traits;
+  Symbol node;
+  Symbol nominated_node;
+  Time created;
+  std::optional<Time> started;
+  std::optional<Time> deletion_deadline;
+  Phase phase = Phase::Pending;
+  Scheduling scheduling = Scheduling::Untried;
+
+  [[nodiscard]] std::string key() const { return ns.str() + "/" + name; }
+  [[nodiscard]] bool finished() const { return phase == Phase::Finished; }
+  [[nodiscard]] bool terminating() const { return deletion_deadline.has_value(); }
+  // Waits for a node.
+  [[nodiscard]] bool pending() const { return node.empty() && !finished() && !terminating(); }
+  [[nodiscard]] Time running_since() const { return started.value_or(created); }
+  bool operator==(const Pod&) const = default;
+};
+
+using PodPtr = std::shared_ptr<const Pod>;
+
+// The idle pod that holds a Tekton PipelineRun's place on a node between its tasks.
+[[nodiscard]] bool is_affinity_assistant(const Pod& pod);
+// Work that an eviction would lose, and that leaves by itself.
+[[nodiscard]] bool is_build(const Pod& pod);
+
+}  // namespace stepdown

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+
+#include "core/model/quantity.hpp"
+#include "core/model/symbol_map.hpp"
+
+namespace stepdown {
+
+inline const Symbol kCpu = "cpu";
+inline const Symbol kMemory = "memory";
+inline const Symbol kEphemeralStorage = "ephemeral-storage";
+inline const Symbol kPods = "pods";
+
+// Amounts as the API writes them, where absent and zero differ.
+using ResourceList = SymbolMap<Quantity>;
+
+// Amounts as the scheduler counts them: absent is zero, and the usual four need no look-up.
+struct Resources {
+  Quantity cpu;
+  Quantity memory;
+  Quantity ephemeral_storage;
+  Quantity pods;
+  ResourceList others;  // GPUs, huge pages and the like; holds no zeros
+
+  // Rounds up to millicores and whole units, as the scheduler does.
+  [[nodiscard]] static Resources from(const ResourceList& list);
+  // The amounts that are not zero.
+  [[nodiscard]] ResourceList list() const;
+
+  [[nodiscard]] Quantity get(const Symbol& resource) const;
+  void set(const Symbol& resource, Quantity amount);
+
+  Resources& operator+=(const Resources& other);
+  Resources& operator-=(const Resources& other);
+  auto operator<=>(const Resources&) const = default;
+};
+
+[[nodiscard]] inline Resources operator+(Resources left, const Resources& right) { return left += right; }
+[[nodiscard]] inline Resources operator-(Resources left, const Resources& right) { return left -= right; }
+
+// Whether every amount that is asked for is there. A resource that is not asked for may be overdrawn.
+[[nodiscard]] inline bool fits_in(const Resources& request, const Resources& room) {
+  const auto fits = [](Quantity asked, Quantity there) { return asked <= there || asked.is_zero(); };
+  if (!fits(request.cpu, room.cpu) || !fits(request.memory, room.memory) || !fits(request.pods, room.pods))
+    return false;
+  for (const auto& [resource, asked] : request.others) {
+    if (!fits(asked, room.others.get(resource))) return false;
+  }
+  return fits(request.ephemeral_storage, room.ephemeral_storage);
+}
+
+// Exact, with the suffixes that people use for the resource: "1500m" of cpu, "1536Mi" of memory.
+[[nodiscard]] std::string format_amount(const Symbol& resource, Quantity amount);
+
+}  // namespace stepdown

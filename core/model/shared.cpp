@@ -1,0 +1,77 @@
+#include "core/model/shared.hpp"
+
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "core/model/hash.hpp"
+#include "core/model/pod.hpp"
+
+namespace stepdown {
+
+template <class T>
+struct Shared<T>::Table {
+  std::mutex mutex;
+  std::unordered_multimap<std::size_t, Cell*> cells;
+
+  // Never destroyed, because constants in other files release their values after main returns.
+  static Table& instance() {
+    static auto* table = new Table;
+    return *table;
+  }
+};
+
+template <class T>
+Shared<T>::Shared(T value) {
+  if (value == blank()) return;
+  const std::size_t hash = Hash{}(value);
+  Table& table = Table::instance();
+  const std::scoped_lock lock{table.mutex};
+  for (auto [entry, end] = table.cells.equal_range(hash); entry != end; ++entry) {
+    if (entry->second->value == value) {
+      cell_ = entry->second;
+      cell_->holders.fetch_add(1, std::memory_order_relaxed);
+      return;
+    }
+  }
+  cell_ = new Cell{{1}, hash, std::move(value)};
+  table.cells.emplace(hash, cell_);
+}
+
+template <class T>
+void Shared<T>::release() noexcept {
+  for (std::size_t holders = cell_->holders.load(std::memory_order_relaxed); holders > 1;) {
+    if (cell_->holders.compare_exchange_weak(holders, holders - 1, std::memory_order_release)) return;
+  }
+  // The count reaches zero only under the lock, so the constructor never finds a dying cell.
+  Table& table = Table::instance();
+  {
+    const std::scoped_lock lock{table.mutex};
+    if (cell_->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
+    auto entry = table.cells.equal_range(cell_->hash).first;
+    while (entry->second != cell_) ++entry;
+    table.cells.erase(entry);
+  }
+  delete cell_;
+}
+
+template <class T>
+const T& Shared<T>::blank() {
+  static const T* value = new T{};
+  return *value;
+}
+
+template <class T>
+std::size_t Shared<T>::population() {
+  Table& table = Table::instance();
+  const std::scoped_lock lock{table.mutex};
+  return table.cells.size();
+}
+
+template class Shared<std::string>;
+template class Shared<Labels>;
+template class Shared<NodeRules>;
+template class Shared<PodSpec>;
+template class Shared<PodTraits>;
+
+}  // namespace stepdown
