@@ -1,0 +1,31 @@
+#pragma once
+
+// One decoder per type, for watches, files and reviews alike. Each keeps the few fields that decisions read, and
+// throws an Error that names the field at fault.
+
+#include <string_view>
+
+#include "core/model/containers.hpp"
+#include "core/model/objects.hpp"
+#include "io/codec/json.hpp"
+
+namespace stepdown {
+
+[[nodiscard]] Pod decode_pod(Json pod);
+[[nodiscard]] PodContainers decode_containers(Json pod_spec);
+[[nodiscard]] Node decode_node(Json node);
+[[nodiscard]] Namespace decode_namespace(Json ns);
+[[nodiscard]] LimitRange decode_limit_range(Json limit_range);
+[[nodiscard]] DisruptionBudget decode_budget(Json budget);
+// Items of a typed list do not say their kind, so the caller does.
+[[nodiscard]] Workload decode_workload(Json workload, std::string_view kind);
+[[nodiscard]] Claim decode_claim(Json claim);
+[[nodiscard]] Volume decode_volume(Json volume);
+[[nodiscard]] StorageClass decode_storage_class(Json storage_class);
+[[nodiscard]] CsiNode decode_csi_node(Json csi_node);
+
+// For a live cluster, where one odd pod must neither stop us nor make its node look empty: a pod that cannot be
+// decoded becomes a stand-in that holds its node.
+[[nodiscard]] Pod decode_pod_or_stand_in(Json pod);
+
+}  // namespace stepdown

@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include "core/model/error.hpp"
+#include "io/codec/decode.hpp"
+#include "io/codec/fields.hpp"
+#include "io/codec/pod_spec.hpp"
+
+namespace stepdown {
+namespace {
+
+std::optional<Owner> decode_controller(Json references) {
+  for (const Json& owner : references.items()) {
+    if (owner["controller"].boolean()) return Owner{owner["kind"].text(), owner["name"].text(), owner["uid"].text()};
+  }
+  return std::nullopt;
+}
+
+SafeToEvict parse_safe_to_evict(std::string_view value) {
+  if (value == "true") return SafeToEvict::Yes;
+  if (value == "false") return SafeToEvict::No;
+  return value == "on-completion" ? SafeToEvict::OnCompletion : SafeToEvict::Unset;
+}
+
+Symbol first_local_volume(Json volumes, std::string_view disposable) {
+  for (const Json& volume : volumes.items()) {
+    const Json empty_dir = volume["emptyDir"];
+    if (!volume["hostPath"] && (!empty_dir || empty_dir["medium"].string() == "Memory")) continue;
+    const std::string name = volume["name"].text();
+    if (fmt::format(",{},", disposable).find(fmt::format(",{},", name)) == std::string::npos) return name;
+  }
+  return {};
+}
+
+PodTraits decode_traits(Json metadata, Json spec) {
+  const Json annotations = metadata["annotations"];
+  const std::string_view restart = spec["restartPolicy"].string();
+  PodTraits traits{
+      .controller = decode_controller(metadata["ownerReferences"]),
+      .runs_to_completion = restart == "Never" || restart == "OnFailure",
+      .mirror = static_cast<bool>(annotations["kubernetes.io/config.mirror"]),
+      .daemon = annotations["cluster-autoscaler.kubernetes.io/daemonset-pod"].text() == "true",
+      .safe_to_evict = parse_safe_to_evict(annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"].text()),
+      .local_volume = first_local_volume(
+          spec["volumes"], annotations["cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"].text()),
+      .grace_period = std::chrono::seconds{std::clamp<std::int64_t>(spec["terminationGracePeriodSeconds"].integer(30),
+                                                                    0, INT32_MAX)},
+      .scale_up_delay =
+          parse_duration(annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"].text()).value_or(0s)};
+  if (traits.controller && traits.controller->kind.str() == "DaemonSet") traits.daemon = true;
+  if (const Json evict = annotations["cluster-autoscaler.kubernetes.io/enable-ds-eviction"]) {
+    traits.evict_daemon = evict.text() == "true";
+  }
+  const std::string protection = annotations["karpenter.sh/do-not-disrupt"].text();
+  traits.do_not_disrupt = protection == "true" ? Duration::max() : parse_duration(protection);
+  return traits;
+}
+
+Phase parse_phase(std::string_view phase) {
+  if (phase == "Succeeded" || phase == "Failed") return Phase::Finished;
+  return phase.empty() || phase == "Pending" ? Phase::Pending : Phase::Running;
+}
+
+Scheduling decode_scheduling(Json spec, Json status) {
+  if (!spec["schedulingGates"].items().empty()) return Scheduling::Gated;
+  for (const Json& condition : status["conditions"].items()) {
+    if (condition["type"].string() == "PodScheduled" && condition["reason"].string() == "Unschedulable") {
+      return Scheduling::Unschedulable;
+    }
+  }
+  return Scheduling::Untried;
+}
+
+Pod decode_identity(Json object) {
+  const Json metadata = object["metadata"];
+  return {.ns = decode_namespace_of(object),
+          .name = metadata["name"].text(),
+          .uid = metadata["uid"].text(),
+          .node = object["spec"]["nodeName"].text()};
+}
+
+}  // namespace
+
+Pod decode_pod(Json object) {
+  const Json metadata = object["metadata"];
+  const Json spec = object["spec"];
+  const Json status = object["status"];
+  Pod pod = decode_identity(object);
+  pod.labels = Shared{decode_labels(metadata["labels"])};
+  pod.spec = Shared{decode_pod_spec(object, pod)};
+  pod.traits = Shared{decode_traits(metadata, spec)};
+  pod.created = decode_time(metadata["creationTimestamp"]).value_or(Time{});
+  pod.started = decode_time(status["startTime"]);
+  pod.deletion_deadline = decode_time(metadata["deletionTimestamp"]);
+  pod.phase = parse_phase(status["phase"].string());
+  if (pod.node.empty()) {
+    pod.nominated_node = status["nominatedNodeName"].text();
+    pod.scheduling = decode_scheduling(spec, status);
+  }
+  return pod;
+}
+
+Pod decode_pod_or_stand_in(Json object) {
+  try {
+    return decode_pod(object);
+  } catch (const Error& error) {
+    Pod pod = decode_identity(object);
+    pod.spec = Shared{PodSpec{.unmodelled = error.what()}};
+    pod.traits = Shared{PodTraits{.undecodable = true}};
+    return pod;
+  }
+}
+
+}  // namespace stepdown

@@ -1,0 +1,112 @@
+#include "io/codec/pod_spec.hpp"
+
+#include <algorithm>
+
+#include "io/codec/decode.hpp"
+#include "io/codec/fields.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+
+NodeRules decode_node_rules(Json spec) {
+  NodeRules rules{decode_labels(spec["nodeSelector"]),
+                  decode_node_affinity(spec["affinity"]["nodeAffinity"][kRequired])};
+  for (const Json& toleration : spec["tolerations"].items()) {
+    const bool any_value = toleration["operator"].string() == "Exists";
+    rules.tolerations.push_back({toleration["key"].text(),
+                                 any_value ? std::nullopt : std::optional<Symbol>{toleration["value"].text()},
+                                 decode_effect(toleration["effect"])});
+  }
+  return rules;
+}
+
+std::vector<HostPort> decode_host_ports(Json spec) {
+  std::vector<HostPort> ports;
+  const bool host_network = spec["hostNetwork"].boolean();
+  for (const Json& list : {spec["initContainers"], spec["containers"]}) {
+    for (const Json& container : list.items()) {
+      if (list.key() == "initContainers" && container["restartPolicy"].string() != "Always") continue;
+      for (const Json& port : container["ports"].items()) {
+        const std::int32_t number = port[host_network ? "containerPort" : "hostPort"].int32();
+        if (number <= 0) continue;
+        const std::string_view ip = port["hostIP"].string();
+        const std::string_view protocol = port["protocol"].string();
+        ports.push_back({ip == "0.0.0.0" ? "" : ip, protocol.empty() ? "TCP" : protocol, number});
+      }
+    }
+  }
+  return ports;
+}
+
+// The API server merges these keys into the selector when it stores a pod. One typed by hand still needs it.
+void merge_label_keys(std::optional<Selector>& selector, Json keys, Operator op, const Labels& labels) {
+  if (!selector) return;
+  auto& requirements = selector->requirements;
+  for (const Symbol& key : decode_symbols(keys)) {
+    const bool merged = std::ranges::find(requirements, key, &Requirement::key) != requirements.end();
+    if (const Symbol* value = labels.find(key); value != nullptr && !merged)
+      requirements.push_back({key, op, {*value}});
+  }
+}
+
+std::vector<PodAffinityTerm> decode_terms(Json affinity, const Pod& pod) {
+  std::vector<PodAffinityTerm> terms;
+  for (const Json& json : affinity[kRequired].items()) {
+    PodAffinityTerm term{json["topologyKey"].text(), decode_selector(json["labelSelector"]),
+                         decode_symbols(json["namespaces"]), decode_selector(json["namespaceSelector"])};
+    if (term.namespaces.empty() && !term.namespace_selector) term.namespaces = {pod.ns};
+    merge_label_keys(term.selector, json["matchLabelKeys"], Operator::In, *pod.labels);
+    merge_label_keys(term.selector, json["mismatchLabelKeys"], Operator::NotIn, *pod.labels);
+    terms.push_back(std::move(term));
+  }
+  return terms;
+}
+
+std::vector<SpreadConstraint> decode_spread(Json constraints, const Pod& pod) {
+  std::vector<SpreadConstraint> spread;
+  for (const Json& json : constraints.items()) {
+    if (json["whenUnsatisfiable"].string() == "ScheduleAnyway") continue;
+    SpreadConstraint constraint{.topology_key = json["topologyKey"].text(),
+                                .selector = decode_selector(json["labelSelector"]),
+                                .max_skew = json["maxSkew"].int32(1),
+                                .min_domains = json["minDomains"].int32(1),
+                                .honors_node_affinity = json["nodeAffinityPolicy"].string() != "Ignore",
+                                .honors_taints = json["nodeTaintsPolicy"].string() == "Honor"};
+    merge_label_keys(constraint.selector, json["matchLabelKeys"], Operator::In, *pod.labels);
+    spread.push_back(std::move(constraint));
+  }
+  return spread;
+}
+
+std::vector<Symbol> decode_claims(Json volumes, const Pod& pod) {
+  std::vector<Symbol> claims;
+  for (const Json& volume : volumes.items()) {
+    if (const Json claim = volume["persistentVolumeClaim"]) claims.emplace_back(claim["claimName"].text());
+    if (volume["ephemeral"]) claims.emplace_back(pod.name + "-" + volume["name"].text());
+  }
+  return claims;
+}
+
+}  // namespace
+
+PodSpec decode_pod_spec(Json object, const Pod& pod) {
+  const Json spec = object["spec"];
+  const Json affinity = spec["affinity"];
+  PodContainers containers = decode_containers(spec);
+  default_requests(containers);
+  const std::string_view scheduler = spec["schedulerName"].string();
+  return {.request = effective_request(containers),
+          .node_rules = Shared{decode_node_rules(spec)},
+          .host_ports = decode_host_ports(spec),
+          .affinity = decode_terms(affinity["podAffinity"], pod),
+          .anti_affinity = decode_terms(affinity["podAntiAffinity"], pod),
+          .spread = decode_spread(spec["topologySpreadConstraints"], pod),
+          .claims = decode_claims(spec["volumes"], pod),
+          .priority = spec["priority"].int32(),
+          .scheduler = scheduler == "default-scheduler" ? "" : scheduler,
+          .unmodelled = spec["resourceClaims"].items().empty() ? "" : "resource claims"};
+}
+
+}  // namespace stepdown

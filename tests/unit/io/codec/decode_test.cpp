@@ -1,0 +1,51 @@
+#include "io/codec/decode.hpp"
+
+#include "core/model/error.hpp"
+#include "tests/unit/support/print.hpp"
+
+namespace stepdown {
+
+TEST_CASE("replicas share their spec, traits and labels") {
+  JsonParser parser;
+  const auto replica = [&](int number) {
+    return decode_pod(parser.parse(fmt::format(
+        R"({{"metadata": {{"name": "web-{0}", "labels": {{"app": "web"}},
+                           "ownerReferences": [{{"kind": "ReplicaSet", "name": "web", "controller": true}}]}},
+             "spec": {{"nodeName": "n{0}", "containers": [{{"resources": {{"limits": {{"cpu": 0.1}}}}}}]}}}})",
+        number)));
+  };
+  const Pod first = replica(1);
+  const Pod second = replica(2);
+  CHECK(first.key() == "default/web-1");
+  CHECK(first.spec->request.cpu == "100m"_q);
+  CHECK(&*first.spec == &*second.spec);
+  CHECK(&*first.traits == &*second.traits);
+  CHECK(&*first.labels == &*second.labels);
+}
+
+TEST_CASE("a bad field is named, and in a live cluster its pod still holds its node") {
+  JsonParser parser;
+  const Json pod = parser.parse(R"({"metadata": {"name": "odd"},
+      "spec": {"nodeName": "a", "containers": [{"resources": {"requests": {"memory": "2GB"}}}]}})");
+  CHECK_THROWS_WITH_AS((void)decode_pod(pod), R"(memory is not a quantity such as 500m or 2Gi: "2GB")", Error);
+  CHECK(decode_pod_or_stand_in(pod).node == "a");
+  CHECK(decode_pod_or_stand_in(pod).traits->undecodable);
+  CHECK_THROWS_WITH((void)decode_node(parser.parse(R"({"spec": {"taints": 3}})")), "taints should be a list, not 3");
+}
+
+TEST_CASE("a LimitRange is completed as the API server would") {
+  JsonParser parser;
+  const LimitRange range = decode_limit_range(
+      parser.parse(R"({"spec": {"limits": [{"type": "Container", "max": {"cpu": 2}, "min": {"memory": "1Mi"}}]}})"));
+  CHECK(range.container.default_limit == ResourceList{{kCpu, "2"_q}});
+  CHECK(range.container.default_request == ResourceList{{kCpu, "2"_q}, {kMemory, "1Mi"_q}});
+}
+
+TEST_CASE("JSON that nests too deeply is refused") {
+  JsonParser parser;
+  CHECK(parser.parse(std::string(100, '[') + std::string(100, ']')).is_array());
+  CHECK_THROWS_WITH((void)parser.parse(std::string(200, '[') + std::string(200, ']')),
+                    "JSON is nested more than 128 levels deep");
+}
+
+}  // namespace stepdown
