@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+
+#include "core/cluster/group.hpp"
+
+namespace stepdown {
+
+// A source of nodes. Every member may be called from any thread.
+class Provider {
+ public:
+  virtual ~Provider() = default;
+
+  // The latest complete view, or null before the first. Never waits on the network: when the cloud is slow or
+  // failing, the old view stays and its date shows it.
+  [[nodiscard]] virtual std::shared_ptr<const CloudView> view() const = 0;
+
+  // Called once, on becoming the controller that acts and before any command; never in a dry run. Undoes what a
+  // predecessor left half done. A provider writes nothing before this. Throws Error, and is then called again.
+  virtual void take_over(std::stop_token stop) = 0;
+
+  // Blocks, within time limits of its own, until the cloud has taken or refused the command. Does not throw.
+  [[nodiscard]] virtual Outcome execute(const Command& command, std::stop_token stop) = 0;
+};
+
+}  // namespace stepdown

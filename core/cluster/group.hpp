@@ -1,0 +1,93 @@
+#pragma once
+
+// What a provider tells us about its node groups, and what we can ask of it.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/model/node.hpp"
+
+namespace stepdown {
+
+struct ProviderFault {
+  std::string code;  // short and from a small set: it becomes a metric label
+  std::string message;
+  bool operator==(const ProviderFault&) const = default;
+};
+
+enum class InstanceState : std::uint8_t { Creating, Running, Deleting };
+
+// A machine, or the promise of one. It is the Node with its provider ID or, where it has none, its node name.
+struct Instance {
+  std::string id;  // the provider's handle, stable for the instance's life
+  std::string provider_id;
+  Symbol node;
+  InstanceState state = InstanceState::Running;
+  std::optional<ProviderFault> launch_failure;
+  bool operator==(const Instance&) const = default;
+};
+
+// A group's own values for flags of the same meaning.
+struct GroupOptions {
+  std::optional<double> utilization_threshold;
+  std::optional<double> gpu_utilization_threshold;
+  std::optional<Duration> unneeded_time;
+  std::optional<Duration> unready_time;
+  std::optional<Duration> provision_time;
+  std::optional<bool> ignore_daemonsets_utilization;
+  bool operator==(const GroupOptions&) const = default;
+};
+
+struct NodeGroup {
+  Symbol id;
+  int min = 0;
+  int max = 0;
+  int target = 0;  // does not count instances that are Deleting
+  std::vector<Instance> instances;
+  NodePtr blueprint;  // the Node that a new instance would be, where the provider can tell
+  GroupOptions options;
+};
+
+struct CloudView {
+  Time as_of;  // when it was last known to be current
+  std::vector<NodeGroup> groups;
+  Symbol gpu_label;  // marks a node that has GPUs, before it advertises them
+};
+
+// Sets a group's target, but only if it is still `from`. Lowering it must never end a running instance.
+struct Resize {
+  Symbol group;
+  int from = 0;
+  int to = 0;
+  bool operator==(const Resize&) const = default;
+};
+
+// Ends this instance and no other, and lowers the target by one. Repeating it changes nothing more.
+struct DeleteInstance {
+  Symbol group;
+  std::string instance;
+  bool operator==(const DeleteInstance&) const = default;
+};
+
+using Command = std::variant<Resize, DeleteInstance>;
+
+namespace outcome {
+struct Done {};
+// Nothing changed: the group is no longer as the command expected.
+struct Outdated {};
+// Nothing changed.
+struct Failed {
+  ProviderFault fault;
+};
+// It may or may not have taken effect.
+struct Unknown {
+  ProviderFault fault;
+};
+}  // namespace outcome
+
+using Outcome = std::variant<outcome::Done, outcome::Outdated, outcome::Failed, outcome::Unknown>;
+
+}  // namespace stepdown
