@@ -1,0 +1,93 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string_view>
+#include <vector>
+
+#include "core/model/time.hpp"
+#include "io/codec/json.hpp"
+#include "io/kube/client.hpp"
+
+namespace stepdown::kube {
+
+struct CacheHealth {
+  bool synced = false;            // a first list is complete
+  Duration staleness{};           // zero while its watch is healthy; else since when it may have missed a change
+  std::uint64_t restarts = 0;     // watches and lists that failed
+  std::uint64_t lists = 0;        // complete lists, the first included
+  std::uint64_t undecodable = 0;  // versions of objects that were passed over
+  std::string fault;              // why it is not healthy, if it is not
+};
+
+// What every Cache has in common: a copy of a collection, kept current by a list and a watch on a thread of its own.
+// Every member may be called from any thread. The client must outlive it.
+class AnyCache {
+ public:
+  AnyCache(const AnyCache&) = delete;
+  AnyCache& operator=(const AnyCache&) = delete;
+
+  [[nodiscard]] const Resource& resource() const;
+  [[nodiscard]] CacheHealth health() const;
+  [[nodiscard]] bool synced() const { return health().synced; }
+  [[nodiscard]] Duration staleness() const { return health().staleness; }
+  // False if it was stopped or the time ran out.
+  bool wait_until_synced(const std::stop_token& stop, Duration limit) const;
+
+  // Rises with every change to what the cache holds.
+  [[nodiscard]] std::uint64_t revision() const;
+  [[nodiscard]] std::size_t size() const;
+
+ protected:
+  using Pointer = std::shared_ptr<const void>;
+  // Returns `previous` itself if the object is unchanged.
+  using Decode = std::function<Pointer(Json object, const Pointer& previous)>;
+
+  AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change);
+  ~AnyCache();
+
+  [[nodiscard]] Pointer find_any(std::string_view ns, std::string_view name) const;
+  void for_each(const std::function<void(const Pointer&)>& visit) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Cache<Node> nodes{client, resources::kNodes, decode_node};
+// An object that decodes to an equal value keeps its pointer. One that cannot be decoded is logged and counted, and
+// its last good version stays. The decoder and `on_change` run on the cache's thread, with no lock held.
+template <std::equality_comparable T>
+class Cache : public AnyCache {
+ public:
+  Cache(const Client& client, Resource resource, std::function<T(Json)> decode, std::function<void()> on_change = {})
+      : AnyCache(client, std::move(resource), keeping_equals(std::move(decode)), std::move(on_change)) {}
+
+  // In no particular order.
+  [[nodiscard]] std::vector<std::shared_ptr<const T>> all() const {
+    std::vector<std::shared_ptr<const T>> objects;
+    objects.reserve(size());
+    for_each([&](const Pointer& object) { objects.push_back(std::static_pointer_cast<const T>(object)); });
+    return objects;
+  }
+
+  // Null if there is none.
+  [[nodiscard]] std::shared_ptr<const T> find(std::string_view ns, std::string_view name) const {
+    return std::static_pointer_cast<const T>(find_any(ns, name));
+  }
+  [[nodiscard]] std::shared_ptr<const T> find(std::string_view name) const { return find({}, name); }
+
+ private:
+  static Decode keeping_equals(std::function<T(Json)> decode) {
+    return [decode = std::move(decode)](Json object, const Pointer& previous) -> Pointer {
+      T value = decode(object);
+      if (previous && *static_cast<const T*>(previous.get()) == value) return previous;
+      return std::make_shared<const T>(std::move(value));
+    };
+  }
+};
+
+}  // namespace stepdown::kube

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stepdown::kube {
+
+// A collection of the API, perhaps narrowed: Resource{"apps/v1", "daemonsets"}, Resource{"v1", "pods"}.in("ci").
+struct Resource {
+  std::string api_version;
+  std::string plural;
+  std::string ns;  // empty: every namespace, or none
+  std::string field_selector;
+  std::string label_selector;
+
+  [[nodiscard]] Resource in(std::string name_space) const;
+  [[nodiscard]] Resource with_fields(std::string selector) const;
+  [[nodiscard]] Resource with_labels(std::string selector) const;
+
+  // These escape the names, and leave out the selectors.
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] std::string path(std::string_view name, std::string_view subresource = {}) const;
+};
+
+namespace resources {
+inline const Resource kConfigMaps{"v1", "configmaps"};
+inline const Resource kEvents{"v1", "events"};
+inline const Resource kLeases{"coordination.k8s.io/v1", "leases"};
+inline const Resource kLimitRanges{"v1", "limitranges"};
+inline const Resource kNamespaces{"v1", "namespaces"};
+inline const Resource kNodes{"v1", "nodes"};
+inline const Resource kPods{"v1", "pods"};
+}  // namespace resources
+
+}  // namespace stepdown::kube

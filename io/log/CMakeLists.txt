@@ -1,0 +1,1 @@
+stepdown_library(PRIVATELY spdlog::spdlog)

@@ -1,0 +1,36 @@
+#include "io/os/file.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "core/model/error.hpp"
+
+namespace stepdown {
+
+std::string read_file(const std::filesystem::path& path) {
+  constexpr std::size_t kLargestMiB = 64;
+  std::ifstream file{path, std::ios::binary};
+  std::string text;
+  for (std::array<char, 16384> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
+    text.append(block.data(), file.gcount());
+    if (text.size() > kLargestMiB << 20) throw Error("cannot read {}: it is over {} MiB", path.string(), kLargestMiB);
+  }
+  if (!file.eof()) throw Error("cannot read {}: {}", path.string(), std::generic_category().message(errno));
+  return text;
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+}  // namespace stepdown

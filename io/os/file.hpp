@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace stepdown {
+
+// Throws an Error that names the file and the cause; also for one of over 64 MiB, which no setting or credential is.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path);
+
+// An environment variable, or "" if it is not set.
+[[nodiscard]] std::string environment(const char* name);
+
+// Without the white space around it, such as the newline that ends a token file.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+}  // namespace stepdown
