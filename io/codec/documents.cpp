@@ -1,0 +1,173 @@
+#include "io/codec/documents.hpp"
+
+#include "core/model/error.hpp"
+#include "io/codec/json_split.hpp"
+#include "io/codec/yaml.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr auto kNone = std::string_view::npos;
+constexpr std::string_view kSpace = " \t\r\n";
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+std::string_view skip_space(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(kSpace), text.size()));
+}
+
+// Overwrites them with spaces, so that the lines after them keep their numbers.
+void blank_container_logs(std::string& text) {
+  constexpr std::string_view kStart = "\n==== START ";
+  for (auto start = text.find(kStart); start != kNone; start = text.find(kStart, start)) {
+    const auto title = start + kStart.size();
+    const std::string marker = "==== END " + text.substr(title, text.find_first_of("\r\n", title) - title);
+    const auto end = text.find(marker, title);
+    if (end == kNone) {
+      throw Error("line {}: these logs have no end; is the dump cut short?",
+                  1 + std::count(&text[0], &text[title], '\n'));
+    }
+    std::replace_if(&text[start], &text[end + marker.size()], [](char c) { return c != '\n'; }, ' ');
+    start = end;
+  }
+}
+
+// As opposed to YAML, whose flow style starts with a bracket too.
+bool is_json(std::string_view text) {
+  text = skip_space(text);
+  if (text.starts_with('[')) return true;
+  return text.starts_with('{') && skip_space(text.substr(1)).starts_with('"');
+}
+
+std::string describe(const TypedObject& object) {
+  try {
+    const std::string ns = object.json["metadata"]["namespace"].text();
+    const std::string name = object.json["metadata"]["name"].text();
+    return fmt::format("{}{}{}{}", object.kind, name.empty() ? "" : " ", ns.empty() || name.empty() ? "" : ns + "/",
+                       name);
+  } catch (const Error&) {
+    return std::string{object.kind};
+  }
+}
+
+class Reader {
+ public:
+  explicit Reader(const ObjectVisitor& visit) : visit_(visit) {}
+
+  // `json` holds any number of documents, and starts on this line of the file.
+  void read(std::string_view json, std::int64_t first_line) {
+    json_ = json;
+    first_line_ = first_line;
+    for (std::string_view rest = skip_space(json); !rest.empty(); rest = skip_space(rest)) {
+      if (rest.starts_with("---") || rest.starts_with(kByteOrderMark)) {  // files that were joined
+        rest.remove_prefix(3);
+        continue;
+      }
+      if (!rest.starts_with('{') && !rest.starts_with('[')) {
+        fail(rest, fmt::format("expected a Kubernetes object, not {:.40}", rest.substr(0, rest.find_first_of("\r\n"))));
+      }
+      const auto document = split_document(rest);
+      if (!document) fail_syntax(rest, rest, "not valid JSON");
+      read_document(*document);
+      rest.remove_prefix(document->text.size());
+    }
+  }
+
+  [[nodiscard]] bool found_any() const { return found_any_; }
+
+ private:
+  void read_document(const SplitDocument& document) {
+    found_any_ = true;
+    const Json envelope = parse(envelope_parser_, document.envelope, document.text, document.text);
+    TypedObject item_type;
+    if (envelope.is_object()) {
+      item_type = identify(envelope, {.kind = envelope["items"].is_array() ? "List" : ""}, document.text);
+      if (!item_type.kind.ends_with("List")) return deliver(item_type, document.text);
+      if (envelope["items"] && !envelope["items"].is_array()) fail(document.text, "items should be a list");
+    }
+    for (const std::string_view item : document.items) {
+      const std::string_view text = skip_space(item);
+      deliver(identify(parse(item_parser_, text, text, document.text), item_of(item_type), text), text);
+    }
+  }
+
+  // The items of a typed list do not say what they are.
+  static TypedObject item_of(const TypedObject& list) {
+    if (list.kind.size() <= 4) return {};
+    return {list.api_version, list.kind.substr(0, list.kind.size() - 4)};
+  }
+
+  TypedObject identify(Json json, TypedObject object, std::string_view where) const {
+    object.json = json;
+    try {
+      if (!json.is_object()) throw Error("expected a Kubernetes object, not {:.40}", json.dump());
+      if (json["apiVersion"]) object.api_version = json["apiVersion"].string();
+      if (json["kind"]) object.kind = json["kind"].string();
+      if (object.kind.empty()) throw Error("the object {:.60} has no kind", json.dump());
+    } catch (const Error& error) {
+      fail(where, error.what());
+    }
+    return object;
+  }
+
+  void deliver(const TypedObject& object, std::string_view where) {
+    std::vector<Json> nested;
+    try {
+      if (!object.kind.ends_with("List")) return visit_(object);
+      nested = object.json["items"].items();
+    } catch (const Error& error) {
+      fail(where, fmt::format("{}: {}", describe(object), error.what()));
+    }
+    for (const Json& item : nested) deliver(identify(item, item_of(object), where), where);
+  }
+
+  Json parse(JsonParser& parser, std::string_view text, std::string_view where, std::string_view document) const {
+    if (text.size() > kMaxObjectBytes)
+      fail(where, fmt::format("an object is larger than {} MiB", kMaxObjectBytes >> 20));
+    try {
+      return parser.parse(text);
+    } catch (const Error& error) {
+      fail_syntax(document, where, error.what());
+    }
+  }
+
+  [[noreturn]] void fail_syntax(std::string_view document, std::string_view where, std::string_view why) const {
+    const auto fault = find_syntax_fault(document);
+    if (fault) fail(document.substr(std::min(fault->offset, document.size())), fault->what);
+    fail(where, why);
+  }
+
+  [[noreturn]] void fail(std::string_view where, std::string_view why) const {
+    throw Error("line {}: {}", first_line_ + std::count(json_.data(), where.data(), '\n'), why);
+  }
+
+  const ObjectVisitor& visit_;
+  JsonParser envelope_parser_;
+  JsonParser item_parser_;
+  std::string_view json_;
+  std::int64_t first_line_ = 1;
+  bool found_any_ = false;
+};
+
+}  // namespace
+
+bool TypedObject::is(std::string_view group, std::string_view name) const {
+  const auto slash = api_version.find('/');
+  return kind == name && (api_version.empty() || group == (slash == kNone ? "" : api_version.substr(0, slash)));
+}
+
+void for_each_object_in(std::string text, const ObjectVisitor& visit) {
+  blank_container_logs(text);
+  std::string_view content = text;
+  if (content.starts_with(kByteOrderMark)) content.remove_prefix(kByteOrderMark.size());
+
+  Reader reader{visit};
+  if (is_json(content)) {
+    reader.read(content, 1);
+  } else {
+    for_each_yaml_document(content, [&](const std::string& json, int line) { reader.read(json, line); });
+  }
+  // What a failed `kubectl get > file` leaves must not pass for an empty cluster.
+  if (!reader.found_any()) throw Error("it is empty");
+}
+
+}  // namespace stepdown

@@ -1,0 +1,109 @@
+#include "io/codec/files.hpp"
+
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+
+#include "core/model/error.hpp"
+#include "io/codec/kinds.hpp"
+
+namespace stepdown {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view display_name(const std::string& path) {
+  return path == "-" ? std::string_view{"standard input"} : path;
+}
+
+std::vector<std::string> files_at(const std::string& path) {
+  std::error_code unreadable;  // opening it will say why
+  if (path == "-" || !fs::is_directory(path, unreadable)) return {path};
+  std::vector<std::string> files;
+  for (const auto& entry : fs::recursive_directory_iterator{path}) {
+    const fs::path extension = entry.path().extension();
+    if (entry.is_regular_file() && (extension == ".json" || extension == ".yaml" || extension == ".yml")) {
+      files.push_back(entry.path());
+    }
+  }
+  if (files.empty()) throw Error("{}: the directory has no .json, .yaml or .yml file", path);
+  std::ranges::sort(files);
+  return files;
+}
+
+template <class T>
+std::string identity(const T& object) {
+  if constexpr (requires { object.kind; }) {
+    return fmt::format("{}/{}/{}", object.kind, object.ns, object.name);
+  } else if constexpr (requires { object.ns; }) {
+    return fmt::format("{}/{}", object.ns, object.name);
+  } else {
+    return fmt::to_string(object.name);
+  }
+}
+
+// Dumps overlap, and a pod that was counted twice would fill its node twice.
+template <class T>
+void keep_last_of_each(All<T>& objects) {
+  std::unordered_set<std::string> seen;
+  for (auto& object : std::views::reverse(objects)) {
+    if (!object->name.empty() && !seen.insert(identity(*object)).second) object.reset();
+  }
+  std::erase(objects, nullptr);
+}
+
+}  // namespace
+
+std::string read_input(const std::string& path, std::size_t max_bytes) {
+  const auto close = [](std::FILE* opened) { return opened == stdin ? 0 : std::fclose(opened); };
+  const std::unique_ptr<std::FILE, decltype(close)> file{path == "-" ? stdin : std::fopen(path.c_str(), "rb")};
+  if (!file) throw Error("{}: {}", path, std::strerror(errno));
+  const auto check_size = [&](std::size_t size) {
+    if (size > max_bytes) throw Error("{}: larger than the limit of {} MiB", display_name(path), max_bytes >> 20);
+  };
+
+  std::string text;
+  std::error_code unknown;
+  if (const auto size = fs::file_size(path, unknown); !unknown) {
+    check_size(size);
+    text.reserve(size);
+  }
+  std::array<char, 1 << 16> chunk{};
+  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    check_size(text.size() + count);
+    text.append(chunk.data(), count);
+  }
+  if (std::ferror(file.get()) != 0) throw Error("{}: {}", display_name(path), std::strerror(errno));
+  return text;
+}
+
+void for_each_object(const std::vector<std::string>& paths, const ObjectVisitor& visit) {
+  for (const std::string& path : paths) {
+    for (const std::string& file : files_at(path)) {
+      std::string text = read_input(file);
+      try {
+        for_each_object_in(std::move(text), visit);
+      } catch (const Error& error) {
+        throw Error("{}: {}", display_name(file), error.what());
+      }
+    }
+  }
+}
+
+Objects read_objects(const std::vector<std::string>& paths) {
+  Objects objects;
+  for_each_object(paths, [&](const TypedObject& object) {
+    for (const Kind& kind : object_kinds()) {
+      if (!object.is(kind.group, kind.name)) continue;
+      const Json metadata = object.json["metadata"];
+      if (metadata["name"].text().empty() && !metadata["generateName"]) throw Error("it has no metadata.name");
+      kind.add(objects, object.json, kind.name);
+    }
+  });
+  const auto keep_last = [](auto&... lists) { (keep_last_of_each(lists), ...); };
+  keep_last(objects.nodes, objects.pods, objects.namespaces, objects.budgets, objects.workloads, objects.claims,
+            objects.volumes, objects.storage_classes, objects.csi_nodes);
+  return objects;
+}
+
+}  // namespace stepdown

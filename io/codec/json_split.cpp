@@ -1,0 +1,115 @@
+#include "io/codec/json_split.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "io/codec/json.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr auto kNone = std::string_view::npos;
+constexpr std::string_view kSpace = " \t\r\n";
+
+// The position of the quote that closes the string opened at `at`.
+std::size_t closing_quote(std::string_view text, std::size_t at) {
+  do {
+    at = text.find('"', at + 1);
+  } while (at != kNone && (at - text.find_last_not_of('\\', at - 1)) % 2 == 0);
+  return at;
+}
+
+bool follows_items_key(std::string_view before) {
+  for (const std::string_view token : {":", "\"items\""}) {
+    before = before.substr(0, before.find_last_not_of(kSpace) + 1);
+    if (!before.ends_with(token)) return false;
+    before.remove_suffix(token.size());
+  }
+  return true;
+}
+
+// Accepts everything, to see only the errors.
+class FaultFinder : public nlohmann::json::json_sax_t {
+ public:
+  std::optional<SyntaxFault> fault;
+
+  bool null() override { return true; }
+  bool boolean(bool) override { return true; }
+  bool number_integer(number_integer_t) override { return true; }
+  bool number_unsigned(number_unsigned_t) override { return true; }
+  bool number_float(number_float_t, const string_t&) override { return true; }
+  bool string(string_t&) override { return true; }
+  bool binary(binary_t&) override { return true; }
+  bool key(string_t&) override { return true; }
+  bool start_object(std::size_t) override { return ++depth_ <= JsonParser::kMaxDepth; }
+  bool start_array(std::size_t) override { return ++depth_ <= JsonParser::kMaxDepth; }
+  bool end_object() override { return --depth_ > 0; }
+  bool end_array() override { return --depth_ > 0; }
+  bool parse_error(std::size_t position, const std::string&, const nlohmann::json::exception& error) override {
+    std::string_view what = error.what();  // "[id] parse error at ... - unexpected ']'; last read: ..."
+    if (const auto dash = what.find(" - "); dash != kNone) what.remove_prefix(dash + 3);
+    fault = {position - 1, fmt::format("not valid JSON: {:.120}", what.substr(0, what.find("; last read")))};
+    return false;
+  }
+
+  [[nodiscard]] bool too_deep() const { return depth_ > JsonParser::kMaxDepth; }
+
+ private:
+  std::size_t depth_ = 0;
+};
+
+}  // namespace
+
+std::optional<SplitDocument> split_document(std::string_view text) {
+  SplitDocument document;
+  std::size_t depth = 0;
+  std::size_t list_depth = kNone;  // while inside the list of items
+  std::size_t item_start = 0;
+  std::size_t copied = 0;  // how much of the text the envelope has dealt with
+  const auto end_item = [&](std::size_t at) {
+    document.items.push_back(text.substr(item_start, at - item_start));
+    item_start = at + 1;
+  };
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    switch (text[at]) {
+      case '"':
+        at = closing_quote(text, at);
+        if (at == kNone) return std::nullopt;
+        break;
+      case '[':
+        if (copied == 0 && (depth == 0 || (depth == 1 && follows_items_key(text.substr(0, at))))) {
+          list_depth = depth + 1;
+          copied = item_start = at + 1;
+          document.envelope = text.substr(0, copied);
+        }
+        [[fallthrough]];
+      case '{':
+        if (++depth > JsonParser::kMaxDepth) return std::nullopt;
+        break;
+      case ',':
+        if (depth == list_depth) end_item(at);
+        break;
+      case ']':
+      case '}':
+        if (depth == list_depth) {
+          if (!document.items.empty() || text.find_first_not_of(kSpace, item_start) != at) end_item(at);
+          list_depth = kNone;
+          copied = at;
+        }
+        if (--depth > 0) break;
+        document.text = text.substr(0, at + 1);
+        document.envelope += document.text.substr(copied);
+        return document;
+      default: break;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<SyntaxFault> find_syntax_fault(std::string_view text) {
+  FaultFinder finder;
+  nlohmann::json::sax_parse(text, &finder, nlohmann::json::input_format_t::json, /*strict=*/false);
+  if (finder.too_deep()) return SyntaxFault{0, fmt::format("nested more than {} levels deep", JsonParser::kMaxDepth)};
+  return finder.fault;
+}
+
+}  // namespace stepdown
