@@ -1,0 +1,72 @@
+#include "io/metrics/metrics.hpp"
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+namespace stepdown {
+namespace {
+
+prometheus::Labels zip(const Metrics::Names& names, const LabelValues& values) {
+  if (names.size() != values.size()) throw std::logic_error{"a metric needs one value for each of its labels"};
+  prometheus::Labels labels;
+  for (std::size_t i = 0; i < names.size(); ++i) labels[names[i]] = values[i];
+  return labels;
+}
+
+}  // namespace
+
+void Counter::add(double amount) const { series->Increment(amount); }
+
+void Gauge::set(double value) const { series->Set(value); }
+
+void Histogram::observe(double value) const { series->Observe(value); }
+
+struct Metrics::State {
+  prometheus::Registry registry;
+  std::mutex replacing;
+  std::vector<std::function<void()>> updates;
+};
+
+Metrics::Metrics() : state_(std::make_unique<State>()) {}
+Metrics::~Metrics() = default;
+
+Counters Metrics::counters(const std::string& name, const std::string& help, Names labels) {
+  auto& family = prometheus::BuildCounter().Name(name).Help(help).Register(state_->registry);
+  return [&family, labels](const LabelValues& values) { return Counter{&family.Add(zip(labels, values))}; };
+}
+
+Gauges Metrics::gauges(const std::string& name, const std::string& help, Names labels) {
+  auto& family = prometheus::BuildGauge().Name(name).Help(help).Register(state_->registry);
+  return [&family, labels](const LabelValues& values) { return Gauge{&family.Add(zip(labels, values))}; };
+}
+
+GaugeSet Metrics::gauge_set(const std::string& name, const std::string& help, Names labels) {
+  auto& family = prometheus::BuildGauge().Name(name).Help(help).Register(state_->registry);
+  const auto current = std::make_shared<std::vector<prometheus::Gauge*>>();
+  return [&family, &replacing = state_->replacing, current, labels](const GaugeValues& all) {
+    const std::scoped_lock lock{replacing};
+    for (prometheus::Gauge* series : std::exchange(*current, {})) family.Remove(series);
+    for (const auto& [values, value] : all) current->emplace_back(&family.Add(zip(labels, values)))->Set(value);
+  };
+}
+
+Histograms Metrics::histograms(const std::string& name, const std::string& help, std::vector<double> buckets,
+                               Names labels) {
+  auto& family = prometheus::BuildHistogram().Name(name).Help(help).Register(state_->registry);
+  return [&family, buckets, labels](const LabelValues& values) {
+    return Histogram{&family.Add(zip(labels, values), buckets)};
+  };
+}
+
+void Metrics::before_scrape(std::function<void()> update) { state_->updates.push_back(std::move(update)); }
+
+std::string Metrics::text() const {
+  for (const auto& update : state_->updates) update();
+  const std::scoped_lock lock{state_->replacing};
+  return prometheus::TextSerializer{}.Serialize(state_->registry.Collect());
+}
+
+}  // namespace stepdown
