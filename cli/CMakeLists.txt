@@ -1,0 +1,10 @@
+stepdown_library(
+  USES core_model io_codec io_log io_os
+  PRIVATELY CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS "STEPDOWN_VERSION=\"${PROJECT_VERSION}\""
+                            SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(stepdown main.cpp)
+target_link_libraries(stepdown PRIVATE cli)
+target_precompile_headers(stepdown REUSE_FROM common)
+set_target_properties(stepdown PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,50 @@
+#include <cstdio>
+#include <cstring>
+
+#include "cli/commands.hpp"
+#include "cli/help.hpp"
+#include "cli/parse.hpp"
+#include "io/log/log.hpp"
+
+namespace stepdown {
+namespace {
+
+Command root_command() {
+  Command root{.summary = "Sizes CI pods as they are admitted, and gives back the nodes that builds do not need."};
+  for (const auto make : {
+           version_command,
+       }) {
+    root.subcommands.push_back(make());
+  }
+  return root;
+}
+
+int run(std::string_view program, std::vector<std::string> arguments) {
+  try {
+    if (arguments.empty()) arguments = {"help"};
+    if (arguments.front() == "--version") arguments.front() = "version";
+    Command root = root_command();
+    const Invocation invocation = parse_command_line(root, std::move(arguments));
+    if (invocation.wants_help) {
+      fmt::print("{}", help_text(program, invocation));
+    } else {
+      invocation.command->run();
+    }
+    if (std::fflush(stdout) != 0) throw Error("cannot write the output: {}", std::strerror(errno));
+    return 0;
+  } catch (const UsageError& error) {
+    fmt::print(stderr, "{}: {} (see --help)\n", program, log::printable(error.what()));
+    return 2;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}: {}\n", program, log::printable(error.what()));
+    return 1;
+  }
+}
+
+}  // namespace
+}  // namespace stepdown
+
+int main(int argc, char** argv) {
+  const bool plugin = std::string_view{argv[0]}.ends_with("kubectl-stepdown");
+  return stepdown::run(plugin ? "kubectl stepdown" : "stepdown", {argv + 1, argv + argc});
+}

@@ -1,0 +1,28 @@
+#include "cli/source.hpp"
+
+#include "io/codec/files.hpp"
+
+namespace stepdown {
+
+void add_cluster_flags(Command& command, Source& source) {
+  Flag& kubeconfig = command.add("kubeconfig", source.kubeconfig, "The file that says how to reach the cluster.");
+  kubeconfig.type = "FILE";
+  kubeconfig.default_text = "$KUBECONFIG, the pod's service account, ~/.kube/config";
+  command.add("context", source.context, "The kubeconfig's context to use.").default_text = "the current one";
+}
+
+void add_source_flags(Command& command, Source& source) {
+  Flag& files = command.add("filename", source.files,
+                            "Read objects from this JSON or YAML file or directory, in place of a cluster. "
+                            "\"-\" is standard input.");
+  files.type = "FILE";
+  files.letter = 'f';
+  add_cluster_flags(command, source);
+}
+
+Objects load_objects(const Source& source) {
+  if (source.files.empty()) throw UsageError("name a file with -f");
+  return read_objects(source.files);
+}
+
+}  // namespace stepdown

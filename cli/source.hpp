@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "core/model/objects.hpp"
+
+namespace stepdown {
+
+// Where a command's objects come from: files if there are any, else a cluster.
+struct Source {
+  std::vector<std::string> files;
+  std::string kubeconfig;
+  std::string context;
+};
+
+// --kubeconfig and --context
+void add_cluster_flags(Command& command, Source& source);
+// Those, and -f
+void add_source_flags(Command& command, Source& source);
+
+// Reads the files, or lists the cluster.
+[[nodiscard]] Objects load_objects(const Source& source);
+
+}  // namespace stepdown
