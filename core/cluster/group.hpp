@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/cluster/limits.hpp"
 #include "core/model/node.hpp"
 
 namespace stepdown {
@@ -49,12 +50,14 @@ struct NodeGroup {
   std::vector<Instance> instances;
   NodePtr blueprint;  // the Node that a new instance would be, where the provider can tell
   GroupOptions options;
+  bool autoprovisioned = false;  // made by CreateGroup, and ours to delete
 };
 
 struct CloudView {
   Time as_of;  // when it was last known to be current
   std::vector<NodeGroup> groups;
-  Symbol gpu_label;  // marks a node that has GPUs, before it advertises them
+  Symbol gpu_label;       // marks a node that has GPUs, before it advertises them
+  ResourceLimits limits;  // where the cloud sets any, they replace the flags'
 };
 
 // Sets a group's target, but only if it is still `from`. Lowering it must never end a running instance.
@@ -72,7 +75,24 @@ struct DeleteInstance {
   bool operator==(const DeleteInstance&) const = default;
 };
 
-using Command = std::variant<Resize, DeleteInstance>;
+// Makes a group of size 0 whose nodes would be like the blueprint. The view may show it under another name.
+struct CreateGroup {
+  Symbol group;
+  NodePtr blueprint;
+  bool operator==(const CreateGroup&) const = default;
+};
+
+// Deletes an auto-provisioned group, but only if it is still empty.
+struct DeleteGroup {
+  Symbol group;
+  bool operator==(const DeleteGroup&) const = default;
+};
+
+using Command = std::variant<Resize, DeleteInstance, CreateGroup, DeleteGroup>;
+
+[[nodiscard]] inline const Symbol& group_of(const Command& command) {
+  return std::visit([](const auto& alternative) -> const Symbol& { return alternative.group; }, command);
+}
 
 namespace outcome {
 struct Done {};

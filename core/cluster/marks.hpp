@@ -1,0 +1,29 @@
+#pragma once
+
+// The taints and annotations that we read and write. Later releases must keep reading every one of them.
+
+#include <optional>
+
+#include "core/model/node.hpp"
+
+namespace stepdown {
+
+// The value of each is a Unix second: when the removal, or the node's timer, began.
+inline const Symbol kDeletionTaint = "ToBeDeletedByClusterAutoscaler";
+inline const Symbol kSoftTaint = "DeletionCandidateOfClusterAutoscaler";
+inline const Symbol kRetiringTaint = "stepdown.dev/retiring";
+
+// Says that the cordon is ours, so that undoing a removal leaves anyone else's in place.
+inline const Symbol kCordonedAnnotation = "stepdown.dev/cordoned";
+inline const Symbol kPausedAnnotation = "stepdown.dev/paused";
+
+// The time that the taint holds, if the node has it and it is a time.
+[[nodiscard]] std::optional<Time> taint_time(const Node& node, const Symbol& key);
+
+// The annotation by which a user keeps this node, if there is one.
+[[nodiscard]] std::optional<Symbol> keep_annotation(const Node& node);
+
+// Whether someone has asked for time between the drain and the delete.
+[[nodiscard]] bool delays_deletion(const Node& node);
+
+}  // namespace stepdown

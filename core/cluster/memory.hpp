@@ -1,0 +1,62 @@
+#pragma once
+
+// What we remember about node groups from one pass to the next. A restart may lose all of it safely.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/cluster/group.hpp"
+#include "core/cluster/policy.hpp"
+
+namespace stepdown {
+
+struct Backoff {
+  ProviderFault fault;
+  Time failed_at;
+  Duration length{};
+
+  [[nodiscard]] Time until() const { return failed_at + length; }
+};
+
+// A command that the provider's view does not show yet. Forgetting it would buy a node twice.
+struct Order {
+  Command command;
+  std::optional<Time> answered;
+  std::optional<ProviderFault> doubt;  // why we cannot tell whether it took effect
+};
+
+struct GroupMemory {
+  std::optional<Backoff> backoff;   // outlives its length, so that the next one is longer
+  std::optional<Time> short_since;  // since when, or since which increase, the group has been waiting for nodes
+  bool gave_up = false;             // on those nodes
+  std::optional<Time> empty_since;
+  std::map<std::string, Time> unregistered_since;  // by instance
+};
+
+// A scale-up that came to nothing.
+struct GroupFailure {
+  Symbol group;
+  ProviderFault fault;
+};
+
+struct ClusterMemory {
+  std::vector<Order> orders;  // oldest first
+  std::map<Symbol, GroupMemory> groups;
+  std::vector<GroupFailure> failures;  // not yet reported
+
+  void ordered(const Command& command, Time now);
+  void answered(const Command& command, const Outcome& outcome, const ClusterPolicy& policy, Time now);
+  // Drops the orders that this view shows, or would show by now had they taken effect.
+  void catch_up(const CloudView& view, const ClusterPolicy& policy, Time now);
+  void back_off(const Symbol& group, const ProviderFault& fault, const ClusterPolicy& policy, Time now);
+
+  // The group's target once our resizes are in.
+  [[nodiscard]] int expected_target(const NodeGroup& group) const;
+  [[nodiscard]] bool awaits(const Command& command) const;
+  [[nodiscard]] bool creating_group() const;
+  [[nodiscard]] bool backed_off(const Symbol& group, Time now) const;
+};
+
+}  // namespace stepdown

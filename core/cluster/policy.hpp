@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "core/cluster/limits.hpp"
+#include "core/model/selector.hpp"
+
+namespace stepdown {
+
+// The settings that both directions of scaling share. Defaults are Cluster Autoscaler's.
+struct ClusterPolicy {
+  Selector node_selector;  // the nodes that we may remove or retire
+  ResourceLimits limits;
+  std::vector<Symbol> startup_taints;
+  std::int32_t expendable_priority_cutoff = -10;
+
+  int ok_unready_count = 3;
+  double max_unready_percentage = 45;
+  Duration provision_time = 15min;
+  bool force_delete_unregistered = false;
+  Duration initial_backoff = 5min;
+  Duration max_backoff = 30min;
+  Duration backoff_reset = 3h;
+
+  // How long a view that calls itself current may still lack one of our writes.
+  Duration view_lag = 30s;
+  // How long an auto-provisioned group stays empty before it is deleted.
+  Duration idle_group_time = 10min;
+};
+
+}  // namespace stepdown

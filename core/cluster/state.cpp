@@ -1,0 +1,174 @@
+#include "core/cluster/state.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "core/cluster/marks.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr Duration kStartupTime = 15min;
+
+bool takes_pods(const Node& node, const Symbol& gpu_label, const ClusterPolicy& policy) {
+  const auto holds_back = [&](const Taint& taint) {
+    const std::string& key = taint.key.str();
+    return key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/disk-pressure" ||
+           key == "node.kubernetes.io/network-unavailable" || is_startup_taint(taint, policy);
+  };
+  const bool awaits_gpus = node.labels.contains(gpu_label) && !gpu_resource(node);
+  return node.ready && !node.impaired && !awaits_gpus && std::ranges::none_of(node.taints, holds_back);
+}
+
+bool too_many_unready(int unready, int all, const ClusterPolicy& policy) {
+  return unready > policy.ok_unready_count && unready * 100 > policy.max_unready_percentage * all;
+}
+
+void count(NodeCounts& counts, Readiness readiness) {
+  switch (readiness) {
+    case Readiness::Ready: ++counts.ready; break;
+    case Readiness::NotStarted: ++counts.not_started; break;
+    case Readiness::Unready: ++counts.unready; break;
+    case Readiness::BeingDeleted: ++counts.being_deleted; break;
+  }
+}
+
+class Assessor {
+ public:
+  Assessor(const All<Node>& nodes, const CloudView* cloud, ClusterMemory& memory, const ClusterPolicy& policy, Time now)
+      : memory_(memory), policy_(policy), now_(now) {
+    state_.limits = policy.limits;
+    state_.nodes.reserve(nodes.size());
+    if (cloud != nullptr) add_groups(*cloud, nodes);
+    for (const NodePtr& node : nodes) {
+      if (state_.nodes.contains(node->name)) continue;
+      const bool going = node->terminating || node->find_taint(kDeletionTaint) != nullptr;
+      add_node(*node, {going ? Readiness::BeingDeleted : readiness(*node)});
+    }
+    state_.healthy = !too_many_unready(state_.counts.unready, state_.counts.registered(), policy);
+  }
+
+  ClusterState finish() && { return std::move(state_); }
+
+ private:
+  [[nodiscard]] Readiness readiness(const Node& node) const {
+    if (takes_pods(node, state_.gpu_label, policy_)) return Readiness::Ready;
+    return now_ - node.created < kStartupTime ? Readiness::NotStarted : Readiness::Unready;
+  }
+
+  void add_node(const Node& node, const NodeState& state) {
+    state_.nodes.emplace(node.name, state);
+    count(state_.counts, state.readiness);
+  }
+
+  void add_groups(const CloudView& cloud, const All<Node>& nodes) {
+    memory_.catch_up(cloud, policy_, now_);
+    state_.has_provider = true;
+    state_.gpu_label = cloud.gpu_label;
+    state_.limits = cloud.limits.over(policy_.limits);
+    for (const NodePtr& node : nodes) {
+      by_name_.emplace(node->name, node);
+      if (!node->provider_id.empty()) by_provider_id_.emplace(node->provider_id, node);
+    }
+    for (const NodeGroup& group : cloud.groups) state_.groups.push_back({&group, memory_.expected_target(group)});
+    std::ranges::sort(state_.groups, {}, &GroupState::id);
+    for (std::size_t index = 0; index < state_.groups.size(); ++index) {
+      const int written_off = add_instances(index);
+      judge(state_.groups[index], written_off);
+    }
+  }
+
+  [[nodiscard]] NodePtr node_of(const Instance& instance) const {
+    if (const auto found = by_provider_id_.find(instance.provider_id); found != by_provider_id_.end()) {
+      return found->second;
+    }
+    const auto found = by_name_.find(instance.node);
+    return found != by_name_.end() ? found->second : nullptr;
+  }
+
+  [[nodiscard]] Duration provision_time(const GroupState& group) const {
+    return group.group->options.provision_time.value_or(policy_.provision_time);
+  }
+
+  // Returns how many instances still count toward the target, yet will never be a node that stays.
+  int add_instances(std::size_t index) {
+    GroupState& group = state_.groups[index];
+    GroupMemory& memory = memory_.groups[group.id()];
+    const auto unregistered_before = std::exchange(memory.unregistered_since, {});
+    int written_off = 0;
+    for (const Instance& instance : group.group->instances) {
+      const bool deleting = instance.state == InstanceState::Deleting;
+      const bool ordered_away = !deleting && memory_.awaits(DeleteInstance{group.id(), instance.id});
+      if (const NodePtr node = node_of(instance); node && !state_.nodes.contains(node->name)) {
+        const bool going = deleting || ordered_away;
+        add_node(*node, {going ? Readiness::BeingDeleted : readiness(*node), index, &instance});
+        count(group.counts, state_.of(*node).readiness);
+        if (!going) group.nodes.push_back(node);
+        written_off += ordered_away ? 1 : 0;
+      } else if (!deleting) {
+        const auto known = unregistered_before.find(instance.id);
+        const Time since = known != unregistered_before.end() ? known->second : now_;
+        memory.unregistered_since.emplace(instance.id, since);
+        const bool overdue = now_ - since > provision_time(group);
+        ++(overdue ? group.counts.long_unregistered : group.counts.unregistered);
+        if (!ordered_away && (overdue || instance.launch_failure)) group.duds.push_back(&instance);
+        written_off += ordered_away || overdue || instance.launch_failure ? 1 : 0;
+      }
+    }
+    std::ranges::sort(group.nodes, {}, &Node::name);
+    state_.counts.unregistered += group.counts.unregistered;
+    state_.counts.long_unregistered += group.counts.long_unregistered;
+    return written_off;
+  }
+
+  void judge(GroupState& group, int written_off) {
+    GroupMemory& memory = memory_.groups[group.id()];
+    const NodeCounts& counts = group.counts;
+    const int expected = std::max(0, group.target - counts.ready - counts.unready - written_off);
+    if (expected == 0) {
+      memory.short_since.reset();
+      memory.gave_up = false;
+    } else if (!memory.short_since) {
+      memory.short_since = now_;
+    }
+
+    const bool timed_out = !memory.gave_up && memory.short_since && now_ - *memory.short_since > provision_time(group);
+    memory.gave_up = memory.gave_up || timed_out;
+    const bool resting = memory_.backed_off(group.id(), now_);
+    if (!group.duds.empty() && group.duds.front()->launch_failure && !resting) {
+      memory_.back_off(group.id(), *group.duds.front()->launch_failure, policy_, now_);
+    } else if (timed_out || (!group.duds.empty() && !resting)) {
+      const auto message = fmt::format("no node came within {}", format_duration(provision_time(group)));
+      memory_.back_off(group.id(), {"timeout", message}, policy_, now_);
+    }
+
+    group.upcoming = memory.gave_up ? 0 : expected;
+    const int missing = counts.unready + expected - group.upcoming;
+    group.healthy = !too_many_unready(missing, counts.ready + counts.unready + counts.not_started, policy_);
+    group.has_failed = memory.backoff.has_value();
+    if (memory_.backed_off(group.id(), now_)) group.backoff = memory.backoff;
+  }
+
+  ClusterMemory& memory_;
+  const ClusterPolicy& policy_;
+  Time now_;
+  ClusterState state_;
+  std::unordered_map<Symbol, NodePtr> by_name_;
+  std::unordered_map<std::string_view, NodePtr> by_provider_id_;
+};
+
+}  // namespace
+
+bool is_startup_taint(const Taint& taint, const ClusterPolicy& policy) {
+  const std::string& key = taint.key.str();
+  return key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/") ||
+         key.starts_with("ignore-taint.cluster-autoscaler.kubernetes.io/") ||
+         std::ranges::find(policy.startup_taints, taint.key) != policy.startup_taints.end();
+}
+
+ClusterState assess(const All<Node>& nodes, const CloudView* cloud, ClusterMemory& memory, const ClusterPolicy& policy,
+                    Time now) {
+  return Assessor{nodes, cloud, memory, policy, now}.finish();
+}
+
+}  // namespace stepdown

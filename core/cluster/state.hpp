@@ -1,0 +1,76 @@
+#pragma once
+
+// Nodes matched to their groups, and the health of both.
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "core/cluster/memory.hpp"
+#include "core/model/objects.hpp"
+
+namespace stepdown {
+
+enum class Readiness : std::uint8_t {
+  Ready,
+  NotStarted,  // new, and not ready yet
+  Unready,
+  BeingDeleted,  // its instance is going or gone
+};
+
+struct NodeCounts {
+  int ready = 0;
+  int not_started = 0;
+  int unready = 0;
+  int being_deleted = 0;
+  int unregistered = 0;       // instances with no Node
+  int long_unregistered = 0;  // the same, past the provision time
+
+  [[nodiscard]] int registered() const { return ready + not_started + unready + being_deleted; }
+};
+
+struct GroupState {
+  const NodeGroup* group = nullptr;
+  int target = 0;                     // with our resizes that the view does not show yet: a Resize starts from this
+  std::vector<NodePtr> nodes;         // in name order, without those being deleted
+  std::vector<const Instance*> duds;  // failed to launch, or never registered
+  NodeCounts counts;
+  int upcoming = 0;  // nodes that we still expect, those not started among them
+  bool healthy = true;
+  std::optional<Backoff> backoff;  // while it lasts
+  bool has_failed = false;         // lately: a group that has not is tried first
+
+  [[nodiscard]] const Symbol& id() const { return group->id; }
+};
+
+struct NodeState {
+  Readiness readiness = Readiness::Ready;
+  std::optional<std::size_t> group;  // its place in ClusterState::groups
+  const Instance* instance = nullptr;
+};
+
+// Points into the view that it was made from.
+struct ClusterState {
+  std::vector<GroupState> groups;  // in name order; none without a provider
+  std::unordered_map<Symbol, NodeState> nodes;
+  NodeCounts counts;
+  bool healthy = true;
+  bool has_provider = false;
+  Symbol gpu_label;
+  ResourceLimits limits;  // the cloud's over the policy's
+
+  [[nodiscard]] const NodeState& of(const Node& node) const { return nodes.at(node.name); }
+  [[nodiscard]] const GroupState* group_of(const Node& node) const {
+    const auto index = of(node).group;
+    return index ? &groups[*index] : nullptr;
+  }
+};
+
+// Whether the taint only says that its node is still starting.
+[[nodiscard]] bool is_startup_taint(const Taint& taint, const ClusterPolicy& policy);
+
+// `cloud` is null without a provider. Backs off the groups whose nodes failed to come.
+[[nodiscard]] ClusterState assess(const All<Node>& nodes, const CloudView* cloud, ClusterMemory& memory,
+                                  const ClusterPolicy& policy, Time now);
+
+}  // namespace stepdown
