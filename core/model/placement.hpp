@@ -54,4 +54,24 @@ struct SpreadConstraint {
   auto operator<=>(const SpreadConstraint&) const = default;
 };
 
+struct ClaimRef {
+  Symbol name;
+  bool ephemeral = false;  // made for this pod, and gone with it
+  auto operator<=>(const ClaimRef&) const = default;
+};
+
+// Storage that is attached to a node. In-tree kinds go by the CSI driver that has replaced them.
+struct Disk {
+  Symbol driver;
+  Symbol handle;
+  auto operator<=>(const Disk&) const = default;
+};
+
+// A disk that a pod names in its own spec.
+struct InlineDisk {
+  Disk disk;
+  bool shareable = false;  // with other pods on the node that say the same
+  auto operator<=>(const InlineDisk&) const = default;
+};
+
 }  // namespace stepdown

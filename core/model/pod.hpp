@@ -20,8 +20,10 @@ struct PodSpec {
   std::vector<PodAffinityTerm> affinity;  // matchLabelKeys are merged into the selectors, here and below
   std::vector<PodAffinityTerm> anti_affinity;
   std::vector<SpreadConstraint> spread;
-  std::vector<Symbol> claims;
+  std::vector<ClaimRef> claims;
+  std::vector<InlineDisk> disks;
   std::int32_t priority = 0;
+  bool never_preempts = false;
   Symbol scheduler;   // empty: the default one
   Symbol unmodelled;  // what keeps us from predicting where it fits, if anything: "resource claims"
   bool operator==(const PodSpec&) const = default;

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "core/model/placement.hpp"
@@ -10,11 +9,28 @@
 
 namespace stepdown {
 
+// What a claim asks for, or a volume offers.
+struct VolumeShape {
+  Symbol storage_class;
+  Symbol attributes_class;
+  Quantity size;
+  std::vector<Symbol> access_modes;
+  bool block = false;
+  bool operator==(const VolumeShape&) const = default;
+};
+
 struct Claim {
+  enum class State : std::uint8_t { Pending, Bound, Lost };
+
   Symbol ns;
   Symbol name;
-  Symbol volume;  // empty while unbound
-  Symbol storage_class;
+  Symbol volume;  // may be named before the claim is bound to it
+  State state = State::Pending;
+  VolumeShape shape;
+  std::optional<Selector> selector;  // absent: any volume
+  Symbol selected_node;              // where the scheduler has asked for its volume to be made
+  Symbol controller_uid;
+  bool terminating = false;
   bool operator==(const Claim&) const = default;
 };
 
@@ -22,13 +38,20 @@ struct Volume {
   Symbol name;
   Labels labels;
   std::optional<NodeAffinity> affinity;
+  std::optional<Disk> disk;
+  VolumeShape shape;
+  Symbol claim_ns;  // of the claim that it is bound to, or kept for
+  Symbol claim_name;
+  bool available = false;
+  bool terminating = false;
   bool operator==(const Volume&) const = default;
 };
 
 struct StorageClass {
   Symbol name;
-  Symbol provisioner;
+  Symbol driver;  // empty: its volumes are made by hand
   bool binds_late = false;
+  std::optional<NodeAffinity> allowed_topologies;
   bool operator==(const StorageClass&) const = default;
 };
 

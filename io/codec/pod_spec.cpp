@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/codec/decode.hpp"
+#include "io/codec/disks.hpp"
 #include "io/codec/fields.hpp"
 
 namespace stepdown {
@@ -45,9 +46,11 @@ void merge_label_keys(std::optional<Selector>& selector, Json keys, Operator op,
   if (!selector) return;
   auto& requirements = selector->requirements;
   for (const Symbol& key : decode_symbols(keys)) {
-    const bool merged = std::ranges::find(requirements, key, &Requirement::key) != requirements.end();
-    if (const Symbol* value = labels.find(key); value != nullptr && !merged)
-      requirements.push_back({key, op, {*value}});
+    const bool merged = std::ranges::any_of(requirements, [&](const Requirement& requirement) {
+      return requirement.key == key && requirement.op == op && requirement.values.size() == 1;
+    });
+    const Symbol* value = labels.find(key);
+    if (value != nullptr && !merged) requirements.push_back({key, op, {*value}});
   }
 }
 
@@ -80,13 +83,44 @@ std::vector<SpreadConstraint> decode_spread(Json constraints, const Pod& pod) {
   return spread;
 }
 
-std::vector<Symbol> decode_claims(Json volumes, const Pod& pod) {
-  std::vector<Symbol> claims;
+std::vector<ClaimRef> decode_claims(Json volumes, const Pod& pod) {
+  std::vector<ClaimRef> claims;
   for (const Json& volume : volumes.items()) {
-    if (const Json claim = volume["persistentVolumeClaim"]) claims.emplace_back(claim["claimName"].text());
-    if (volume["ephemeral"]) claims.emplace_back(pod.name + "-" + volume["name"].text());
+    if (const Json claim = volume["persistentVolumeClaim"]) claims.push_back({claim["claimName"].text()});
+    if (volume["ephemeral"]) claims.push_back({.name = pod.name + "-" + volume["name"].text(), .ephemeral = true});
   }
   return claims;
+}
+
+bool resize_is_infeasible(Json status) {
+  return std::ranges::any_of(status["conditions"].items(), [](const Json& condition) {
+    return condition["type"].string() == "PodResizePending" && condition["reason"].string() == "Infeasible";
+  });
+}
+
+// While a container is resized in place, the scheduler counts the most of what it wants, has been granted, and has.
+void count_resizes(std::vector<Container>& containers, Json statuses, Json pod_status) {
+  for (const Json& status : statuses.items()) {
+    const Json actual = status["resources"];
+    if (!actual) continue;
+    const auto container = std::ranges::find(containers, status["name"].text(), &Container::name);
+    if (container == containers.end()) continue;
+    if (statuses.key() == "initContainerStatuses" && !container->sidecar) continue;
+    ResourceList& requests = container->resources.requests;
+    if (resize_is_infeasible(pod_status)) requests = {};
+    for (const Json& held : {actual["requests"], status["allocatedResources"]}) {
+      for (const auto& [name, amount] : decode_resource_list(held))
+        requests[name] = std::max(requests.get(name), amount);
+    }
+  }
+}
+
+Resources decode_request(Json spec, Json status) {
+  PodContainers pod = decode_containers(spec);
+  default_requests(pod);
+  count_resizes(pod.containers, status["containerStatuses"], status);
+  count_resizes(pod.init_containers, status["initContainerStatuses"], status);
+  return effective_request(pod);
 }
 
 }  // namespace
@@ -94,17 +128,17 @@ std::vector<Symbol> decode_claims(Json volumes, const Pod& pod) {
 PodSpec decode_pod_spec(Json object, const Pod& pod) {
   const Json spec = object["spec"];
   const Json affinity = spec["affinity"];
-  PodContainers containers = decode_containers(spec);
-  default_requests(containers);
   const std::string_view scheduler = spec["schedulerName"].string();
-  return {.request = effective_request(containers),
+  return {.request = decode_request(spec, object["status"]),
           .node_rules = Shared{decode_node_rules(spec)},
           .host_ports = decode_host_ports(spec),
           .affinity = decode_terms(affinity["podAffinity"], pod),
           .anti_affinity = decode_terms(affinity["podAntiAffinity"], pod),
           .spread = decode_spread(spec["topologySpreadConstraints"], pod),
           .claims = decode_claims(spec["volumes"], pod),
+          .disks = decode_inline_disks(spec["volumes"]),
           .priority = spec["priority"].int32(),
+          .never_preempts = spec["preemptionPolicy"].string() == "Never",
           .scheduler = scheduler == "default-scheduler" ? "" : scheduler,
           .unmodelled = spec["resourceClaims"].items().empty() ? "" : "resource claims"};
 }
