@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/fit/pod_index.hpp"
+#include "core/fit/query_index.hpp"
+#include "core/fit/tally.hpp"
+
+namespace stepdown {
+
+// The counts behind one spec's terms and constraints, in the order of the spec's lists.
+struct PeerCounts {
+  std::optional<std::string> fault;  // if set, there are no counts
+  std::vector<const Tally*> affinity;
+  std::vector<const Tally*> anti_affinity;
+  std::vector<const Tally*> spread;
+};
+
+// Where the pods are that carry an anti-affinity term.
+struct Repeller {
+  PodAffinityTerm term;
+  Tally holders;
+};
+
+// Counts pods by topology domain, for pod affinity and topology spread. A count is taken when a pod first asks for
+// it, and kept up to date from then on. What it hands out stays where it is for as long as it lives.
+class Census {
+ public:
+  Census(const Objects& objects, const std::vector<Slot>& slots);
+  Census(const Census&) = delete;
+  Census& operator=(const Census&) = delete;
+  ~Census();
+
+  // The ledger reports each of its changes. The node is the last of its slots, and absent.
+  void node_appended();
+  void node_dropped();
+  void set_present(NodeId node, bool present);
+  // A new seat is vacant, and so must be the last one when it is dropped.
+  SeatId add_seat(const Pod& pod, NodeId node) { return pods_.add(pod, node); }
+  void drop_last_seat() { pods_.drop_last(); }
+  const Pod& set_taken(SeatId seat, bool taken);
+
+  [[nodiscard]] const PeerCounts& counts_for(const Pod& pod);
+  // The terms of placed pods that select this one.
+  [[nodiscard]] std::vector<const Repeller*> repellers_of(const Pod& pod);
+  [[nodiscard]] bool selects(const Tally& tally, const Pod& pod) { return tally.query().matches(pod, namespaces_); }
+  [[nodiscard]] const Topology& topology(const TopologyScope& scope);
+
+ private:
+  // Spread leaves terminating pods out, where affinity counts them.
+  enum class Terminating : std::uint8_t { Count, Skip };
+  struct Question {
+    std::vector<PodAffinityTerm> terms;
+    const Topology* topology = nullptr;
+    Terminating terminating = Terminating::Count;
+    bool operator==(const Question&) const = default;
+  };
+  struct Count {
+    Tally tally;
+    Terminating terminating;
+  };
+  struct Hasher {
+    template <class T>
+    std::size_t operator()(const T& value) const;
+  };
+
+  const Tally& tally(Question question);
+  const Tally& spread_tally(const SpreadConstraint& constraint, const Pod& pod);
+  PeerCounts take_counts(const Pod& pod);
+  void record(Count& count, const Seat& seat, std::int32_t change);
+  const std::vector<Repeller*>& terms_held_by(const Shared<PodSpec>& spec);
+
+  const std::vector<Slot>& slots_;
+  NamespaceLabels namespaces_;
+  PodIndex pods_;
+  std::map<TopologyScope, Topology> topologies_;
+
+  std::unordered_map<Question, Count, Hasher> counts_;
+  QueryIndex<Count*> counts_by_label_;
+  std::unordered_map<std::pair<Shared<PodSpec>, Symbol>, PeerCounts, Hasher> counts_by_spec_;  // and namespace
+
+  std::unordered_map<PodAffinityTerm, Repeller, Hasher> repellers_;
+  QueryIndex<const Repeller*> repellers_by_label_;
+  boost::unordered_flat_map<Shared<PodSpec>, std::vector<Repeller*>> repellers_by_spec_;
+};
+
+}  // namespace stepdown

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/fit/census.hpp"
+#include "core/fit/objections.hpp"
+#include "core/fit/pin.hpp"
+
+namespace stepdown {
+
+// The filters that look at other pods across a topology domain: affinity, anti-affinity both ways, and spread.
+class PeerFilter {
+ public:
+  PeerFilter(Census& census, const Pod& pod);
+
+  void check(NodeId id, const Node& node, Objections& objections) const;
+  // If the pod must share a host with others. The nodes are in no order, and absent ones are among them.
+  [[nodiscard]] std::optional<Pin> pin() const;
+
+ private:
+  void check_affinity(NodeId id, Objections& objections) const;
+  void check_spread(NodeId id, const Node& node, Objections& objections) const;
+
+  const PodSpec& spec_;
+  const PeerCounts& counts_;
+  std::vector<const Repeller*> repellers_;
+  bool first_of_its_kind_ = false;          // it is drawn only to pods like itself, and there is none yet
+  std::vector<std::int32_t> skew_offsets_;  // by constraint: what turns a domain's count into the skew with this pod
+};
+
+}  // namespace stepdown

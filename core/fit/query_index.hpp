@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "core/fit/identity.hpp"
+#include "core/fit/pod_query.hpp"
+
+namespace stepdown {
+
+// The reverse of PodIndex: finds, from a pod's labels, the entries whose query may match it.
+template <class Entry>
+class QueryIndex {
+ public:
+  // The query must outlive the index.
+  void add(const PodQuery& query, Entry entry) {
+    for (const Symbol& ns : query.namespaces()) {
+      const Requirement* anchor = least_used_anchor(query, ns);
+      if (anchor == nullptr) {
+        entries_[{identity(ns)}].push_back(entry);
+        continue;
+      }
+      for (const Symbol& value : anchor->values) entries_[key(ns, anchor->key, value)].push_back(entry);
+    }
+  }
+
+  // Visits each entry at most once.
+  template <class Visit>
+  void for_each_candidate(const Pod& pod, const Visit& visit) const {
+    if (entries_.empty()) return;
+    const auto visit_all = [&](const Key& where) {
+      if (const auto* entries = find_in(entries_, where)) std::ranges::for_each(*entries, visit);
+    };
+    const auto visit_namespace = [&](const Symbol& ns) {
+      visit_all({identity(ns)});
+      for (const auto& [label, value] : *pod.labels) visit_all(key(ns, label, value));
+    };
+    visit_namespace({});
+    if (!pod.ns.empty()) visit_namespace(pod.ns);
+  }
+
+ private:
+  using Key = std::array<Identity, 3>;
+
+  static Key key(const Symbol& ns, const Symbol& label, const Symbol& value) {
+    return {identity(ns), identity(label), identity(value)};
+  }
+
+  // Keeps queries that share one label, and differ in another, from piling up under the first.
+  const Requirement* least_used_anchor(const PodQuery& query, const Symbol& ns) const {
+    const auto uses = [&](const Requirement& anchor) {
+      std::size_t count = 0;
+      for (const Symbol& value : anchor.values) {
+        if (const auto* entries = find_in(entries_, key(ns, anchor.key, value))) count += entries->size();
+      }
+      return count;
+    };
+    return query.anchors().empty() ? nullptr : &*std::ranges::min_element(query.anchors(), {}, uses);
+  }
+
+  ByIdentities<3, std::vector<Entry>> entries_;
+};
+
+}  // namespace stepdown

@@ -1,0 +1,85 @@
+#include "core/fit/storage.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace stepdown {
+namespace {
+
+const Symbol kReadWriteOncePod = "ReadWriteOncePod";
+
+template <class T>
+ByIdentity<const T*> by_name(const All<T>& objects) {
+  ByIdentity<const T*> table(objects.size());
+  for (const auto& object : objects) table[identity(object->name)] = object.get();
+  return table;
+}
+
+template <class Table, class Key>
+typename Table::mapped_type or_null(const Table& table, const Key& key) {
+  const auto* found = find_in(table, key);
+  return found != nullptr ? *found : nullptr;
+}
+
+}  // namespace
+
+Storage::Storage(const Objects& objects)
+    : volumes_(by_name(objects.volumes)),
+      classes_(by_name(objects.storage_classes)),
+      csi_nodes_(by_name(objects.csi_nodes)) {
+  for (const auto& each : objects.claims) {
+    claims_[{identity(each->ns), identity(each->name)}] = each.get();
+    if (std::ranges::count(each->shape.access_modes, kReadWriteOncePod) > 0) exclusive_users_[each.get()] = 0;
+  }
+  for (const auto& each : objects.volumes) {
+    const Claim* owner = claim(each->claim_ns, each->claim_name);
+    const bool unbound = each->claim_name.empty() ? each->available : owner != nullptr && owner->volume.empty();
+    if (unbound && !each->terminating) unbound_[identity(each->shape.storage_class)].push_back(each.get());
+  }
+  for (auto& [storage_class, volumes] : unbound_) {
+    std::ranges::sort(volumes, {}, [](const Volume* each) { return std::tie(each->shape.size, each->name); });
+  }
+}
+
+const Claim* Storage::claim(const Symbol& ns, const Symbol& name) const {
+  return or_null(claims_, std::array{identity(ns), identity(name)});
+}
+
+const Volume* Storage::volume(const Symbol& name) const { return or_null(volumes_, identity(name)); }
+const StorageClass* Storage::storage_class(const Symbol& name) const { return or_null(classes_, identity(name)); }
+const CsiNode* Storage::csi_node(const Symbol& name) const { return or_null(csi_nodes_, identity(name)); }
+
+std::span<const Volume* const> Storage::unbound_volumes(const Symbol& storage_class) const {
+  const auto* volumes = find_in(unbound_, identity(storage_class));
+  return volumes != nullptr ? std::span{*volumes} : std::span<const Volume* const>{};
+}
+
+void Storage::add_attachments(const Pod& pod, std::vector<Attachment>& attachments) const {
+  const auto add = [&](const Symbol& driver, Identity what) {
+    const Attachment attachment{&driver, what};
+    if (std::ranges::find(attachments, attachment) == attachments.end()) attachments.push_back(attachment);
+  };
+  for (const InlineDisk& own : pod.spec->disks) add(own.disk.driver, identity(own.disk.handle));
+  for (const ClaimRef& reference : pod.spec->claims) {
+    const Claim* used = claim(pod.ns, reference.name);
+    if (used == nullptr) continue;
+    if (const Volume* bound = volume(used->volume)) {
+      if (bound->disk) add(bound->disk->driver, identity(bound->disk->handle));
+    } else if (const StorageClass* maker = storage_class(used->shape.storage_class)) {
+      add(maker->driver, used);
+    }
+  }
+}
+
+void Storage::count_user(const Pod& pod, std::int32_t change) {
+  for (const ClaimRef& reference : pod.spec->claims) {
+    if (std::int32_t* users = find_in(exclusive_users_, claim(pod.ns, reference.name))) *users += change;
+  }
+}
+
+bool Storage::taken(const Claim& claim) const {
+  const std::int32_t* users = find_in(exclusive_users_, &claim);
+  return users != nullptr && *users > 0;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/fit/identity.hpp"
+#include "core/model/objects.hpp"
+
+namespace stepdown {
+
+// Something that takes up one of a node's attachments for a driver: a disk, or a claim whose disk is yet to be made.
+struct Attachment {
+  const Symbol* driver = nullptr;
+  Identity what = nullptr;
+  bool operator==(const Attachment& other) const { return what == other.what && *driver == *other.driver; }
+};
+
+// A cluster's storage objects by name, and which ReadWriteOncePod claims are in use. What is not at hand is null.
+class Storage {
+ public:
+  explicit Storage(const Objects& objects);
+
+  [[nodiscard]] const Claim* claim(const Symbol& ns, const Symbol& name) const;
+  [[nodiscard]] const Volume* volume(const Symbol& name) const;
+  [[nodiscard]] const StorageClass* storage_class(const Symbol& name) const;
+  [[nodiscard]] const CsiNode* csi_node(const Symbol& name) const;
+  // The volumes of a class that are not bound, smallest first.
+  [[nodiscard]] std::span<const Volume* const> unbound_volumes(const Symbol& storage_class) const;
+
+  // Appends those of the pod that the list does not have.
+  void add_attachments(const Pod& pod, std::vector<Attachment>& attachments) const;
+
+  void count_user(const Pod& pod, std::int32_t change);
+  // Whether the claim is for one pod only, and has it.
+  [[nodiscard]] bool taken(const Claim& claim) const;
+
+ private:
+  ByIdentities<2, const Claim*> claims_;
+  ByIdentity<const Volume*> volumes_;
+  ByIdentity<const StorageClass*> classes_;
+  ByIdentity<const CsiNode*> csi_nodes_;
+  ByIdentity<std::vector<const Volume*>> unbound_;
+  boost::unordered_flat_map<const Claim*, std::int32_t> exclusive_users_;
+};
+
+}  // namespace stepdown

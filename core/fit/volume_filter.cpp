@@ -1,0 +1,185 @@
+#include "core/fit/volume_filter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace stepdown {
+namespace {
+
+using Problem = misfit::UnusableClaim::Problem;
+
+struct ZoneLabel {
+  Symbol current;
+  Symbol beta;
+};
+const std::array<ZoneLabel, 2> kZoneLabels{{
+    {"topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"},
+    {"topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"},
+}};
+
+// A volume in several zones lists them as "a__b". The scheduler ignores a list with a gap in it.
+std::vector<Requirement> zones_of(const Volume& volume) {
+  std::vector<Requirement> zones;
+  for (const auto& [label, list] : volume.labels) {
+    if (std::ranges::none_of(kZoneLabels,
+                             [&key = label](auto& zone) { return key == zone.current || key == zone.beta; }))
+      continue;
+    Requirement requirement{label, Operator::In};
+    for (const auto zone : std::views::split(list.str(), std::string_view{"__"})) {
+      requirement.values.emplace_back(std::string(zone.begin(), zone.end()));
+    }
+    if (!list.empty() && std::ranges::none_of(requirement.values, &Symbol::empty)) zones.push_back(requirement);
+  }
+  return zones;
+}
+
+bool in_zone(const Node& node, const Requirement& zones) {
+  const Symbol* value = node.labels.find(zones.key);
+  bool zoned = false;
+  for (const ZoneLabel& label : kZoneLabels) {
+    zoned = zoned || node.labels.contains(label.current) || node.labels.contains(label.beta);
+    if (value == nullptr && zones.key == label.beta) value = node.labels.find(label.current);
+  }
+  return !zoned || zones.accepts(value);
+}
+
+// The scheduler matches a volume against the node's labels alone, so its matchFields rule out nothing.
+NodeMatcher reach_of(const Volume& volume) {
+  std::optional<NodeAffinity> terms = volume.affinity;
+  if (!terms) return NodeMatcher{terms};
+  for (NodeSelectorTerm& term : *terms) {
+    if (term.labels == Selector{} && term.fields != Selector{}) return NodeMatcher{std::nullopt};
+    term.fields = {};
+  }
+  return NodeMatcher{terms};
+}
+
+std::vector<const Volume*> volumes_for(const Claim& claim, const Storage& storage) {
+  const VolumeShape& wanted = claim.shape;
+  std::vector<const Volume*> volumes;
+  for (const Volume* volume : storage.unbound_volumes(wanted.storage_class)) {
+    const VolumeShape& shape = volume->shape;
+    if (shape.size < wanted.size || shape.block != wanted.block) continue;
+    if (shape.attributes_class != wanted.attributes_class) continue;
+    if (volume->claim_ns == claim.ns && volume->claim_name == claim.name) return {volume};
+    const auto offered = [&](const Symbol& mode) { return std::ranges::count(shape.access_modes, mode) > 0; };
+    if (volume->claim_name.empty() && std::ranges::all_of(wanted.access_modes, offered) &&
+        (!claim.selector || claim.selector->matches(volume->labels))) {
+      volumes.push_back(volume);
+    }
+  }
+  return volumes;
+}
+
+}  // namespace
+
+VolumeFilter::VolumeFilter(const Storage& storage, const Pod& pod) : storage_(storage), pod_(pod) {
+  for (const ClaimRef& reference : pod.spec->claims) {
+    if (const auto problem = resolve(reference))
+      everywhere_.emplace_back(misfit::UnusableClaim{reference.name, *problem});
+  }
+  std::ranges::stable_sort(late_, {}, [](const Late& late) { return late.claim->shape.size; });
+}
+
+std::optional<Problem> VolumeFilter::resolve(const ClaimRef& reference) {
+  const Claim* claim = storage_.claim(pod_.ns, reference.name);
+  if (claim == nullptr) return Problem::Missing;
+  if (claim->state == Claim::State::Lost) return Problem::Lost;
+  if (claim->terminating) return Problem::Terminating;
+  if (reference.ephemeral && claim->controller_uid.str() != pod_.uid) return Problem::NotOwned;
+  if (storage_.taken(*claim)) everywhere_.emplace_back(misfit::ClaimInUse{claim->name});
+
+  if (claim->state == Claim::State::Bound) {
+    const Volume* volume = storage_.volume(claim->volume);
+    if (volume == nullptr) return Problem::VolumeMissing;
+    bound_.push_back({claim, reach_of(*volume), reference.ephemeral ? std::vector<Requirement>{} : zones_of(*volume)});
+    return std::nullopt;
+  }
+  const StorageClass* storage_class = storage_.storage_class(claim->shape.storage_class);
+  if (storage_class == nullptr || !storage_class->binds_late || !claim->volume.empty()) return Problem::Unbound;
+  Late& late = late_.emplace_back(Late{claim});
+  if (!storage_class->driver.empty()) late.provisioning.emplace(storage_class->allowed_topologies);
+  if (claim->selected_node.empty()) {
+    for (const Volume* volume : volumes_for(*claim, storage_)) late.offers.push_back({volume, reach_of(*volume)});
+  }
+  return std::nullopt;
+}
+
+void VolumeFilter::check(const Slot& slot, Objections& objections) const {
+  for (const Misfit& misfit : everywhere_) objections.raise([&] { return misfit; });
+  check_bound(*slot.node, objections);
+  check_late(*slot.node, objections);
+  check_attach_limits(slot, objections);
+  check_inline_disks(slot, objections);
+}
+
+void VolumeFilter::check_bound(const Node& node, Objections& objections) const {
+  for (const Bound& bound : bound_) {
+    const Claim& claim = *bound.claim;
+    if (!bound.affinity.matches(node)) {
+      objections.raise([&] { return misfit::UnreachableVolume{claim.name, claim.volume, bound.affinity.unmet(node)}; });
+    }
+    for (const Requirement& zones : bound.zones) {
+      if (!in_zone(node, zones)) {
+        objections.raise([&] { return misfit::UnreachableVolume{claim.name, claim.volume, {zones}}; });
+      }
+    }
+  }
+}
+
+void VolumeFilter::check_late(const Node& node, Objections& objections) const {
+  std::vector<const Volume*> chosen;
+  for (const Late& late : late_) {
+    const Claim& claim = *late.claim;
+    const auto offer = std::ranges::find_if(late.offers, [&](const Offer& each) {
+      return each.affinity.matches(node) && std::ranges::count(chosen, each.volume) == 0;
+    });
+    const bool promised_elsewhere = !claim.selected_node.empty() && claim.selected_node != node.name;
+    if (offer != late.offers.end()) {
+      chosen.push_back(offer->volume);
+    } else if (promised_elsewhere || !late.provisioning || !late.provisioning->matches(node)) {
+      objections.raise([&] { return misfit::NoVolumeToBind{claim.name, claim.shape.storage_class}; });
+    }
+  }
+}
+
+void VolumeFilter::check_attach_limits(const Slot& slot, Objections& objections) const {
+  if (slot.csi == nullptr || slot.csi->attach_limits.empty()) return;
+  std::vector<Attachment> attached;
+  for (const Pod* other : slot.pods) storage_.add_attachments(*other, attached);
+  const std::size_t before = attached.size();
+  storage_.add_attachments(pod_, attached);
+  for (const Attachment& added : std::span{attached}.subspan(before)) {
+    const Symbol& driver = *added.driver;
+    const std::int32_t* limit = slot.csi->attach_limits.find(driver);
+    if (limit != nullptr &&
+        std::ranges::count_if(attached, [&](auto& each) { return *each.driver == driver; }) > *limit) {
+      objections.raise([&] { return misfit::AttachLimitReached{driver, *limit}; });
+    }
+  }
+}
+
+void VolumeFilter::check_inline_disks(const Slot& slot, Objections& objections) const {
+  for (const InlineDisk& ours : pod_.spec->disks) {
+    const auto clashes = [&](const InlineDisk& theirs) {
+      return ours.disk == theirs.disk && !(ours.shareable && theirs.shareable);
+    };
+    if (std::ranges::any_of(slot.pods,
+                            [&](const Pod* other) { return std::ranges::any_of(other->spec->disks, clashes); })) {
+      objections.raise([&] { return misfit::DiskInUse{ours.disk.handle}; });
+    }
+  }
+}
+
+std::optional<NodeMatcher::Hosts> VolumeFilter::hosts() const {
+  for (const Bound& bound : bound_) {
+    if (auto hosts = bound.affinity.hosts()) return hosts;
+  }
+  for (const Late& late : late_) {
+    if (!late.claim->selected_node.empty()) return NodeMatcher::Hosts{.names = {late.claim->selected_node}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace stepdown

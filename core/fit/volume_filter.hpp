@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/fit/node_rules.hpp"
+#include "core/fit/slot.hpp"
+#include "core/fit/storage.hpp"
+
+namespace stepdown {
+
+// The scheduler's four volume plugins: VolumeRestrictions, NodeVolumeLimits, VolumeBinding and VolumeZone.
+class VolumeFilter {
+ public:
+  VolumeFilter(const Storage& storage, const Pod& pod);
+
+  void check(const Slot& slot, Objections& objections) const;
+  // The only machines that the pod's volumes can be reached from, if they list them.
+  [[nodiscard]] std::optional<NodeMatcher::Hosts> hosts() const;
+
+ private:
+  struct Bound {
+    const Claim* claim;
+    NodeMatcher affinity;
+    std::vector<Requirement> zones;
+  };
+  struct Offer {
+    const Volume* volume;
+    NodeMatcher affinity;
+  };
+  // A claim that waits for its first pod.
+  struct Late {
+    const Claim* claim;
+    std::optional<NodeMatcher> provisioning;  // where a volume can be made for it, if one can
+    std::vector<Offer> offers;                // the volumes that it could bind to, best first
+  };
+
+  std::optional<misfit::UnusableClaim::Problem> resolve(const ClaimRef& reference);
+  void check_bound(const Node& node, Objections& objections) const;
+  void check_late(const Node& node, Objections& objections) const;
+  void check_attach_limits(const Slot& slot, Objections& objections) const;
+  void check_inline_disks(const Slot& slot, Objections& objections) const;
+
+  const Storage& storage_;
+  const Pod& pod_;
+  std::vector<Misfit> everywhere_;
+  std::vector<Bound> bound_;
+  std::vector<Late> late_;
+};
+
+}  // namespace stepdown
