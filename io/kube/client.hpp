@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,8 @@ struct Reply {
   int status = kNone;
   std::string body;  // without a reply: why there is none
   bool maybe_sent = true;
+  bool timed_out = false;
+  std::optional<Duration> retry_after;
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   // A write that may or may not have taken effect: its reply was lost, or the server failed while at it.
@@ -54,12 +57,12 @@ class Client {
   [[nodiscard]] Reply patch(std::string path, Patch type, std::string body, const Call& call = {}) const;
   [[nodiscard]] Reply remove(std::string path, std::string options = {}, const Call& call = {}) const;
 
-  // Lists the latest state, page by page, and returns its resourceVersion. The call's limit is for each page.
-  // Throws Error, perhaps after some items.
+  // Lists the latest state, page by page, and returns its resourceVersion. The call's limit is for each page, and
+  // the rate limit for the first. Throws Error, perhaps after some items.
   std::string list(const Resource& resource, const std::function<void(Json item)>& on_item,
                    const Call& call = {}) const;
 
-  // A GET whose 2xx body is handed over as in net::Client::stream. It is neither throttled nor repeated.
+  // A GET whose 2xx body is handed over as in net::Client::stream. It is not throttled.
   [[nodiscard]] Reply stream(std::string path, const Call& call,
                              const std::function<void(std::string_view)>& on_piece) const;
 

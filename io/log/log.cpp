@@ -26,6 +26,7 @@ void set_level(Level level) { threshold = level; }
 bool enabled(Level level) { return level >= threshold.load(std::memory_order_relaxed); }
 
 void write(Level level, std::string_view message) {
+  if (!enabled(level)) return;
   constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
   static spdlog::logger logger = make_logger();
   logger.log(kLevels.at(static_cast<std::size_t>(level)), spdlog::string_view_t{printable(message)});

@@ -17,8 +17,10 @@ namespace stepdown::net {
 // No complete reply came.
 class Failure : public Error {
  public:
-  Failure(std::string_view message, bool sent) : Error("{}", message), maybe_sent(sent) {}
+  Failure(std::string_view message, bool sent, bool silent = false)
+      : Error("{}", message), maybe_sent(sent), timed_out(silent) {}
   bool maybe_sent;  // false: the server cannot have acted on the request
+  bool timed_out;   // the server fell silent after that
 };
 
 struct ClientOptions {

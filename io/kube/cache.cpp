@@ -1,0 +1,211 @@
+#include "io/kube/cache.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "io/kube/watch.hpp"
+#include "io/log/log.hpp"
+#include "io/os/clock.hpp"
+
+namespace stepdown::kube {
+namespace {
+
+constexpr Duration kPageLimit = 70s;  // the server gives up after a minute
+constexpr Duration kFirstPause = 100ms;
+constexpr Duration kLongestPause = 1500ms;
+// A watch from too old a version opens like any other, and says so a moment later.
+constexpr Duration kProbation = 500ms;
+// Going from a list to a watch, or from one watch to the next, is no fault.
+constexpr Duration kChangeover = 2s;
+
+std::string key_of(std::string_view ns, std::string_view name) {
+  return ns.empty() ? std::string{name} : fmt::format("{}/{}", ns, name);
+}
+
+std::string key_of(Json object) {
+  const Json metadata = object["metadata"];
+  return key_of(metadata["namespace"].string(), metadata["name"].string());
+}
+
+}  // namespace
+
+// Only the cache's own thread writes, so that thread reads without the lock.
+struct AnyCache::State {
+  using Table = std::unordered_map<std::string, Pointer>;
+
+  const Client& client;
+  Resource resource;
+  Decode decode;
+  std::function<void()> on_change;
+
+  std::mutex mutex;
+  std::condition_variable_any listed;
+  Table objects;
+  std::uint64_t revision = 0;
+  CacheHealth health;
+  Steady::time_point current_at = Steady::now();
+  std::optional<Steady::time_point> watching_since;
+  std::jthread thread;
+
+  [[nodiscard]] bool watch_is_healthy() const { return watching_since && since(*watching_since) >= kProbation; }
+
+  [[nodiscard]] Pointer find(const std::string& key) const {
+    const auto entry = objects.find(key);
+    return entry != objects.end() ? entry->second : nullptr;
+  }
+
+  Pointer decode_or_keep(const std::string& key, Json object) {
+    Pointer previous = find(key);
+    try {
+      return decode(object, previous);
+    } catch (const std::exception& error) {
+      log::warn("passing over {} {}: {}", resource.plural, key, error.what());
+      const std::scoped_lock lock{mutex};
+      ++health.undecodable;
+      return previous;
+    }
+  }
+
+  void change(const std::function<void()>& edit) {
+    {
+      const std::scoped_lock lock{mutex};
+      edit();
+      ++revision;
+    }
+    if (on_change) on_change();
+  }
+
+  void update(Json object) {
+    const std::string key = key_of(object);
+    const Pointer value = decode_or_keep(key, object);
+    if (value != find(key)) change([&] { objects[key] = value; });
+  }
+
+  void erase(Json object) {
+    change([&] { objects.erase(key_of(object)); });
+  }
+
+  std::string relist(const std::stop_token& stop) {
+    const auto start = Steady::now();
+    Table fresh(objects.size());
+    const auto add = [&](Json object) {
+      const std::string key = key_of(object);
+      if (Pointer value = decode_or_keep(key, object)) fresh.emplace(key, std::move(value));
+    };
+    std::string version = client.list(resource, add, {stop, kPageLimit});
+    change([&] {
+      objects.swap(fresh);
+      health.synced = true;
+      ++health.lists;
+      current_at = start;
+    });
+    listed.notify_all();
+    return version;
+  }
+
+  WatchEnd follow(std::string& version, const std::stop_token& stop) {
+    const WatchCallbacks callbacks{.on_open =
+                                       [this] {
+                                         const std::scoped_lock lock{mutex};
+                                         watching_since = Steady::now();
+                                       },
+                                   .on_update = [this](Json object) { update(object); },
+                                   .on_delete = [this](Json object) { erase(object); }};
+    return watch(client, resource, version, callbacks, stop);
+  }
+
+  // Returns whether the watch had been healthy.
+  bool note(const WatchEnd& end) {
+    const std::scoped_lock lock{mutex};
+    const bool was_healthy = watch_is_healthy();
+    if (was_healthy) {
+      current_at = std::max(current_at, Steady::now() - end.silence);
+      health.fault.clear();
+    }
+    watching_since.reset();
+    if (end.kind == WatchEnd::Kind::Finished) return was_healthy;
+    const bool news = end.why != health.fault && end.kind != WatchEnd::Kind::Expired;
+    log::write(news ? log::Level::Warn : log::Level::Debug, fmt::format("watching {}: {}", resource.plural, end.why));
+    ++health.restarts;
+    health.fault = end.why;
+    return was_healthy;
+  }
+
+  void run(const std::stop_token& stop) {
+    std::optional<std::string> version;
+    Duration pause = kFirstPause;
+    while (true) {
+      const auto start = Steady::now();
+      Duration spent_listing{};
+      WatchEnd end;
+      try {
+        if (!version) version = relist(stop);
+        spent_listing = since(start);
+        end = follow(*version, stop);
+      } catch (const std::exception& error) {
+        end = {WatchEnd::Kind::Refused, error.what()};
+      }
+      if (stop.stop_requested()) return;
+      const bool was_healthy = note(end);
+      if (was_healthy) pause = kFirstPause;
+      if (end.kind == WatchEnd::Kind::Finished) continue;
+      const bool list_again = end.kind != WatchEnd::Kind::Interrupted;
+      if (list_again) version.reset();
+      // If every watch fails, the server spends at most half of its time on our lists.
+      sleep_for(stop, jittered(pause) + (list_again && !was_healthy ? spent_listing : 0ms));
+      pause = std::min(pause * 2, kLongestPause);
+    }
+  }
+};
+
+AnyCache::AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change)
+    : state_(new State{client, std::move(resource), std::move(decode), std::move(on_change)}) {
+  state_->thread = std::jthread{[state = state_.get()](const std::stop_token& stop) { state->run(stop); }};
+}
+
+AnyCache::~AnyCache() = default;
+
+const Resource& AnyCache::resource() const { return state_->resource; }
+
+CacheHealth AnyCache::health() const {
+  const std::scoped_lock lock{state_->mutex};
+  CacheHealth health = state_->health;
+  const Duration gap = since(state_->current_at);
+  if (state_->watch_is_healthy()) {
+    health.fault.clear();
+  } else if (!health.synced || !health.fault.empty() || gap > kChangeover) {
+    health.staleness = std::max(gap, 1ms);
+  }
+  return health;
+}
+
+bool AnyCache::wait_until_synced(const std::stop_token& stop, Duration limit) const {
+  std::unique_lock lock{state_->mutex};
+  return state_->listed.wait_for(lock, stop, limit, [this] { return state_->health.synced; });
+}
+
+std::uint64_t AnyCache::revision() const {
+  const std::scoped_lock lock{state_->mutex};
+  return state_->revision;
+}
+
+std::size_t AnyCache::size() const {
+  const std::scoped_lock lock{state_->mutex};
+  return state_->objects.size();
+}
+
+AnyCache::Pointer AnyCache::find_any(std::string_view ns, std::string_view name) const {
+  const std::string key = key_of(ns, name);
+  const std::scoped_lock lock{state_->mutex};
+  return state_->find(key);
+}
+
+void AnyCache::for_each(const std::function<void(const Pointer&)>& visit) const {
+  const std::scoped_lock lock{state_->mutex};
+  for (const auto& [key, object] : state_->objects) visit(object);
+}
+
+}  // namespace stepdown::kube

@@ -1,0 +1,167 @@
+#include "io/kube/events.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include <nlohmann/json.hpp>
+
+#include "io/log/log.hpp"
+#include "io/os/clock.hpp"
+
+namespace stepdown::kube {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t kLongestQueue = 1000;
+constexpr std::size_t kMostRemembered = 16384;
+constexpr std::size_t kLongestMessage = 1024;
+constexpr std::size_t kLongestNamePrefix = 236;  // of 253, less a dot and 16 digits
+constexpr int kBurstPerObject = 25;
+constexpr Duration kLastWords = 2s;
+
+// The repeats of one event.
+struct Series {
+  std::string name;
+  Time first;
+  int count = 0;
+  std::optional<Steady::time_point> last_queued;
+  Steady::time_point last_seen;
+};
+
+struct Pending {
+  Event event;
+  Series series;
+  Time last;
+};
+
+std::string text_of(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
+
+json describe(const Pending& pending, const std::string& component) {
+  const auto& [about, type, reason, message] = pending.event;
+  return {
+      {"apiVersion", "v1"},
+      {"kind", "Event"},
+      {"metadata", {{"name", pending.series.name}}},
+      {"involvedObject",
+       {{"apiVersion", "v1"}, {"kind", about.kind}, {"namespace", about.ns}, {"name", about.name}, {"uid", about.uid}}},
+      {"type", type == EventType::Warning ? "Warning" : "Normal"},
+      {"reason", reason},
+      {"message", message},
+      {"source", {{"component", component}}},
+      {"reportingComponent", component},
+      {"firstTimestamp", format_time(pending.series.first)},
+      {"lastTimestamp", format_time(pending.last)},
+      {"count", pending.series.count}};
+}
+
+}  // namespace
+
+struct EventRecorder::State {
+  const Client& client;
+  std::string component;
+  Duration repeat_interval;
+
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  std::deque<Pending> queue;  // its front is being written
+  std::map<Event, Series> remembered;
+  std::map<ObjectRef, Steady::time_point> allowance_full_at;
+  Steady::time_point last_forgotten = Steady::now();
+  std::int64_t last_serial = 0;
+  std::atomic<std::uint64_t> dropped = 0;
+  std::jthread thread;
+
+  void forget_old(Steady::time_point now) {
+    if (now - last_forgotten < repeat_interval) return;
+    last_forgotten = now;
+    std::erase_if(remembered, [&](const auto& entry) { return now - entry.second.last_seen > 2 * repeat_interval; });
+    std::erase_if(allowance_full_at, [&](const auto& entry) { return entry.second < now; });
+  }
+
+  bool spend_allowance(const ObjectRef& object, Steady::time_point now) {
+    auto& full_at = allowance_full_at[object];
+    if (full_at > now + (kBurstPerObject - 1) * repeat_interval) return false;
+    full_at = std::max(full_at, now) + repeat_interval;
+    return true;
+  }
+
+  Series new_series(const ObjectRef& object) {
+    const auto nanoseconds = std::chrono::system_clock::now().time_since_epoch() / 1ns;
+    last_serial = std::max(last_serial + 1, nanoseconds);
+    std::string prefix = object.name.substr(0, kLongestNamePrefix);
+    prefix.erase(prefix.find_last_not_of(".-") + 1);
+    return {.name = fmt::format("{}.{:x}", prefix, last_serial), .first = wall_now()};
+  }
+
+  void write(const Pending& pending, const std::stop_token& stop) {
+    const Resource events = resources::kEvents.in(pending.event.about.ns.empty() ? "default" : pending.event.about.ns);
+    Reply reply;
+    if (pending.series.last_queued) {
+      const json repeat{{"count", pending.series.count}, {"lastTimestamp", format_time(pending.last)}};
+      reply = client.patch(events.path(pending.series.name), Patch::Merge, text_of(repeat), {stop});
+    }
+    // The server forgets an event after an hour.
+    if (!pending.series.last_queued || reply.status == 404) {
+      reply = client.post(events.path(), text_of(describe(pending, component)), {stop});
+    }
+    if (reply.ok()) return;
+    log::write(dropped++ == 0 ? log::Level::Warn : log::Level::Debug,
+               fmt::format("cannot record the event {}: {}", pending.event.reason, reply.message()));
+  }
+
+  void run(const std::stop_token& stop) {
+    std::unique_lock lock{mutex};
+    while (changed.wait(lock, stop, [this] { return !queue.empty(); }) && !stop.stop_requested()) {
+      const Pending& next = queue.front();
+      lock.unlock();
+      write(next, stop);
+      lock.lock();
+      queue.pop_front();
+      changed.notify_all();
+    }
+  }
+};
+
+EventRecorder::EventRecorder(const Client& client, std::string component, Duration repeat_interval)
+    : state_(new State{client, std::move(component), repeat_interval}) {
+  state_->thread = std::jthread{[state = state_.get()](const std::stop_token& stop) { state->run(stop); }};
+}
+
+EventRecorder::~EventRecorder() {
+  std::unique_lock lock{state_->mutex};
+  state_->changed.wait_for(lock, kLastWords, [this] { return state_->queue.empty(); });
+}
+
+void EventRecorder::record(Event event) {
+  State& state = *state_;
+  event.message.resize(std::min(event.message.size(), kLongestMessage));
+  const auto now = Steady::now();
+  const std::scoped_lock lock{state.mutex};
+  state.forget_old(now);
+
+  if (state.remembered.size() >= kMostRemembered && !state.remembered.contains(event)) {
+    ++state.dropped;
+    return;
+  }
+  Series& series = state.remembered[event];
+  if (series.count == 0) series = state.new_series(event.about);
+  ++series.count;
+  series.last_seen = now;
+  if (series.last_queued && now - *series.last_queued < state.repeat_interval) return;
+  if (state.queue.size() >= kLongestQueue) {
+    ++state.dropped;
+  } else if (state.spend_allowance(event.about, now)) {
+    state.queue.push_back({std::move(event), series, wall_now()});
+    series.last_queued = now;
+    state.changed.notify_all();
+  }
+}
+
+std::uint64_t EventRecorder::dropped() const { return state_->dropped; }
+
+}  // namespace stepdown::kube

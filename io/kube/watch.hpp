@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "io/kube/client.hpp"
+
+namespace stepdown::kube {
+
+struct WatchCallbacks {
+  std::function<void()> on_open;
+  std::function<void(Json object)> on_update;
+  std::function<void(Json object)> on_delete;
+};
+
+struct WatchEnd {
+  enum class Kind : std::uint8_t {
+    Finished,     // the server ended it in good order: resume
+    Interrupted,  // resume after a pause
+    Expired,      // the server no longer has the changes since our version: list again
+    Refused,      // list again after a pause
+  };
+  Kind kind = Kind::Finished;
+  std::string why;
+  Duration silence{};  // for how long before the end the connection may already have been dead
+};
+
+// One watch request, from `version`, which it advances with each event.
+[[nodiscard]] WatchEnd watch(const Client& client, const Resource& resource, std::string& version,
+                             const WatchCallbacks& callbacks, const std::stop_token& stop);
+
+}  // namespace stepdown::kube

@@ -1,0 +1,13 @@
+#include "io/log/log.hpp"
+
+#include "tests/unit/support/print.hpp"
+
+namespace stepdown {
+
+TEST_CASE("a name cannot start a new line or steer a terminal") {
+  CHECK(log::printable("a\nb\r\x1b[2J\x7f") == "a\\nb\\x0d\\x1b[2J\\x7f");
+  CHECK(log::printable("\u009b2J") == "\\u009b2J");
+  CHECK(log::printable("größe 日本 {}") == "größe 日本 {}");
+}
+
+}  // namespace stepdown
