@@ -21,7 +21,7 @@ class Provider {
   virtual void take_over(std::stop_token stop) = 0;
 
   // Blocks, within time limits of its own, until the cloud has taken or refused the command. Does not throw.
-  [[nodiscard]] virtual Outcome execute(const Command& command, std::stop_token stop) = 0;
+  [[nodiscard]] virtual Outcome execute(const CloudCommand& command, std::stop_token stop) = 0;
 };
 
 }  // namespace stepdown

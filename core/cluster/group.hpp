@@ -88,9 +88,9 @@ struct DeleteGroup {
   bool operator==(const DeleteGroup&) const = default;
 };
 
-using Command = std::variant<Resize, DeleteInstance, CreateGroup, DeleteGroup>;
+using CloudCommand = std::variant<Resize, DeleteInstance, CreateGroup, DeleteGroup>;
 
-[[nodiscard]] inline const Symbol& group_of(const Command& command) {
+[[nodiscard]] inline const Symbol& group_of(const CloudCommand& command) {
   return std::visit([](const auto& alternative) -> const Symbol& { return alternative.group; }, command);
 }
 

@@ -7,13 +7,13 @@
 namespace stepdown {
 namespace {
 
-bool adds_nodes(const Command& command) {
+bool adds_nodes(const CloudCommand& command) {
   const auto* resize = std::get_if<Resize>(&command);
   return resize != nullptr ? resize->to > resize->from : std::holds_alternative<CreateGroup>(command);
 }
 
 // `target` is what the group's target would be after the earlier orders that are still not shown.
-bool shown(const Command& command, const NodeGroup* group, int target) {
+bool shown(const CloudCommand& command, const NodeGroup* group, int target) {
   if (group == nullptr) return !std::holds_alternative<CreateGroup>(command);
   return match(
       command, [&](const Resize& resize) { return resize.from != target; },
@@ -31,7 +31,7 @@ int target_after(const Order& order, const Symbol& group, int target) {
 
 }  // namespace
 
-void ClusterMemory::ordered(const Command& command, Time now) {
+void ClusterMemory::ordered(const CloudCommand& command, Time now) {
   orders.push_back({command});
   if (!adds_nodes(command)) return;
   GroupMemory& group = groups[group_of(command)];
@@ -39,7 +39,8 @@ void ClusterMemory::ordered(const Command& command, Time now) {
   group.gave_up = false;
 }
 
-void ClusterMemory::answered(const Command& command, const Outcome& outcome, const ClusterPolicy& policy, Time now) {
+void ClusterMemory::answered(const CloudCommand& command, const Outcome& outcome, const ClusterPolicy& policy,
+                             Time now) {
   auto order =
       std::ranges::find_if(orders, [&](const Order& each) { return !each.answered && each.command == command; });
   if (order == orders.end()) order = orders.insert(order, {command});  // a removal gives its own command
@@ -88,7 +89,7 @@ int ClusterMemory::expected_target(const NodeGroup& group) const {
   return target;
 }
 
-bool ClusterMemory::awaits(const Command& command) const {
+bool ClusterMemory::awaits(const CloudCommand& command) const {
   return std::ranges::find(orders, command, &Order::command) != orders.end();
 }
 

@@ -22,7 +22,7 @@ struct Backoff {
 
 // A command that the provider's view does not show yet. Forgetting it would buy a node twice.
 struct Order {
-  Command command;
+  CloudCommand command;
   std::optional<Time> answered;
   std::optional<ProviderFault> doubt;  // why we cannot tell whether it took effect
 };
@@ -46,15 +46,15 @@ struct ClusterMemory {
   std::map<Symbol, GroupMemory> groups;
   std::vector<GroupFailure> failures;  // not yet reported
 
-  void ordered(const Command& command, Time now);
-  void answered(const Command& command, const Outcome& outcome, const ClusterPolicy& policy, Time now);
+  void ordered(const CloudCommand& command, Time now);
+  void answered(const CloudCommand& command, const Outcome& outcome, const ClusterPolicy& policy, Time now);
   // Drops the orders that this view shows, or would show by now had they taken effect.
   void catch_up(const CloudView& view, const ClusterPolicy& policy, Time now);
   void back_off(const Symbol& group, const ProviderFault& fault, const ClusterPolicy& policy, Time now);
 
   // The group's target once our resizes are in.
   [[nodiscard]] int expected_target(const NodeGroup& group) const;
-  [[nodiscard]] bool awaits(const Command& command) const;
+  [[nodiscard]] bool awaits(const CloudCommand& command) const;
   [[nodiscard]] bool creating_group() const;
   [[nodiscard]] bool backed_off(const Symbol& group, Time now) const;
 };

@@ -4,9 +4,9 @@
 
 namespace stepdown {
 
-std::vector<Command> plan_upkeep(const ClusterState& cluster, ClusterMemory& memory, const ClusterPolicy& policy,
-                                 Time now) {
-  std::vector<Command> commands;
+std::vector<CloudCommand> plan_upkeep(const ClusterState& cluster, ClusterMemory& memory, const ClusterPolicy& policy,
+                                      Time now) {
+  std::vector<CloudCommand> commands;
   for (const GroupState& state : cluster.groups) {
     const NodeGroup& group = *state.group;
     // Until the view shows an order, the group's numbers do not add up.
