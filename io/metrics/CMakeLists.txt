@@ -1,1 +1,1 @@
-stepdown_library(USES core_model PRIVATELY prometheus)
+stepdown_library(USES core_model io_kube io_net PRIVATELY prometheus)
