@@ -1,8 +1,33 @@
 #include "cli/source.hpp"
 
+#include "io/codec/decode.hpp"
 #include "io/codec/files.hpp"
+#include "io/codec/kinds.hpp"
 
 namespace stepdown {
+namespace {
+
+Objects list_objects(const kube::Client& client) {
+  Objects objects;
+  for (const Kind& kind : object_kinds()) {
+    if (kind.name == "Pod") continue;
+    const kube::Resource resource{kind.group.empty() ? "v1" : fmt::format("{}/v1", kind.group),
+                                  std::string{kind.plural}};
+    client.list(resource, [&](Json item) {
+      try {
+        kind.add(objects, item, kind.name);
+      } catch (const Error& error) {
+        throw Error("{} {}: {}", kind.name, item["metadata"]["name"].text(), error.what());
+      }
+    });
+  }
+  // Last, because they change fastest.
+  client.list(unfinished_pods(),
+              [&](Json pod) { objects.pods.push_back(std::make_shared<const Pod>(decode_pod_or_stand_in(pod))); });
+  return objects;
+}
+
+}  // namespace
 
 void add_cluster_flags(Command& command, Source& source) {
   Flag& kubeconfig = command.add("kubeconfig", source.kubeconfig, "The file that says how to reach the cluster.");
@@ -20,9 +45,14 @@ void add_source_flags(Command& command, Source& source) {
   add_cluster_flags(command, source);
 }
 
+kube::Config cluster_config(const Source& source) { return kube::load_config({source.kubeconfig, source.context}); }
+
+kube::Resource unfinished_pods() {
+  return kube::resources::kPods.with_fields("status.phase!=Succeeded,status.phase!=Failed");
+}
+
 Objects load_objects(const Source& source) {
-  if (source.files.empty()) throw UsageError("name a file with -f");
-  return read_objects(source.files);
+  return source.files.empty() ? list_objects(kube::Client{cluster_config(source)}) : read_objects(source.files);
 }
 
 }  // namespace stepdown

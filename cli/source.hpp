@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "core/model/objects.hpp"
+#include "io/kube/client.hpp"
 
 namespace stepdown {
 
@@ -20,7 +21,13 @@ void add_cluster_flags(Command& command, Source& source);
 // Those, and -f
 void add_source_flags(Command& command, Source& source);
 
-// Reads the files, or lists the cluster.
+// The cluster that those flags choose. Throws Error.
+[[nodiscard]] kube::Config cluster_config(const Source& source);
+
+// A finished pod holds nothing, and on a CI cluster most pods are finished.
+[[nodiscard]] kube::Resource unfinished_pods();
+
+// Reads the files, or lists the cluster without its finished pods.
 [[nodiscard]] Objects load_objects(const Source& source);
 
 }  // namespace stepdown
