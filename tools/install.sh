@@ -26,8 +26,59 @@ install_lint_packages() {
   debian_packages git clang-format-19 clang-tidy-19 shellcheck python3-flake8 python3-mypy
 }
 
+kubernetes_version=1.34.3
+helm_version=3.19.0
+kubernetes_programs=(kube-apiserver kube-scheduler kube-controller-manager kubectl helm)
+kubernetes_cache=${XDG_CACHE_HOME:-$HOME/.cache}/stepdown/kubernetes
+
+# Looks where tools/harness/process.py does. gcloud's kubectl does not count: it only dispatches to others.
+have_program() {
+  local path
+  path=$(PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$kubernetes_cache/bin:$PATH type -P "$1") &&
+    [[ $(realpath "$path") != */google-cloud-sdk/* ]]
+}
+
+# download URL CHECKSUM_URL FILE
+download() {
+  local checksum
+  checksum=$(curl -fsSL --retry 3 "$2")
+  curl -fsSL --retry 3 -o "$3.part" "$1"
+  sha256sum --check --quiet <<<"${checksum%% *}  $3.part"
+  mv "$3.part" "$3"
+}
+
+install_release() {
+  local name=$1 bin=$kubernetes_cache/bin arch url
+  arch=$(dpkg --print-architecture)
+  mkdir -p "$bin"
+  if [[ $name == helm ]]; then
+    url=https://get.helm.sh/helm-v$helm_version-linux-$arch.tar.gz
+    download "$url" "$url.sha256sum" "$bin/helm.tar.gz"
+    tar -xzf "$bin/helm.tar.gz" -C "$bin" --strip-components=1 "linux-$arch/helm"
+    rm "$bin/helm.tar.gz"
+  else
+    url=https://dl.k8s.io/release/v$kubernetes_version/bin/linux/$arch/$name
+    download "$url" "$url.sha256" "$bin/$name"
+    chmod +x "$bin/$name"
+  fi
+}
+
 install_control_plane() {
   debian_packages etcd-server openssl python3
+  local name conda missing=() series=${kubernetes_version%.*}
+  for name in "${kubernetes_programs[@]}"; do
+    have_program "$name" || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  echo "installing ${missing[*]} in $kubernetes_cache"
+  if conda=$(type -P micromamba || type -P conda); then
+    rm -rf "$kubernetes_cache"
+    "$conda" create --yes --quiet --prefix "$kubernetes_cache" --override-channels --channel conda-forge \
+      "kubernetes-server=$series" "kubernetes-client=$series" kubernetes-helm
+  else
+    debian_packages curl ca-certificates
+    for name in "${missing[@]}"; do install_release "$name"; done
+  fi
 }
 
 install_test_tools() {

@@ -1,0 +1,51 @@
+"""One control plane serves every test that asks for `cluster`, and is cleared after each."""
+
+import re
+
+import pytest
+
+from tools.harness import ControlPlane, Kubelet, Stepdown
+
+SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
+
+
+@pytest.fixture(scope="session")
+def shared_control_plane():
+    with ControlPlane(scheduler=True, controllers=["replicaset", "disruption"]) as plane:
+        yield plane
+
+
+@pytest.fixture
+def cluster(shared_control_plane):
+    yield shared_control_plane
+    if not shared_control_plane.processes["kube-apiserver"].running:
+        shared_control_plane.start_api_server()
+    shared_control_plane.clear()
+
+
+@pytest.fixture
+def api(cluster):
+    return cluster.api
+
+
+@pytest.fixture
+def kubelet(api):
+    with Kubelet(api) as running:
+        yield running
+
+
+@pytest.fixture
+def stepdown(cluster):
+    with Stepdown(cluster) as runner:
+        yield runner
+    for server in runner.servers:
+        assert not SANITIZER_REPORT.search(server.log()), server.log()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Shows the servers' logs with a failure."""
+    report = (yield).get_result()
+    runner = item.funcargs.get("stepdown")
+    if report.failed and isinstance(runner, Stepdown):
+        report.sections += [(server.log_file.name, server.tail(80)) for server in runner.servers]

@@ -1,0 +1,14 @@
+"""A real Kubernetes control plane on loopback, for the cluster tests and the demo. Needs only the standard library."""
+
+from . import objects
+from .api import Api, ApiError, Json, Mirror
+from .control_plane import ControlPlane
+from .kubelet import Kubelet
+from .process import Process, free_port, program
+from .stepdown import Server, Stepdown, stepdown_program
+from .waiting import holds_for, wait_for
+
+__all__ = [
+    "Api", "ApiError", "ControlPlane", "Json", "Kubelet", "Mirror", "Process", "Server", "Stepdown",
+    "free_port", "holds_for", "objects", "program", "stepdown_program", "wait_for",
+]
