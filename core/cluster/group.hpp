@@ -53,11 +53,14 @@ struct NodeGroup {
   bool autoprovisioned = false;  // made by CreateGroup, and ours to delete
 };
 
+struct PoolCatalog;  // core/machine/catalog.hpp
+
 struct CloudView {
   Time as_of;  // when it was last known to be current
   std::vector<NodeGroup> groups;
-  Symbol gpu_label;       // marks a node that has GPUs, before it advertises them
-  ResourceLimits limits;  // where the cloud sets any, they replace the flags'
+  Symbol gpu_label;                            // marks a node that has GPUs, before it advertises them
+  ResourceLimits limits;                       // where the cloud sets any, they replace the flags'
+  std::shared_ptr<const PoolCatalog> catalog;  // what CreateGroup can make; null while it may make nothing
 };
 
 // Sets a group's target, but only if it is still `from`. Lowering it must never end a running instance.

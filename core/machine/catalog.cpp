@@ -1,0 +1,114 @@
+#include "core/machine/catalog.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "core/machine/google.hpp"
+
+namespace stepdown {
+namespace {
+
+// The GPUs that can be attached to an N1 machine. Every other family comes with its own, or takes none.
+struct Attachment {
+  std::string_view type;
+  int count;
+  int most_cores;
+};
+constexpr std::array<Attachment, 13> kAttachments{{
+    {"nvidia-tesla-t4", 1, 48},
+    {"nvidia-tesla-t4", 2, 48},
+    {"nvidia-tesla-t4", 4, 96},
+    {"nvidia-tesla-p4", 1, 24},
+    {"nvidia-tesla-p4", 2, 48},
+    {"nvidia-tesla-p4", 4, 96},
+    {"nvidia-tesla-p100", 1, 16},
+    {"nvidia-tesla-p100", 2, 32},
+    {"nvidia-tesla-p100", 4, 64},
+    {"nvidia-tesla-v100", 1, 12},
+    {"nvidia-tesla-v100", 2, 24},
+    {"nvidia-tesla-v100", 4, 48},
+    {"nvidia-tesla-v100", 8, 96},
+}};
+
+// The fewest GPUs with which this machine has what is wanted.
+std::optional<Gpus> gpus_for(const MachineType& machine, const ZoneOffer& offer, const Gpus& wanted) {
+  const auto suffices = [&](const Gpus& gpus) {
+    return gpus.count >= wanted.count && (wanted.type.empty() || gpus.type == wanted.type);
+  };
+  if (wanted.count == 0) return machine.gpus.count == 0 ? std::optional{Gpus{}} : std::nullopt;
+  if (suffices(machine.gpus)) return machine.gpus;
+  if (!machine.name.starts_with("n1-")) return std::nullopt;
+  for (const auto& [type, count, most_cores] : kAttachments) {
+    const Gpus gpus{type, count};
+    if (suffices(gpus) && machine.cores <= most_cores && std::ranges::count(offer.gpu_types, gpus.type) > 0)
+      return gpus;
+  }
+  return std::nullopt;
+}
+
+// FNV-1a: pools outlive a process, so std::hash will not do.
+std::uint32_t fingerprint(const MachineSpec& spec) {
+  std::string text = fmt::format("{} {} {} {}", spec.type.name, spec.zone, spec.type.gpus.type, spec.type.gpus.count);
+  for (const auto& [key, value] : spec.labels) text += fmt::format(" {}={}", key, value);
+  for (const Taint& taint : spec.taints) text += " " + taint.str();
+  std::uint32_t hash = 2166136261;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619;
+  return hash;
+}
+
+NodePtr blueprint_for(MachineSpec spec, const PoolWish& wish) {
+  for (const auto& [key, value] : wish.labels) {
+    if (!is_reserved_label(key) || (key == kGkeSpotLabel && value == "true")) spec.labels[key] = value;
+  }
+  spec.labels[kAutoprovisionedLabel] = "true";
+  spec.labels["cloud.google.com/machine-family"] = spec.type.name.substr(0, spec.type.name.find('-'));
+  spec.labels["cloud.google.com/gke-os-distribution"] = "cos";
+
+  std::vector<Taint>& taints = spec.taints = wish.taints;
+  if (spec.type.gpus.count > 0) taints.push_back(kGkeGpuTaint);
+  if (spec.type.arch == "arm64") taints.push_back({kArchLabel, "arm64"});  // GKE adds this one too
+  std::ranges::sort(taints);
+  taints.erase(std::unique(taints.begin(), taints.end()), taints.end());
+
+  // GKE allows 40 characters.
+  spec.node_name =
+      fmt::format("nap-{:.23}{}-{:08x}", spec.type.name, spec.type.gpus.count > 0 ? "-gpu" : "", fingerprint(spec));
+  Node node = gke_node(spec);
+  const bool granted = std::ranges::all_of(wish.labels, [&](const Labels::Entry& label) {
+    return node.labels.contains(label.first) && node.labels.get(label.first) == label.second;
+  });
+  return granted ? std::make_shared<const Node>(std::move(node)) : nullptr;
+}
+
+}  // namespace
+
+bool is_reserved_label(const Symbol& key) {
+  const std::size_t slash = key.str().find('/');
+  if (slash == std::string::npos) return false;
+  const std::string domain = "." + key.str().substr(0, slash);
+  return domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io") || domain.ends_with(".gke.io") ||
+         domain == ".cloud.google.com";
+}
+
+std::vector<NodePtr> pool_blueprints(const PoolCatalog& catalog, const PoolWish& wish) {
+  Gpus wanted{wish.labels.get(kGkeGpuLabel), wish.gpus};
+  if (!wanted.type.empty()) wanted.count = std::max(wanted.count, 1);
+
+  std::vector<NodePtr> blueprints;
+  for (const ZoneOffer& offer : catalog.zones) {
+    for (const MachineType& machine : offer.machine_types) {
+      const std::optional<Gpus> gpus = gpus_for(machine, offer, wanted);
+      if (!gpus) continue;
+      MachineSpec spec{.type = machine, .zone = offer.zone, .disk_bytes = catalog.disk_bytes};
+      spec.type.gpus = *gpus;
+      if (NodePtr blueprint = blueprint_for(std::move(spec), wish)) {
+        blueprints.push_back(std::move(blueprint));
+        wanted.type = gpus->type;
+      }
+    }
+  }
+  return blueprints;
+}
+
+}  // namespace stepdown
