@@ -5,6 +5,9 @@
 namespace stepdown {
 
 // Each is defined in the file of its name, and listed in main.cpp.
+Command explain_command();
+Command explain_pod_command();
+Command explain_pods_command();
 Command version_command();
 
 }  // namespace stepdown

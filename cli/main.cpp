@@ -12,6 +12,7 @@ namespace {
 Command root_command() {
   Command root{.summary = "Sizes CI pods as they are admitted, and gives back the nodes that builds do not need."};
   for (const auto make : {
+           explain_command,
            version_command,
        }) {
     root.subcommands.push_back(make());

@@ -118,14 +118,4 @@ std::optional<Pin> Fitter::pinned() const {
   return pin;
 }
 
-std::string_view describe(Pin::Cause cause) {
-  switch (cause) {
-    case Pin::Cause::HostName: return "its choice of host";
-    case Pin::Cause::PodAffinity: return "its affinity to other pods";
-    case Pin::Cause::AffinityAssistant: return "Tekton's affinity assistant";
-    case Pin::Cause::LocalVolume: break;
-  }
-  return "a volume on the node";
-}
-
 }  // namespace stepdown

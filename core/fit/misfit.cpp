@@ -72,8 +72,10 @@ std::string say(const UnmatchedNodeSelector& m) {
 }
 std::string say(const InsufficientResources& m) {
   if (m.resource == kPods) return "the node holds as many pods as it may";
-  return fmt::format("the pod requires {} {}, and the node has {} {}", format_amount(m.resource, m.required),
-                     m.resource, format_amount(m.resource, m.available), m.even_if_empty ? "in all" : "free");
+  const std::string available = format_amount(m.resource, m.available);
+  return fmt::format("the pod requires {} {}, and {}", format_amount(m.resource, m.required), m.resource,
+                     m.even_if_empty ? fmt::format("the whole node has {}", available)
+                                     : fmt::format("no more than {} is free", available));
 }
 std::string say(const HostPortInUse& m) {
   return fmt::format("the host port {}{}{}/{} is in use", m.port.ip, m.port.ip.empty() ? "" : ":", m.port.port,

@@ -17,6 +17,7 @@ struct Pin {
   bool operator==(const Pin&) const = default;
 };
 
+[[nodiscard]] std::string_view name_of(Pin::Cause cause);
 // Completes "pinned by ...".
 [[nodiscard]] std::string_view describe(Pin::Cause cause);
 
