@@ -1,0 +1,200 @@
+#include "tests/unit/support/builders.hpp"
+
+namespace stepdown {
+namespace {
+
+template <class T>
+void append(All<T>& all, T object) {
+  all.push_back(std::make_shared<const T>(std::move(object)));
+}
+
+}  // namespace
+
+NodeBuilder::NodeBuilder(const Symbol& name)
+    : node_{.name = name, .uid = "uid-" + name.str(), .provider_id = "test://" + name.str(), .ready = true} {
+  cpu("4").memory("16Gi").has(kPods, "110").label(kHostnameLabel, name).aged(24h);
+}
+
+NodeBuilder& NodeBuilder::with(const std::function<void(Node&)>& change) {
+  change(node_);
+  return *this;
+}
+
+NodeBuilder& NodeBuilder::has(const Symbol& resource, std::string_view amount) {
+  node_.capacity.set(resource, Quantity::parse(amount).value());
+  node_.allocatable.set(resource, node_.capacity.get(resource));
+  return *this;
+}
+
+NodeBuilder& NodeBuilder::label(const Symbol& key, const Symbol& value) {
+  node_.labels[key] = value;
+  return *this;
+}
+
+NodeBuilder& NodeBuilder::annotation(const Symbol& key, const Symbol& value) {
+  node_.annotations[key] = value;
+  return *this;
+}
+
+NodeBuilder& NodeBuilder::taint(std::string_view text) {
+  node_.taints.push_back(Taint::parse(text));
+  return *this;
+}
+
+NodeBuilder& NodeBuilder::cordoned() {
+  node_.cordoned = true;
+  return *this;
+}
+
+NodeBuilder& NodeBuilder::unready() {
+  node_.ready = false;
+  return taint("node.kubernetes.io/not-ready:NoSchedule");
+}
+
+NodeBuilder& NodeBuilder::aged(Duration age) {
+  node_.created = node_.ready_changed = kNow - age;
+  return *this;
+}
+
+NodeBuilder::operator NodePtr() const { return std::make_shared<const Node>(node_); }
+
+PodBuilder::PodBuilder(const std::string& name)
+    : pod_{.ns = "default", .name = name, .uid = "uid-" + name, .scheduling = Scheduling::Unschedulable} {
+  asks(kPods, "1").owner("ReplicaSet", "app").aged(1h);
+}
+
+PodBuilder& PodBuilder::with(const std::function<void(Pod&)>& change) {
+  change(pod_);
+  return *this;
+}
+
+PodBuilder& PodBuilder::with(const std::function<void(PodSpec&)>& change) {
+  change(spec_);
+  return *this;
+}
+
+PodBuilder& PodBuilder::with(const std::function<void(PodTraits&)>& change) {
+  change(traits_);
+  return *this;
+}
+
+PodBuilder& PodBuilder::with(const std::function<void(NodeRules&)>& change) {
+  change(rules_);
+  return *this;
+}
+
+PodBuilder& PodBuilder::in(const Symbol& ns) {
+  pod_.ns = ns;
+  return *this;
+}
+
+PodBuilder& PodBuilder::on(const Symbol& node) {
+  pod_.node = node;
+  pod_.phase = Phase::Running;
+  pod_.scheduling = Scheduling::Untried;
+  return *this;
+}
+
+PodBuilder& PodBuilder::label(const Symbol& key, const Symbol& value) {
+  labels_[key] = value;
+  return *this;
+}
+
+PodBuilder& PodBuilder::owner(const Symbol& kind, const Symbol& name) {
+  traits_.controller = Owner{kind, name, "uid-" + name.str()};
+  return *this;
+}
+
+PodBuilder& PodBuilder::ownerless() {
+  traits_.controller.reset();
+  return *this;
+}
+
+PodBuilder& PodBuilder::aged(Duration age) {
+  pod_.created = kNow - age;
+  return *this;
+}
+
+PodBuilder& PodBuilder::asks(const Symbol& resource, std::string_view amount) {
+  spec_.request.set(resource, Quantity::parse(amount).value());
+  return *this;
+}
+
+PodBuilder& PodBuilder::priority(std::int32_t value) {
+  spec_.priority = value;
+  return *this;
+}
+
+PodBuilder& PodBuilder::selects(const Symbol& key, const Symbol& value) {
+  rules_.node_selector[key] = value;
+  return *this;
+}
+
+PodBuilder& PodBuilder::node_affinity(std::string_view selector) {
+  if (!rules_.affinity) rules_.affinity.emplace();
+  rules_.affinity->push_back({Selector::parse(selector)});
+  return *this;
+}
+
+PodBuilder& PodBuilder::tolerates(const Symbol& key) {
+  rules_.tolerations.push_back({key});
+  return *this;
+}
+
+PodBuilder& PodBuilder::host_port(std::int32_t port, const Symbol& ip) {
+  spec_.host_ports.push_back({ip, "TCP", port});
+  return *this;
+}
+
+PodBuilder& PodBuilder::near(std::string_view selector, const Symbol& topology_key) {
+  spec_.affinity.push_back({topology_key, Selector::parse(selector), {pod_.ns}});
+  return *this;
+}
+
+PodBuilder& PodBuilder::avoids(std::string_view selector, const Symbol& topology_key) {
+  spec_.anti_affinity.push_back({topology_key, Selector::parse(selector), {pod_.ns}});
+  return *this;
+}
+
+PodBuilder& PodBuilder::spreads(std::string_view selector, const Symbol& topology_key, std::int32_t max_skew) {
+  spec_.spread.push_back({topology_key, Selector::parse(selector), max_skew});
+  return *this;
+}
+
+PodBuilder& PodBuilder::claim(const Symbol& name) {
+  spec_.claims.push_back({name});
+  return *this;
+}
+
+PodBuilder::operator PodPtr() const {
+  PodSpec spec = spec_;
+  spec.node_rules = Shared{rules_};
+  Pod pod = pod_;
+  pod.labels = Shared{labels_};
+  pod.spec = Shared{std::move(spec)};
+  pod.traits = Shared{traits_};
+  return std::make_shared<const Pod>(std::move(pod));
+}
+
+NodeBuilder a_node(const Symbol& name) { return NodeBuilder{name}; }
+PodBuilder a_pod(const std::string& name) { return PodBuilder{name}; }
+
+PodBuilder a_build(const std::string& name) {
+  return a_pod(name).owner("TaskRun", name).with([](PodTraits& traits) { traits.runs_to_completion = true; });
+}
+
+PodBuilder a_daemon(const std::string& name, const Symbol& set) {
+  return a_pod(name).owner("DaemonSet", set).tolerates().with([](PodTraits& traits) { traits.daemon = true; });
+}
+
+void add(Objects& objects, NodePtr node) { objects.nodes.push_back(std::move(node)); }
+void add(Objects& objects, PodPtr pod) { objects.pods.push_back(std::move(pod)); }
+void add(Objects& objects, Namespace ns) { append(objects.namespaces, std::move(ns)); }
+void add(Objects& objects, DisruptionBudget budget) { append(objects.budgets, std::move(budget)); }
+void add(Objects& objects, Workload workload) { append(objects.workloads, std::move(workload)); }
+void add(Objects& objects, Claim claim) { append(objects.claims, std::move(claim)); }
+void add(Objects& objects, Volume volume) { append(objects.volumes, std::move(volume)); }
+void add(Objects& objects, StorageClass storage_class) { append(objects.storage_classes, std::move(storage_class)); }
+void add(Objects& objects, CsiNode csi_node) { append(objects.csi_nodes, std::move(csi_node)); }
+
+}  // namespace stepdown
