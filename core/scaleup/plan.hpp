@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/cluster/group.hpp"
+#include "core/fit/misfit.hpp"
+#include "core/fit/pin.hpp"
+#include "core/model/pod.hpp"
+
+namespace stepdown {
+
+struct Growth {
+  Symbol group;
+  int from = 0;
+  int add = 0;
+  int max = 0;
+  std::vector<const Pod*> pods;  // none, if it only grows to its minimum
+};
+
+// Why a group does not grow, whichever pod asks.
+enum class GroupStop : std::uint8_t {
+  ClusterUnhealthy,
+  NoReadyNode,  // and --scale-up-from-zero is off
+  NotReady,
+  BackedOff,
+  NoTemplate,
+  MaxSize,
+  MaxNodesPerScaleUp,
+  MaxNodesTotal,
+};
+
+// One more node would take the cluster past its total of "cpu", "memory" or a type of GPU.
+struct ResourceLimitReached {
+  Symbol resource;
+  auto operator<=>(const ResourceLimitReached&) const = default;
+};
+
+using Obstacle = std::variant<GroupStop, ResourceLimitReached, Misfit>;
+
+// Pods that have no place, and get none, for the same reasons.
+struct Unhelped {
+  struct Reason {
+    Obstacle obstacle;
+    int groups = 0;
+  };
+
+  std::vector<const Pod*> pods;
+  std::optional<Pin> pin;       // then no group was asked
+  std::vector<Reason> reasons;  // commonest first; none if there are no groups
+};
+
+// Points at the pods that it was made from.
+struct ScaleUpPlan {
+  std::vector<Growth> growths;  // in name order
+  // A group that does not exist yet. This pass creates it; a later one, which sees it, buys its nodes.
+  std::optional<Growth> new_group;
+  std::vector<CloudCommand> commands;
+  std::vector<Unhelped> unhelped;  // with no provider too
+
+  // The limits that kept a node from a pod.
+  bool max_nodes_total_reached = false;
+  std::set<Symbol> resource_limits_reached;
+};
+
+// In Cluster Autoscaler's words where it has any: "max node group size reached".
+[[nodiscard]] std::string sentence(const Obstacle& obstacle);
+// Completes "pod didn't trigger scale-up: ", with a count of groups before each reason.
+[[nodiscard]] std::string sentence(const Unhelped& unhelped);
+
+}  // namespace stepdown
