@@ -1,0 +1,6 @@
+stepdown_add_folders()
+stepdown_library(
+  USES core_model io_kube
+  PRIVATELY
+    controller_providers_clusterapi
+    controller_providers_simulated)

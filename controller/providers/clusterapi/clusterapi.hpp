@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "controller/providers/provider.hpp"
+#include "controller/providers/settings.hpp"
+
+namespace stepdown {
+
+// Scales Cluster API's MachineDeployments, MachineSets and MachinePools. Throws Error for bad settings.
+[[nodiscard]] std::unique_ptr<Provider> make_clusterapi_provider(const ProviderSettings& settings);
+
+}  // namespace stepdown

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "controller/providers/provider.hpp"
+#include "controller/providers/settings.hpp"
+
+namespace stepdown {
+
+// A cloud whose machines are only Node objects, for demos and tests. Throws Error for bad settings.
+[[nodiscard]] std::unique_ptr<Provider> make_simulated_provider(const ProviderSettings& settings);
+
+}  // namespace stepdown
