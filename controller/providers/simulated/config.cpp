@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "controller/providers/common/blueprint.hpp"
 #include "controller/providers/common/syntax.hpp"
