@@ -60,6 +60,7 @@ struct CloudView {
   std::vector<NodeGroup> groups;
   Symbol gpu_label;                            // marks a node that has GPUs, before it advertises them
   ResourceLimits limits;                       // where the cloud sets any, they replace the flags'
+  Resources static_pods;                       // requested on every node by pods that no DaemonSet declares
   std::shared_ptr<const PoolCatalog> catalog;  // what CreateGroup can make; null while it may make nothing
 };
 
