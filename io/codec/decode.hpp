@@ -7,12 +7,14 @@
 
 #include "core/model/containers.hpp"
 #include "core/model/objects.hpp"
+#include "core/model/submission.hpp"
 #include "io/codec/json.hpp"
 
 namespace stepdown {
 
 [[nodiscard]] Pod decode_pod(Json pod);
 [[nodiscard]] PodContainers decode_containers(Json pod_spec);
+[[nodiscard]] Submission decode_submission(Json pod);
 [[nodiscard]] Node decode_node(Json node);
 [[nodiscard]] Namespace decode_namespace(Json ns);
 [[nodiscard]] LimitRange decode_limit_range(Json limit_range);

@@ -4,8 +4,11 @@
 namespace stepdown {
 namespace {
 
+constexpr std::size_t kMostResources = 64;
+
 Requirements decode_requirements(Json resources) {
-  return {decode_resource_list(resources["requests"]), decode_resource_list(resources["limits"])};
+  return {decode_resource_list(resources["requests"], kMostResources),
+          decode_resource_list(resources["limits"], kMostResources)};
 }
 
 std::vector<Container> decode_container_list(Json list) {

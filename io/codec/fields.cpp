@@ -52,9 +52,14 @@ Quantity decode_quantity(Json value) {
   return *quantity;
 }
 
-ResourceList decode_resource_list(Json map) {
+ResourceList decode_resource_list(Json map, std::size_t most) {
+  const std::vector<Json> values = map.members();
+  if (values.size() > most) throw Error("{} names more than {} resources", map.key(), most);
   ResourceList list;
-  for (const Json& value : map.members()) list[value.key()] = decode_quantity(value);
+  for (const Json& value : values) {
+    const std::string_view name = value.key();
+    list[name == "cpu" ? kCpu : name == "memory" ? kMemory : name] = decode_quantity(value);  // spares a look-up
+  }
   return list;
 }
 

@@ -19,7 +19,8 @@ namespace stepdown {
 [[nodiscard]] Labels decode_short_annotations(Json map);
 [[nodiscard]] std::vector<Symbol> decode_symbols(Json list);
 [[nodiscard]] Quantity decode_quantity(Json value);
-[[nodiscard]] ResourceList decode_resource_list(Json map);
+// A ResourceList is made for a handful of entries, and would take minutes over a few megabytes of them.
+[[nodiscard]] ResourceList decode_resource_list(Json map, std::size_t most = 1000);
 [[nodiscard]] std::optional<Time> decode_time(Json value);
 [[nodiscard]] std::optional<Effect> decode_effect(Json value);
 // A selector that Kubernetes could not parse is kept: see Selector::fault.

@@ -1,0 +1,84 @@
+#include "core/model/error.hpp"
+#include "io/codec/decode.hpp"
+#include "io/codec/fields.hpp"
+
+namespace stepdown {
+namespace {
+
+// A webhook sees a pod before the API server has validated it, and one pod must not hold up the others.
+void check_size(const PodContainers& pod) {
+  constexpr std::size_t kMostContainers = 1000;
+  constexpr std::size_t kMostResources = 64;
+  if (pod.containers.size() + pod.init_containers.size() > kMostContainers)
+    throw Error("it has more than {} containers", kMostContainers);
+  ResourceList named;
+  for (const auto* list : {&pod.containers, &pod.init_containers}) {
+    for (const Container& container : *list) {
+      named.fill_from(container.resources.requests);
+      named.fill_from(container.resources.limits);
+      if (named.size() > kMostResources) throw Error("it names more than {} resources", kMostResources);
+    }
+  }
+}
+
+void copy_listed(Json listed, const ResourceList& from, ResourceList& to) {
+  if (!listed) return;
+  for (const auto& [resource, amount] : from) {
+    if (listed["f:" + resource.str()]) to[resource] = amount;
+  }
+}
+
+// `managers` has each manager's fields of the pod's spec.
+std::vector<Container> as_sent(const std::vector<Container>& containers, const std::vector<Json>& managers,
+                               std::string_view list) {
+  constexpr std::string_view kBefore = R"(k:{"name":")";
+  constexpr std::string_view kAfter = R"("})";
+  std::multimap<std::string_view, Json> fields_by_name;
+  for (const Json& manager : managers) {
+    for (const Json& fields : manager[list].members()) {
+      const std::string_view key = fields.key();
+      if (!key.starts_with(kBefore) || !key.ends_with(kAfter)) continue;
+      fields_by_name.emplace(key.substr(kBefore.size(), key.size() - kBefore.size() - kAfter.size()), fields);
+    }
+  }
+  std::vector<Container> sent;
+  sent.reserve(containers.size());
+  for (const Container& container : containers) {
+    Requirements& resources = sent.emplace_back(Container{container.name, {}, container.sidecar}).resources;
+    // Taken out as they are used, so that a name that is repeated cannot multiply the work.
+    while (const auto entry = fields_by_name.extract(container.name)) {
+      const Json listed = entry.mapped()["f:resources"];
+      copy_listed(listed["f:requests"], container.resources.requests, resources.requests);
+      copy_listed(listed["f:limits"], container.resources.limits, resources.limits);
+    }
+  }
+  return sent;
+}
+
+}  // namespace
+
+Submission decode_submission(Json object) {
+  const Json metadata = object["metadata"];
+  const Json annotations = metadata["annotations"];
+  Submission pod{.ns = decode_namespace_of(object),
+                 .name = (metadata["name"].text().empty() ? metadata["generateName"] : metadata["name"]).text(),
+                 .spec = decode_containers(object["spec"]),
+                 .mode = annotations[kSizingAnnotation].text()};
+  check_size(pod.spec);
+  if (const Json sized = annotations[kSizedAnnotation]) pod.sized = sized.text();
+
+  std::vector<Json> managers;
+  for (const Json& manager : metadata["managedFields"].items()) {
+    const Json fields = manager["fieldsV1"];
+    if (fields) managers.push_back(fields["f:spec"]);
+    if (pod.sized && fields["f:metadata"]["f:annotations"][fmt::format("f:{}", kSizedAnnotation)]) {
+      pod.author_sent_sized = true;
+    }
+  }
+  pod.sent = managers.empty() ? pod.spec
+                              : PodContainers{as_sent(pod.spec.containers, managers, "f:containers"),
+                                              as_sent(pod.spec.init_containers, managers, "f:initContainers")};
+  return pod;
+}
+
+}  // namespace stepdown
