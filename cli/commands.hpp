@@ -5,9 +5,11 @@
 namespace stepdown {
 
 // Each is defined in the file of its name, and listed in main.cpp.
+Command admit_command();
 Command explain_command();
 Command explain_pod_command();
 Command explain_pods_command();
 Command version_command();
+Command webhook_command();
 
 }  // namespace stepdown

@@ -12,6 +12,8 @@ namespace {
 Command root_command() {
   Command root{.summary = "Sizes CI pods as they are admitted, and gives back the nodes that builds do not need."};
   for (const auto make : {
+           webhook_command,
+           admit_command,
            explain_command,
            version_command,
        }) {

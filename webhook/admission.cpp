@@ -1,0 +1,70 @@
+#include "webhook/admission.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/model/error.hpp"
+#include "io/codec/decode.hpp"
+#include "io/log/log.hpp"
+#include "io/net/base64.hpp"
+#include "webhook/patch.hpp"
+
+namespace stepdown::webhook {
+namespace {
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+bool creates_pod(Json request) {
+  const Json kind = request["kind"];
+  return request["operation"].string() == "CREATE" && kind["kind"].string() == "Pod" &&
+         kind["group"].string().empty() && request["subResource"].string().empty();
+}
+
+// Formatted, not built as a tree: a tree would cost more than the sizing does.
+std::string reply(std::string_view api_version, std::string_view uid, std::string_view patch,
+                  const std::vector<std::string>& warnings) {
+  std::string text = fmt::format(R"({{"apiVersion":"{}","kind":"AdmissionReview","response":{{"uid":{},"allowed":true)",
+                                 api_version, json_string(uid));
+  if (!patch.empty()) text.append(R"(,"patchType":"JSONPatch","patch":")").append(net::encode_base64(patch)) += '"';
+  for (const std::string& warning : warnings) {
+    text += &warning == &warnings.front() ? R"(,"warnings":[)" : ",";
+    // The API server drops a warning that has a control character.
+    text += json_string("stepdown: " + log::printable(warning));
+  }
+  return std::move(text.append(warnings.empty() ? "}}" : "]}}"));
+}
+
+}  // namespace
+
+Admission admit(Json review, const LookUp& look_up, const sizing::Policy& policy, bool dry_run) {
+  const std::string_view api_version = review["apiVersion"].string();
+  if (review["kind"].string() != "AdmissionReview" ||
+      (api_version != "admission.k8s.io/v1" && api_version != "admission.k8s.io/v1beta1")) {
+    throw Error("its kind is not AdmissionReview of admission.k8s.io/v1");
+  }
+  const Json request = review["request"];
+  const std::string_view uid = request["uid"].string();
+  if (uid.empty()) throw Error("it has no request.uid");
+  if (!creates_pod(request)) return {reply(api_version, uid, "", {})};
+
+  const std::string_view ns = request["namespace"].string();
+  Admission admission{.pod = std::string{ns} + "/", .stored = !request["dryRun"].boolean()};
+  std::string patch;
+  try {
+    const Json object = request["object"];
+    if (!object) throw Error("the review holds no pod");
+    const Submission pod = decode_submission(object);
+    admission.pod += pod.name;
+    const Surroundings around = look_up(ns);
+    admission.sizing = sizing::size(pod, around.ns.get(), around.limits, policy);
+    if (admission.sizing->outcome == sizing::Outcome::Sized) patch = json_patch(object, *admission.sizing);
+  } catch (const Error& error) {
+    admission.sizing = {sizing::Outcome::CannotSize, {fmt::format("not sized: {}", error.what())}};
+  }
+  admission.reply =
+      dry_run ? reply(api_version, uid, "", {}) : reply(api_version, uid, patch, admission.sizing->warnings);
+  return admission;
+}
+
+}  // namespace stepdown::webhook

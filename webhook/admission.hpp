@@ -1,0 +1,36 @@
+#pragma once
+
+// Admission as a function from an AdmissionReview to its reply.
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/sizing/size.hpp"
+#include "io/codec/json.hpp"
+
+namespace stepdown::webhook {
+
+// What sizing needs to know of a pod's namespace.
+struct Surroundings {
+  const sizing::Limits& limits;
+  std::shared_ptr<const Namespace> ns;  // null if it is not known
+};
+
+// May throw an Error, which leaves the pod unsized.
+using LookUp = std::function<Surroundings(std::string_view ns)>;
+
+struct Admission {
+  std::string reply;
+  std::optional<sizing::Sizing> sizing;  // absent unless the review is of a pod's creation
+  std::string pod;                       // "namespace/name"
+  bool stored = true;                    // false if the caller asked the API server for a dry run
+};
+
+// Always allows the pod. With `dry_run` the reply has neither patch nor warnings.
+// Throws Error only if `review` is no AdmissionReview.
+[[nodiscard]] Admission admit(Json review, const LookUp& look_up, const sizing::Policy& policy, bool dry_run);
+
+}  // namespace stepdown::webhook

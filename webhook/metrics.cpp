@@ -1,0 +1,42 @@
+#include "webhook/metrics.hpp"
+
+namespace stepdown::webhook {
+
+AdmissionMetrics::AdmissionMetrics(Metrics& metrics)
+    : duration_(metrics.histograms("stepdown_admission_duration_seconds", "From a review's last byte to its reply.",
+                                   {0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.01, 0.05, 0.25, 1})({})),
+      bad_requests_(
+          metrics.counters("stepdown_admission_bad_requests_total", "Calls that got an HTTP error.", {"code"})) {
+  for (const char* code : {"400", "404", "405", "413", "431", "503"}) bad_requests_({code});
+
+  const Counters outcomes = metrics.counters("stepdown_admissions_total", "Reviews that were answered.", {"outcome"});
+  for (const std::string_view outcome : sizing::kOutcomeNames) outcomes_.push_back(outcomes({std::string{outcome}}));
+  outcomes_.push_back(outcomes({"ignored"}));
+
+  const Counters rules = metrics.counters("stepdown_admission_rules_total", "Pods that a rule changed.", {"rule"});
+  for (const std::string_view rule : sizing::kRuleNames) rules_.push_back(rules({std::string{rule}}));
+
+  for (const auto& [resource, unit] : {std::pair{kCpu, "cpu_cores"}, std::pair{kMemory, "memory_bytes"}}) {
+    moved_.push_back({resource,
+                      metrics.counters(fmt::format("stepdown_given_back_{}_total", unit),
+                                       "By how much sizing lowered pods' total requests.")({}),
+                      metrics.counters(fmt::format("stepdown_added_{}_total", unit),
+                                       "By how much sizing raised pods' total requests.")({})});
+  }
+}
+
+void AdmissionMetrics::count(const Admission& admission, std::chrono::duration<double> took) const {
+  duration_.observe(took.count());
+  if (!admission.sizing) return outcomes_.back().add();
+  outcomes_[static_cast<std::size_t>(admission.sizing->outcome)].add();
+  for (std::size_t rule = 0; rule < rules_.size(); ++rule) {
+    if (admission.sizing->used(static_cast<sizing::Rule>(rule))) rules_[rule].add();
+  }
+  if (!admission.stored) return;
+  for (const Moved& moved : moved_) {
+    const double amount = admission.sizing->given_back.get(moved.resource).to_double();
+    (amount > 0 ? moved.given_back : moved.added).add(std::abs(amount));
+  }
+}
+
+}  // namespace stepdown::webhook

@@ -1,0 +1,108 @@
+#include "webhook/serve.hpp"
+
+#include "core/model/error.hpp"
+#include "io/log/log.hpp"
+#include "io/os/clock.hpp"
+#include "webhook/endpoint.hpp"
+#include "webhook/namespaces.hpp"
+
+namespace stepdown::webhook {
+namespace {
+
+// The HTTPS server, which starts with the first certificate and takes each later one.
+class Listener {
+ public:
+  Listener(net::ServerOptions options, net::Handler handler, Metrics& metrics)
+      : options_(std::move(options)),
+        handler_(std::move(handler)),
+        expiry_(metrics.gauges("stepdown_certificate_expiry_timestamp_seconds",
+                               "When the certificate that is being served, or its CA, expires.")),
+        errors_(metrics.counters("stepdown_certificate_errors_total",
+                                 "Failures to load, renew or publish the certificate.")({})) {}
+
+  void follow(CertificateSource& source, const std::stop_token& stop) {
+    std::string fault;
+    try {
+      source.refresh(stop);
+    } catch (const Error& error) {
+      if (stop.stop_requested()) return;
+      fault = error.what();
+      errors_.add();
+    }
+    if (const auto served = source.current(); served && served->pair != options_.key_pair) use(*served);
+    const std::scoped_lock lock{mutex_};
+    if (!fault.empty() && fault != fault_) log::warn("{}", fault);
+    fault_ = fault;
+    listening_ = server_.has_value();
+  }
+
+  // For any thread: why it does not listen yet, or "".
+  std::string absence() const {
+    const std::scoped_lock lock{mutex_};
+    return listening_ ? "" : fmt::format("there is no certificate yet{}{}", fault_.empty() ? "" : ": ", fault_);
+  }
+
+  void shut_down() { server_.reset(); }
+
+ private:
+  void use(const ServedCertificate& served) {
+    options_.key_pair = served.pair;
+    if (server_) {
+      server_->use_key_pair(served.pair);
+    } else {
+      server_.emplace(options_, handler_);
+    }
+    expiry_({}).set(static_cast<double>(unix_seconds(served.expires)));
+    log::info("serving on {} with a certificate that expires at {}", options_.address.str(),
+              format_time(served.expires));
+  }
+
+  net::ServerOptions options_;
+  net::Handler handler_;
+  Gauges expiry_;  // has no series before there is a certificate, lest it seem to have expired
+  Counter errors_;
+  std::optional<net::Server> server_;
+  mutable std::mutex mutex_;  // guards the rest
+  bool listening_ = false;
+  std::string fault_;
+};
+
+}  // namespace
+
+void serve(const Settings& settings, const kube::Client& client, CertificateSource& certificates,
+           const std::stop_token& stop) {
+  Metrics metrics;
+  const AdmissionMetrics admissions{metrics};
+  metrics.gauges("stepdown_webhook_dry_run", "1 if pods are counted but not patched.")({}).set(settings.dry_run ? 1
+                                                                                                                : 0);
+  WatchedNamespaces namespaces{client};
+  export_watch_metrics(metrics, namespaces.caches());
+
+  Endpoint endpoint{[&](std::string_view ns) { return namespaces.look_up(ns); }, settings.policy, settings.dry_run,
+                    admissions};
+  const auto answer = [&](const net::Request& request) {
+    net::Response response = endpoint.answer(request);
+    if (stop.stop_requested()) response.headers.emplace_back("Connection", "close");
+    return response;
+  };
+  Listener listener{
+      {.address = settings.listen, .on_refusal = [&](int status) { admissions.count_bad_request(status); }},
+      answer,
+      metrics};
+  const net::Server probes = serve_probes(settings.probes, metrics, [&]() -> std::string {
+    if (stop.stop_requested()) return "shutting down";
+    const std::string unsynced = first_unsynced(namespaces.caches());
+    return unsynced.empty() ? listener.absence() : unsynced;
+  });
+
+  do {
+    listener.follow(certificates, stop);
+  } while (sleep_for(stop, certificates.interval()));
+
+  // Endpoints are updated late, so the API server goes on calling for a while.
+  log::info("shutting down in {}", format_duration(settings.shutdown_delay));
+  sleep_for({}, settings.shutdown_delay);
+  listener.shut_down();
+}
+
+}  // namespace stepdown::webhook
