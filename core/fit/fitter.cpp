@@ -65,7 +65,7 @@ struct Fitter::Filters {
 
   [[nodiscard]] std::optional<Pin> pin() const {
     if (const auto hosts = rules.hosts()) return pin_to(books, Pin::Cause::HostName, *hosts);
-    if (auto by_peers = peers.pin()) return by_peers;
+    if (auto by_peers = peers.pin(books.census, books.slots)) return by_peers;
     if (const auto hosts = volumes ? volumes->hosts() : std::nullopt)
       return pin_to(books, Pin::Cause::LocalVolume, *hosts);
     return std::nullopt;

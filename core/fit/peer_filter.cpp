@@ -66,12 +66,19 @@ void PeerFilter::check_spread(NodeId id, const Node& node, Objections& objection
   }
 }
 
-std::optional<Pin> PeerFilter::pin() const {
+std::optional<Pin> PeerFilter::pin(Census& census, std::span<const Slot> slots) const {
   for (std::size_t i = 0; i < counts_.affinity.size() && !first_of_its_kind_; ++i) {
     const PodAffinityTerm& term = spec_.affinity[i];
     if (term.topology_key != kHostnameLabel) continue;
-    return Pin{selects_affinity_assistant(term) ? Pin::Cause::AffinityAssistant : Pin::Cause::PodAffinity,
-               counts_.affinity[i]->nodes()};
+    const Tally& tally = *counts_.affinity[i];
+    std::vector<NodeId> nodes = tally.nodes();
+    if (selects_affinity_assistant(term)) return Pin{Pin::Cause::AffinityAssistant, std::move(nodes)};
+    // A new node would run that DaemonSet too.
+    const auto follows_daemon_on = [&](NodeId node) {
+      return std::ranges::any_of(
+          slots[node].pods, [&](const Pod* other) { return other->traits->daemon && census.selects(tally, *other); });
+    };
+    if (std::ranges::none_of(nodes, follows_daemon_on)) return Pin{Pin::Cause::PodAffinity, std::move(nodes)};
   }
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/fit/census.hpp"
@@ -17,7 +18,7 @@ class PeerFilter {
 
   void check(NodeId id, const Node& node, Objections& objections) const;
   // If the pod must share a host with others. The nodes are in no order, and absent ones are among them.
-  [[nodiscard]] std::optional<Pin> pin() const;
+  [[nodiscard]] std::optional<Pin> pin(Census& census, std::span<const Slot> slots) const;
 
  private:
   void check_affinity(NodeId id, Objections& objections) const;
