@@ -66,6 +66,14 @@ class Assessor {
     state_.has_provider = true;
     state_.gpu_label = cloud.gpu_label;
     state_.limits = cloud.limits.over(policy_.limits);
+    state_.static_pods = cloud.static_pods;
+    state_.catalog = cloud.catalog;
+    state_.creating_group = memory_.creating_group();
+    for (const auto& [id, group] : memory_.groups) {
+      if (group.backoff && std::ranges::find(cloud.groups, id, &NodeGroup::id) == cloud.groups.end()) {
+        state_.failed_creations.emplace(id, *group.backoff);
+      }
+    }
     for (const NodePtr& node : nodes) {
       by_name_.emplace(node->name, node);
       if (!node->provider_id.empty()) by_provider_id_.emplace(node->provider_id, node);

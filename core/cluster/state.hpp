@@ -2,6 +2,7 @@
 
 // Nodes matched to their groups, and the health of both.
 
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -58,6 +59,11 @@ struct ClusterState {
   bool has_provider = false;
   Symbol gpu_label;
   ResourceLimits limits;  // the cloud's over the policy's
+  Resources static_pods;
+
+  std::shared_ptr<const PoolCatalog> catalog;
+  bool creating_group = false;
+  std::map<Symbol, Backoff> failed_creations;  // by the name that the group would have had
 
   [[nodiscard]] const NodeState& of(const Node& node) const { return nodes.at(node.name); }
   [[nodiscard]] const GroupState* group_of(const Node& node) const {

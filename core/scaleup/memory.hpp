@@ -28,7 +28,7 @@ struct RememberedTemplate {
 struct ScaleUpMemory {
   std::uint64_t seed = 0;
   std::map<Symbol, RememberedTemplate> templates;  // by group
-  // The groups whose nodes are on their way, as they were ordered. Filled in this order again, those nodes hold the
+  // The group of each node that is on its way, as they were bought. Filled in this order again, those nodes hold the
   // same pods, and a second pass buys nothing more.
   std::vector<Symbol> ordered;
 };

@@ -1,6 +1,8 @@
 #include "core/model/error.hpp"
+#include "core/model/priority.hpp"
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"
+#include "io/codec/pod_spec.hpp"
 
 namespace stepdown {
 namespace {
@@ -13,9 +15,11 @@ LimitRangeItem decode_limit_item(Json item) {
           .default_request = decode_resource_list(item["defaultRequest"])};
 }
 
-// The DaemonSet controller adds these tolerations to every pod that it makes.
-void tolerate_node_conditions(Pod& pod) {
-  PodSpec spec = *pod.spec;
+// With what the DaemonSet controller and the API server add to every pod that is made from the template.
+PodSpec decode_daemon_spec(Json pod_template, const Pod& pod) {
+  PodSpec spec = decode_pod_spec(pod_template, pod);
+  if (pod_template["spec"]["priorityClassName"].string() == "system-node-critical")
+    spec.priority = kNodeCriticalPriority;
   NodeRules rules = *spec.node_rules;
   for (const char* condition : {"not-ready", "unreachable"}) {
     rules.tolerations.push_back({fmt::format("node.kubernetes.io/{}", condition), std::nullopt, Effect::NoExecute});
@@ -24,7 +28,7 @@ void tolerate_node_conditions(Pod& pod) {
     rules.tolerations.push_back({fmt::format("node.kubernetes.io/{}", condition), std::nullopt, Effect::NoSchedule});
   }
   spec.node_rules = Shared{std::move(rules)};
-  pod.spec = Shared{std::move(spec)};
+  return spec;
 }
 
 }  // namespace
@@ -103,7 +107,7 @@ Workload decode_workload(Json object, std::string_view kind) {
     pod.ns = workload.ns;
     pod.name = workload.name.str();
     pod.traits = Shared{PodTraits{.controller = Owner{kind, workload.name, metadata["uid"].text()}, .daemon = true}};
-    tolerate_node_conditions(pod);
+    pod.spec = Shared{decode_daemon_spec(object["spec"]["template"], pod)};
     workload.daemon_pod = std::make_shared<const Pod>(std::move(pod));
   }
   return workload;

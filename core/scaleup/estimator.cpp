@@ -1,0 +1,72 @@
+#include "core/scaleup/estimator.hpp"
+
+#include <algorithm>
+
+#include "core/scaleup/row.hpp"
+
+namespace stepdown {
+namespace {
+
+class Packer {
+ public:
+  Packer(Candidate& group, Ledger& ledger, Allowance& allowance)
+      : ledger_(ledger), allowance_(allowance), row_(ledger) {
+    growing_.push_back(&group);
+    std::ranges::copy(group.similar, std::back_inserter(growing_));
+    rank_groups();
+  }
+
+  void pack(Demand& demand) {
+    std::size_t cursor = 0;
+    for (const Pod* pod : demand.waiting()) {
+      if (!row_.place(*pod, cursor) && !open_node_for(*pod)) return;
+      estimate_.placements.push_back({&demand, cursor});
+      estimate_.requested += pod->spec->request;
+    }
+  }
+
+  Estimate finish() && { return std::move(estimate_); }
+
+ private:
+  void rank_groups() {
+    std::erase_if(growing_, [&](const Candidate* group) { return allowance_.refusal(*group).has_value(); });
+    if (growing_.size() < 2) return;
+    std::ranges::stable_sort(growing_, {},
+                             [&](const Candidate* each) { return each->target + allowance_.added(*each); });
+  }
+
+  // Places the pod on it too.
+  bool open_node_for(const Pod& pod) {
+    for (Candidate* group : growing_) {
+      const Ledger::Mark before = ledger_.mark();
+      const NodeId node = group->open_node(ledger_, group->upcoming + allowance_.added(*group));
+      if (!ledger_.fitter(pod).fits(node)) {
+        ledger_.rollback(before);
+        continue;
+      }
+      ledger_.place(pod, node);
+      row_.append(node);
+      estimate_.nodes.push_back({node, group});
+      allowance_.spend(*group);
+      rank_groups();
+      return true;
+    }
+    return false;
+  }
+
+  Ledger& ledger_;
+  Allowance& allowance_;
+  std::vector<Candidate*> growing_;  // those that still may, smallest first
+  Row row_;
+  Estimate estimate_;
+};
+
+}  // namespace
+
+Estimate pack_new_nodes(Candidate& group, Ledger& ledger, Allowance& allowance) {
+  Packer packer{group, ledger, allowance};
+  for (Demand* demand : group.suited) packer.pack(*demand);
+  return std::move(packer).finish();
+}
+
+}  // namespace stepdown

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/scaleup/expanders.hpp"
+
+namespace stepdown {
+
+// Cluster Autoscaler's measure, lowest best: what the nodes cost over what the pods would if they could be bought
+// alone, times a penalty for nodes that are too large or small for a cluster of this size.
+[[nodiscard]] double price_score(const Option& option, const PriceTable& prices, int cluster_size);
+
+}  // namespace stepdown

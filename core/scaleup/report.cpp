@@ -1,0 +1,72 @@
+#include "core/scaleup/report.hpp"
+
+#include <algorithm>
+
+namespace stepdown {
+namespace {
+
+void count(Unhelped& unhelped, const Obstacle& obstacle) {
+  auto reason = std::ranges::find(unhelped.reasons, obstacle, &Unhelped::Reason::obstacle);
+  if (reason == unhelped.reasons.end()) reason = unhelped.reasons.insert(reason, {obstacle});
+  ++reason->groups;
+}
+
+void note_limit(ScaleUpPlan& plan, const Obstacle& obstacle) {
+  if (obstacle == Obstacle{GroupStop::MaxNodesTotal}) plan.max_nodes_total_reached = true;
+  if (const auto* limit = std::get_if<ResourceLimitReached>(&obstacle)) {
+    plan.resource_limits_reached.insert(limit->resource);
+  }
+}
+
+}  // namespace
+
+void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, const Buyer& buyer,
+                      const Seating& seating, const ClusterState& cluster) {
+  std::vector<Growth> growths;
+  for (const Candidate& group : candidates) {
+    growths.push_back({group.id, group.target, buyer.allowance().added(group), group.max});
+  }
+  for (const auto& [pod, node] : seating.seated()) {
+    if (const Candidate* seller = buyer.seller_of(node)) growths[seller->index].pods.push_back(pod);
+  }
+  for (const Candidate& group : candidates) {
+    Growth& growth = growths[group.index];
+    if (growth.add == 0 || group.to_create) continue;
+    plan.commands.emplace_back(Resize{group.id, growth.from, growth.from + growth.add});
+    plan.growths.push_back(std::move(growth));
+  }
+  const auto first = std::ranges::find_if(buyer.bought(), [](const Candidate* group) { return !!group->to_create; });
+  if (first == buyer.bought().end() || cluster.creating_group) return;
+  plan.commands.emplace_back(CreateGroup{(*first)->id, (*first)->to_create});
+  plan.new_group = std::move(growths[(*first)->index]);
+}
+
+void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buyer& buyer, Ledger& ledger) {
+  const std::span<Demand* const> unmet = buyer.unmet();
+  if (unmet.empty()) return;
+  std::vector<Unhelped> reports;
+  for (const Demand* demand : unmet) reports.push_back({{demand->waiting().begin(), demand->waiting().end()}});
+
+  for (Candidate& group : candidates) {
+    const std::optional<Obstacle> refusal = buyer.allowance().refusal(group);
+    if (refusal && !std::ranges::all_of(group.suited, &Demand::met)) note_limit(plan, *refusal);
+    if (group.to_create) continue;
+    if (refusal || !group.shape) {
+      for (Unhelped& report : reports) count(report, refusal.value_or(GroupStop::NoTemplate));
+      continue;
+    }
+    const Ledger::Mark before = ledger.mark();
+    const NodeId node = group.open_node(ledger, group.upcoming + buyer.allowance().added(group));
+    for (Unhelped& report : reports) {
+      const std::vector<Misfit> misfits = ledger.fitter(*report.pods.front()).why_not(node);
+      if (!misfits.empty()) count(report, misfits.front());
+    }
+    ledger.rollback(before);
+  }
+  for (Unhelped& report : reports) {
+    std::ranges::stable_sort(report.reasons, std::greater{}, &Unhelped::Reason::groups);
+    plan.unhelped.push_back(std::move(report));
+  }
+}
+
+}  // namespace stepdown
