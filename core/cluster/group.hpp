@@ -62,7 +62,6 @@ struct CloudView {
   ResourceLimits limits;                       // where the cloud sets any, they replace the flags'
   Resources static_pods;                       // requested on every node by pods that no DaemonSet declares
   std::shared_ptr<const PoolCatalog> catalog;  // what CreateGroup can make; null while it may make nothing
-  Resources static_pods;                       // what runs on every node besides DaemonSets, such as GKE's kube-proxy
 };
 
 // Sets a group's target, but only if it is still `from`. Lowering it must never end a running instance.
