@@ -1,0 +1,143 @@
+#include "webhook/endpoint.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/model/error.hpp"
+#include "io/net/base64.hpp"
+#include "tests/unit/support/print.hpp"
+
+namespace stepdown::webhook {
+namespace {
+
+using nlohmann::json;
+
+// The author stated the first step's request, and the API server defaulted the second's.
+json a_review() {
+  return json::parse(R"({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
+    "uid": "u-1", "kind": {"group": "", "kind": "Pod"}, "operation": "CREATE", "namespace": "ci", "object": {
+      "metadata": {"generateName": "build-", "managedFields": [{"fieldsV1": {"f:spec": {"f:containers": {
+        "k:{\"name\":\"step-a\"}": {"f:resources": {"f:requests": {"f:cpu": {}}}}, "k:{\"name\":\"step-b\"}": {}}}}}]},
+      "spec": {"containers": [{"name": "step-a", "resources": {"requests": {"cpu": "1"}}},
+                              {"name": "step-b", "resources": {"requests": {"cpu": "1"}}}]}}}})");
+}
+
+struct Webhook {
+  Webhook() { limits.add({.container = {.default_request = {{kCpu, "1"_q}}}}); }
+
+  net::Response post(std::string body, bool dry_run = false) {
+    const LookUp look_up = [this](std::string_view ns) -> Surroundings {
+      if (ns != "ci") throw Error("no news of {}", ns);
+      return {limits};
+    };
+    return Endpoint{look_up, {}, dry_run, counts}.answer({"POST", "/mutate?timeout=5s", {}, std::move(body)});
+  }
+
+  json response(bool dry_run = false) {
+    const net::Response reply = post(review.dump(), dry_run);
+    REQUIRE(reply.status == 200);
+    json answer = json::parse(reply.body).at("response");
+    CHECK(answer.at("allowed") == true);
+    CHECK(answer.at("uid") == review["request"]["uid"]);
+    CHECK(answer.contains("patch") == answer.contains("patchType"));
+    return answer;
+  }
+
+  json patched() { return pod.patch(json::parse(net::decode_base64(response().at("patch").get<std::string>()))); }
+
+  std::string only_warning() {
+    const json answer = response();
+    CHECK_FALSE(answer.contains("patch"));
+    REQUIRE(answer.at("warnings").size() == 1);
+    return answer["warnings"][0];
+  }
+
+  bool exports(const std::string& sample) const {
+    return metrics.text().find("\n" + sample + "\n") != std::string::npos;
+  }
+
+  sizing::Limits limits;
+  Metrics metrics;
+  AdmissionMetrics counts{metrics};
+  json review = a_review();
+  json& pod = review["request"]["object"];
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Webhook, "a defaulted request is patched once, and counted") {
+  pod = patched();
+  CHECK(pod["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "1");
+  CHECK(pod["spec"]["containers"][1]["resources"]["requests"]["cpu"] == "500m");
+  CHECK(pod["metadata"]["annotations"].contains("stepdown.dev/sized"));
+  CHECK_FALSE(response().contains("patch"));
+  CHECK(exports(R"(stepdown_admissions_total{outcome="sized"} 1)"));
+  CHECK(exports(R"(stepdown_admissions_total{outcome="already_sized"} 1)"));
+  CHECK(exports(R"(stepdown_admission_rules_total{rule="share"} 1)"));
+  CHECK(exports("stepdown_given_back_cpu_cores_total 0.5"));
+}
+
+TEST_CASE_FIXTURE(Webhook, "without managedFields every value is stated") {
+  pod["metadata"].erase("managedFields");
+  CHECK_FALSE(response().contains("patch"));
+}
+
+TEST_CASE_FIXTURE(Webhook, "the patch adds the objects that the pod lacks") {
+  pod.erase("metadata");
+  pod["spec"]["containers"] =
+      json::parse(R"([{"name": "step-a"}, {"name": "step-b", "resources": {"requests": null}}])");
+  limits.add({.container = {.default_request = {{kMemory, "1Gi"_q}}}});
+  const json after = patched();
+  for (const json& step : after["spec"]["containers"]) {
+    CHECK(step["resources"]["requests"] == json{{"cpu", "500m"}, {"memory", "512Mi"}});
+  }
+}
+
+TEST_CASE_FIXTURE(Webhook, "a dry run of ours patches nothing, and one of the caller's gives nothing back") {
+  review["request"]["dryRun"] = true;
+  CHECK(response().contains("patch"));
+  CHECK(exports("stepdown_given_back_cpu_cores_total 0"));
+  review["request"]["dryRun"] = false;
+  CHECK_FALSE(response(true).contains("patch"));
+  CHECK(exports("stepdown_given_back_cpu_cores_total 0.5"));
+}
+
+TEST_CASE_FIXTURE(Webhook, "only the creation of a pod is sized") {
+  SUBCASE("an update") { review["request"]["operation"] = "UPDATE"; }
+  SUBCASE("a subresource") { review["request"]["subResource"] = "binding"; }
+  SUBCASE("another group's Pod") { review["request"]["kind"]["group"] = "example.com"; }
+  CHECK(response().size() == 2);
+  CHECK(exports(R"(stepdown_admissions_total{outcome="ignored"} 1)"));
+}
+
+TEST_CASE_FIXTURE(Webhook, "what cannot be sized is allowed, with a warning") {
+  json& steps = pod["spec"]["containers"];
+  SUBCASE("a bad quantity, and text that needs escaping") {
+    review["request"]["uid"] = "\"}\\";
+    steps[0]["resources"]["requests"]["cpu"] = "1\"\n";
+    CHECK(only_warning() == R"(stepdown: not sized: cpu is not a quantity such as 500m or 2Gi: "1"\n")");
+  }
+  SUBCASE("a namespace that cannot be looked up") {
+    review["request"]["namespace"] = "other";
+    CHECK(only_warning() == "stepdown: not sized: no news of other");
+  }
+  SUBCASE("too many containers") {
+    steps = std::vector(1001, steps[0]);
+    CHECK(only_warning().ends_with("more than 1000 containers"));
+  }
+  SUBCASE("too many resources") {
+    for (int i = 0; i < 70; ++i) steps[i % 2]["resources"]["limits"][fmt::format("example.com/r{}", i)] = 1;
+    CHECK(only_warning().ends_with("more than 64 resources"));
+  }
+}
+
+TEST_CASE_FIXTURE(Webhook, "what is no review gets 400") {
+  json nameless = review;
+  nameless["request"].erase("uid");
+  for (const std::string& body :
+       {std::string{}, std::string{"[]"}, pod.dump(), nameless.dump(), std::string(1 << 20, '[')}) {
+    CHECK(post(body).status == 400);
+  }
+  CHECK(exports(R"(stepdown_admission_bad_requests_total{code="400"} 5)"));
+}
+
+}  // namespace stepdown::webhook
