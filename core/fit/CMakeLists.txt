@@ -1,1 +1,1 @@
-stepdown_library(USES core_model TESTS_USE io_codec)
+stepdown_library(USES core_model)
