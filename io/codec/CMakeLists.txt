@@ -1,1 +1,1 @@
-stepdown_library(USES core_model PRIVATELY nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp PkgConfig::re2)
+stepdown_library(USES core_model PRIVATELY io_log nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp PkgConfig::re2)

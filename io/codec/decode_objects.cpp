@@ -79,8 +79,14 @@ Namespace decode_namespace(Json object) {
 LimitRange decode_limit_range(Json object) {
   LimitRange range{decode_namespace_of(object), object["metadata"]["name"].text()};
   for (const Json& item : object["spec"]["limits"].items()) {
-    if (item["type"].string() == "Container") range.container = decode_limit_item(item);
-    if (item["type"].string() == "Pod") range.pod = decode_limit_item(item);
+    const std::string_view type = item["type"].string();
+    if (type == "Container") {
+      range.container = decode_limit_item(item);
+    } else if (type == "Pod") {
+      range.pod = decode_limit_item(item);
+    } else if (type != "PersistentVolumeClaim" && type.find('/') == std::string_view::npos) {
+      throw Error("a limit's type is \"{:.40}\", not Container, Pod or PersistentVolumeClaim", type);
+    }
   }
   LimitRangeItem& item = range.container;
   item.default_limit.fill_from(item.max);

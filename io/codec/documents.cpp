@@ -2,6 +2,7 @@
 
 #include "core/model/error.hpp"
 #include "io/codec/json_split.hpp"
+#include "io/codec/kinds.hpp"
 #include "io/codec/yaml.hpp"
 
 namespace stepdown {
@@ -36,6 +37,24 @@ bool is_json(std::string_view text) {
   text = skip_space(text);
   if (text.starts_with('[')) return true;
   return text.starts_with('{') && skip_space(text.substr(1)).starts_with('"');
+}
+
+bool alike(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+// Unknown kinds are ignored, so a slip in a known one would lose the object without a word.
+void check_spelling(const TypedObject& object) {
+  if (!std::ranges::all_of(object.kind, [](unsigned char c) { return std::isalnum(c) != 0 || c == '-'; })) {
+    throw Error("\"{:.60}\" cannot be a kind", object.kind);
+  }
+  const auto expect = [&](std::string_view group, std::string_view name) {
+    const TypedObject meant{object.api_version, name};
+    if (object.kind != name && alike(object.kind, name) && meant.is(group, name))
+      throw Error("the kind {} is spelt {}", object.kind, name);
+  };
+  for (const Kind& kind : object_kinds()) expect(kind.group, kind.name);
+  for (const char* name : {"LimitRange", "List"}) expect("", name);
 }
 
 std::string describe(const TypedObject& object) {
@@ -103,6 +122,7 @@ class Reader {
       if (json["apiVersion"]) object.api_version = json["apiVersion"].string();
       if (json["kind"]) object.kind = json["kind"].string();
       if (object.kind.empty()) throw Error("the object {:.60} has no kind", json.dump());
+      check_spelling(object);
     } catch (const Error& error) {
       fail(where, error.what());
     }

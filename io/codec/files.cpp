@@ -6,6 +6,7 @@
 
 #include "core/model/error.hpp"
 #include "io/codec/kinds.hpp"
+#include "io/log/log.hpp"
 
 namespace stepdown {
 namespace {
@@ -29,6 +30,12 @@ std::vector<std::string> files_at(const std::string& path) {
   if (files.empty()) throw Error("{}: the directory has no .json, .yaml or .yml file", path);
   std::ranges::sort(files);
   return files;
+}
+
+// No cluster has such a namespace, so its objects are probably meant to be with others.
+bool impossible_namespace(Json metadata) {
+  return metadata.is_object() &&
+         metadata["namespace"].text().find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos;
 }
 
 template <class T>
@@ -82,7 +89,15 @@ void for_each_object(const std::vector<std::string>& paths, const ObjectVisitor&
     for (const std::string& file : files_at(path)) {
       std::string text = read_input(file);
       try {
-        for_each_object_in(std::move(text), visit);
+        bool warned = false;
+        for_each_object_in(std::move(text), [&](const TypedObject& object) {
+          if (const Json metadata = object.json["metadata"]; !warned && impossible_namespace(metadata)) {
+            log::warn("{}: \"{:.70}\" is not a valid name for a namespace", display_name(file),
+                      metadata["namespace"].text());
+            warned = true;
+          }
+          visit(object);
+        });
       } catch (const Error& error) {
         throw Error("{}: {}", display_name(file), error.what());
       }

@@ -144,6 +144,20 @@ class JsonWriter : public YAML::EventHandler {
   JsonParser parser_;
 };
 
+// yaml-cpp says "illegal map value" of most mistakes, and these are hard to see.
+std::string_view likely_cause(std::string_view yaml, const Mark& mark) {
+  const std::string before = "\n" + std::string{yaml.substr(0, yaml.find('\n', std::max(mark.pos, 0)))};
+  const std::string_view nearby =
+      std::string_view{before}.substr(before.size() - std::min<std::size_t>(before.size(), 200));
+  for (const auto& [sign, cause] : {std::pair{"\n\t", "; indent with spaces, not tabs"},
+                                    std::pair{"\xc2\xa0", "; there is a no-break space on or above this line"},
+                                    std::pair{"\n```", "; remove the Markdown fence"},
+                                    std::pair{"\n//", "; neither YAML nor JSON has // comments"}}) {
+    if (nearby.find(sign) != std::string_view::npos) return cause;
+  }
+  return "";
+}
+
 // A stream over the text that does not copy it.
 struct TextBuffer : std::streambuf {
   explicit TextBuffer(std::string_view text) {
@@ -163,7 +177,7 @@ void for_each_yaml_document(std::string_view yaml, const std::function<void(std:
       if (writer.document != "null") visit(std::move(writer.document), writer.start.line + 1);
     }
   } catch (const YAML::Exception& error) {
-    fail(error.mark, "not valid YAML: " + error.msg);
+    fail(error.mark, fmt::format("not valid YAML: {}{}", error.msg, likely_cause(yaml, error.mark)));
   }
 }
 

@@ -97,6 +97,23 @@ TEST_CASE("YAML keeps what was typed") {
   CHECK_THROWS_WITH((void)yaml_to_json("a: 1\n---\nb: 2"), "line 2: expected one YAML document, and this is a second");
 }
 
+TEST_CASE("a slip of the hand is named, and loses no object") {
+  for (const auto& [text, cause] : std::map<std::string, const char*>{
+           {"kind: node", "line 1: the kind node is spelt Node"},
+           {"kind: list\nitems: []", "the kind list is spelt List"},
+           {"kind: Node.", "\"Node.\" cannot be a kind"},
+           {"kind: Node\nmetadata:\n\tname: a", "indent with spaces"},
+           {"apiVersion:\xc2\xa0v1\nkind: Node", "no-break space"},
+           {"```yaml\nkind: Node\n```", "Markdown fence"},
+       }) {
+    CHECK_THROWS_WITH(nodes_in(text), doctest::Contains(cause));
+  }
+  CHECK(nodes_in("apiVersion: example.com/v1\nkind: node").empty());
+  JsonParser parser;
+  CHECK_THROWS_WITH((void)decode_limit_range(parser.parse(R"({"spec": {"limits": [{"type": "container"}]}})")),
+                    doctest::Contains("not Container"));
+}
+
 TEST_CASE("YAML aliases cannot multiply without bound") {
   std::string yaml = "k0: &k0 laugh\n";
   for (int i = 1; i < 40; ++i) yaml += fmt::format("k{0}: &k{0} [*k{1}, *k{1}, *k{1}]\n", i, i - 1);
