@@ -1,19 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <stop_token>
 #include <string>
 
 #include "io/kube/client.hpp"
+#include "io/kube/event_reader.hpp"
 
 namespace stepdown::kube {
-
-struct WatchCallbacks {
-  std::function<void()> on_open;
-  std::function<void(Json object)> on_update;
-  std::function<void(Json object)> on_delete;
-};
 
 struct WatchEnd {
   enum class Kind : std::uint8_t {
