@@ -17,6 +17,7 @@ struct ClusterPolicy {
   int ok_unready_count = 3;
   double max_unready_percentage = 45;
   Duration provision_time = 15min;
+  std::optional<Duration> unregistered_time;  // absent: the provision time
   bool force_delete_unregistered = false;
   Duration initial_backoff = 5min;
   Duration max_backoff = 30min;

@@ -10,21 +10,25 @@ namespace {
 
 constexpr Duration kStartupTime = 15min;
 
+bool awaits_gpus(const Node& node, const Symbol& gpu_label) {
+  return node.labels.contains(gpu_label) && !gpu_resource(node);
+}
+
 bool takes_pods(const Node& node, const Symbol& gpu_label, const ClusterPolicy& policy) {
   const auto holds_back = [&](const Taint& taint) {
     const std::string& key = taint.key.str();
     return key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/disk-pressure" ||
            key == "node.kubernetes.io/network-unavailable" || is_startup_taint(taint, policy);
   };
-  const bool awaits_gpus = node.labels.contains(gpu_label) && !gpu_resource(node);
-  return node.ready && !node.impaired && !awaits_gpus && std::ranges::none_of(node.taints, holds_back);
+  return node.ready && !node.impaired && !awaits_gpus(node, gpu_label) && std::ranges::none_of(node.taints, holds_back);
 }
 
 bool too_many_unready(int unready, int all, const ClusterPolicy& policy) {
   return unready > policy.ok_unready_count && unready * 100 > policy.max_unready_percentage * all;
 }
 
-void count(NodeCounts& counts, Readiness readiness) {
+void count(NodeCounts& counts, const Node& node, Readiness readiness, const Symbol& gpu_label) {
+  if (readiness == Readiness::Unready && node.ready && awaits_gpus(node, gpu_label)) ++counts.resource_unready;
   switch (readiness) {
     case Readiness::Ready: ++counts.ready; break;
     case Readiness::NotStarted: ++counts.not_started; break;
@@ -58,7 +62,7 @@ class Assessor {
 
   void add_node(const Node& node, const NodeState& state) {
     state_.nodes.emplace(node.name, state);
-    count(state_.counts, state.readiness);
+    count(state_.counts, node, state.readiness, state_.gpu_label);
   }
 
   void add_groups(const CloudView& cloud, const All<Node>& nodes) {
@@ -110,14 +114,14 @@ class Assessor {
       if (const NodePtr node = node_of(instance); node && !state_.nodes.contains(node->name)) {
         const bool going = deleting || ordered_away;
         add_node(*node, {going ? Readiness::BeingDeleted : readiness(*node), index, &instance});
-        count(group.counts, state_.of(*node).readiness);
+        count(group.counts, *node, state_.of(*node).readiness, state_.gpu_label);
         if (!going) group.nodes.push_back(node);
         written_off += ordered_away ? 1 : 0;
       } else if (!deleting) {
         const auto known = unregistered_before.find(instance.id);
         const Time since = known != unregistered_before.end() ? known->second : now_;
         memory.unregistered_since.emplace(instance.id, since);
-        const bool overdue = now_ - since > provision_time(group);
+        const bool overdue = now_ - since > policy_.unregistered_time.value_or(provision_time(group));
         ++(overdue ? group.counts.long_unregistered : group.counts.unregistered);
         if (!ordered_away && (overdue || instance.launch_failure)) group.duds.push_back(&instance);
         written_off += ordered_away || overdue || instance.launch_failure ? 1 : 0;

@@ -23,6 +23,7 @@ struct NodeCounts {
   int ready = 0;
   int not_started = 0;
   int unready = 0;
+  int resource_unready = 0;  // among the unready: only their GPUs are missing
   int being_deleted = 0;
   int unregistered = 0;       // instances with no Node
   int long_unregistered = 0;  // the same, past the provision time

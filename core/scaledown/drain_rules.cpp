@@ -1,0 +1,103 @@
+#include "core/scaledown/drain_rules.hpp"
+
+namespace stepdown {
+namespace {
+
+const Symbol kSystemNamespace = "kube-system";
+
+bool is_replica_set(const Symbol& kind) { return kind.str() == "ReplicaSet" || kind.str() == "ReplicationController"; }
+bool replaces_pods(const Symbol& kind) {
+  return is_replica_set(kind) || kind.str() == "StatefulSet" || kind.str() == "Job";
+}
+
+}  // namespace
+
+bool long_terminating(const Pod& pod, Time now) {
+  return pod.deletion_deadline && now > *pod.deletion_deadline + pod.traits->grace_period + 30s;
+}
+
+bool is_negligible(const Pod& pod, std::int32_t expendable_cutoff, Time now) {
+  if (pod.finished() || long_terminating(pod, now)) return true;
+  if (pod.spec->priority >= expendable_cutoff) return false;
+  const auto block = protection(pod, now);
+  return !block || block == Block::NotSafeToEvictAnnotation;
+}
+
+std::optional<Block> protection(const Pod& pod, Time now) {
+  const PodTraits& traits = *pod.traits;
+  if (traits.undecodable) return Block::UndecodablePod;
+  if (traits.mirror) return std::nullopt;
+  if (is_build(pod)) return Block::RunningBuild;
+  if (traits.do_not_disrupt && now - pod.running_since() < *traits.do_not_disrupt) return Block::DoNotDisruptAnnotation;
+  if (traits.safe_to_evict == SafeToEvict::No && !traits.daemon) return Block::NotSafeToEvictAnnotation;
+  return std::nullopt;
+}
+
+DrainRules::DrainRules(const All<Workload>& workloads, Budgets& budgets, const DrainPolicy& policy,
+                       std::int32_t expendable_cutoff, Time now)
+    : budgets_(budgets), policy_(policy), expendable_cutoff_(expendable_cutoff), now_(now) {
+  workloads_.reserve(workloads.size());
+  for (const auto& workload : workloads) workloads_.emplace(workload->name, workload.get());
+}
+
+Fate DrainRules::fate_of(const Pod& pod) const {
+  const PodTraits& traits = *pod.traits;
+  if (traits.mirror || is_negligible(pod, expendable_cutoff_, now_)) return fate::GoesWithNode{};
+  if (const auto block = protection(pod, now_)) return Blocker{&pod, *block};
+  if (auto blocker = check_owner(pod)) return *blocker;
+  if (traits.daemon) return fate::GoesWithNode{};
+  if (traits.safe_to_evict != SafeToEvict::Yes) {
+    if (auto blocker = check_unannotated(pod)) return *blocker;
+  }
+  if (auto blocker = check_eviction(pod)) return *blocker;
+  if (!traits.controller) return fate::Dropped{};
+  return fate::Moved{};
+}
+
+std::optional<Blocker> DrainRules::check_owner(const Pod& pod) const {
+  const std::optional<Owner>& owner = pod.traits->controller;
+  if (!policy_.skip_custom_controllers || !owner) return std::nullopt;
+  if (!replaces_pods(owner->kind) && owner->kind.str() != "DaemonSet") return std::nullopt;
+
+  const auto blocked = [&](Block block) {
+    return Blocker{&pod, block, fmt::format("{} {}", owner->kind, owner->name)};
+  };
+  for (auto [entry, end] = workloads_.equal_range(owner->name); entry != end; ++entry) {
+    const Workload& workload = *entry->second;
+    if (workload.ns != pod.ns || workload.kind != owner->kind) continue;
+    if (workload.replicas < policy_.min_replicas && is_replica_set(workload.kind)) {
+      return blocked(Block::MinReplicasReached);
+    }
+    return std::nullopt;
+  }
+  return policy_.owners_at_hand ? std::optional{blocked(Block::ControllerNotFound)} : std::nullopt;
+}
+
+std::optional<Blocker> DrainRules::check_unannotated(const Pod& pod) const {
+  const PodTraits& traits = *pod.traits;
+  if (!traits.controller || (policy_.skip_custom_controllers && !replaces_pods(traits.controller->kind))) {
+    return Blocker{&pod, Block::NotReplicated};
+  }
+  if (policy_.skip_system_pods && pod.ns == kSystemNamespace && budgets_.covering(pod).empty()) {
+    if (now_ - pod.created > policy_.system_pod_timeout) return std::nullopt;
+    return Blocker{&pod, Block::UnmovableKubeSystemPod};
+  }
+  if (policy_.skip_local_storage && !traits.local_volume.empty()) {
+    return Blocker{&pod, Block::LocalStorageRequested, traits.local_volume};
+  }
+  return std::nullopt;
+}
+
+std::optional<Blocker> DrainRules::check_eviction(const Pod& pod) const {
+  if (const auto budgets = budgets_.covering(pod); budgets.size() > 1) {
+    return Blocker{&pod, Block::MultiplePdbs, budgets.front()->name};
+  }
+  if (!pod.traits->controller) return std::nullopt;
+  if (!pod.spec->unmodelled.empty()) return Blocker{&pod, Block::UnpredictablePlacement, pod.spec->unmodelled};
+  if (!pod.spec->scheduler.empty()) {
+    return Blocker{&pod, Block::UnpredictablePlacement, fmt::format("the scheduler {}", pod.spec->scheduler)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,51 @@
+#pragma once
+
+// What a drain would mean for one pod. The first rule that applies decides.
+
+#include <optional>
+#include <unordered_map>
+#include <variant>
+
+#include "core/scaledown/budgets.hpp"
+#include "core/scaledown/policy.hpp"
+
+namespace stepdown {
+
+// Whether its kubelet should have ended it by now, with time to spare.
+[[nodiscard]] bool long_terminating(const Pod& pod, Time now);
+
+// Whether it has no say in its node's fate. A build always has one, whatever its priority.
+[[nodiscard]] bool is_negligible(const Pod& pod, std::int32_t expendable_cutoff, Time now);
+
+// What protects the pod by its own account. Unlike the other rules, this can change while its node is drained.
+[[nodiscard]] std::optional<Block> protection(const Pod& pod, Time now);
+
+namespace fate {
+struct GoesWithNode {};  // a DaemonSet's, a mirror pod, or a negligible one
+struct Dropped {};       // evicted, and nothing makes it again
+struct Moved {};         // evicted, and its successor needs a place
+}  // namespace fate
+
+using Fate = std::variant<fate::GoesWithNode, fate::Dropped, fate::Moved, Blocker>;
+
+class DrainRules {
+ public:
+  DrainRules(const All<Workload>& workloads, Budgets& budgets, const DrainPolicy& policy,
+             std::int32_t expendable_cutoff, Time now);
+
+  // Whether a budget has room is not asked here: that depends on the rest of the plan.
+  [[nodiscard]] Fate fate_of(const Pod& pod) const;
+
+ private:
+  [[nodiscard]] std::optional<Blocker> check_owner(const Pod& pod) const;
+  [[nodiscard]] std::optional<Blocker> check_unannotated(const Pod& pod) const;
+  [[nodiscard]] std::optional<Blocker> check_eviction(const Pod& pod) const;
+
+  std::unordered_multimap<Symbol, const Workload*> workloads_;  // by name
+  Budgets& budgets_;
+  const DrainPolicy& policy_;
+  std::int32_t expendable_cutoff_;
+  Time now_;
+};
+
+}  // namespace stepdown

@@ -1,0 +1,42 @@
+#include "core/scaledown/pipelines.hpp"
+
+#include <algorithm>
+
+namespace stepdown {
+namespace {
+
+bool selects_assistant(const PodAffinityTerm& term) {
+  static const Requirement assistant{"app.kubernetes.io/component", Operator::In, {"affinity-assistant"}};
+  return term.selector &&
+         std::ranges::find(term.selector->requirements, assistant) != term.selector->requirements.end();
+}
+
+}  // namespace
+
+bool follows_assistant(const Pod& pod) { return std::ranges::any_of(pod.spec->affinity, selects_assistant); }
+
+Pod& StandIns::copy_unpinned(const Pod& pod) {
+  PodSpec spec = *pod.spec;
+  std::erase_if(spec.affinity, selects_assistant);
+  Pod& copy = pods_.emplace_back(pod);
+  copy.spec = Shared{std::move(spec)};
+  return copy;
+}
+
+const Pod* StandIns::unpinned(const Pod& build) { return follows_assistant(build) ? &copy_unpinned(build) : &build; }
+
+std::vector<const Pod*> StandIns::next_tasks(std::span<const Pod* const> builds, std::span<const Pod* const> waiting) {
+  std::vector<const Pod*> tasks;
+  const auto add_like = [&](const Pod& task) {
+    Pod& next = copy_unpinned(task);
+    next.node = {};
+    tasks.push_back(&next);
+  };
+  for (const Pod* pod : waiting) add_like(*pod);
+  for (const Pod* build : builds) {
+    if (follows_assistant(*build)) add_like(*build);
+  }
+  return tasks;
+}
+
+}  // namespace stepdown

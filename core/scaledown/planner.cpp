@@ -1,0 +1,260 @@
+#include "core/scaledown/planner.hpp"
+
+#include <algorithm>
+
+#include "core/cluster/marks.hpp"
+#include "core/scaledown/floors.hpp"
+#include "core/scaledown/pipelines.hpp"
+#include "core/scaledown/survey.hpp"
+
+namespace stepdown {
+namespace {
+
+// How much of a node the builds of retiring nodes may lack in room, in all, before one of them is opened again.
+constexpr double kSlack = 0.5;
+// A node takes a retiring one's place only if it would empty this much sooner.
+constexpr double kIncumbency = 0.6;
+
+double share_of(const Pod& pod, const Node& node) {
+  double share = 0;
+  for (const auto& [resource, amount] : pod.spec->request.list()) {
+    share = std::max(share, ratio(amount, node.allocatable.get(resource)));
+  }
+  return share;
+}
+
+class Planner {
+ public:
+  Planner(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory, const ScaleDownPolicy& policy,
+          const ClusterPolicy& cluster_policy)
+      : situation_(situation),
+        ledger_(ledger),
+        memory_(memory),
+        policy_(policy),
+        budgets_(situation.objects.budgets),
+        floors_(situation.cluster, policy.min_nodes) {
+    budgets_.spend(situation.displaced);
+    survey_all(cluster_policy);
+  }
+
+  std::vector<NodeVerdict> plan() && {
+    const Ledger::Mark before = ledger_.mark();
+    const std::vector<NodeId> drains = drain_candidates();
+    const std::vector<NodeId> retirements = policy_.retire ? retirement_candidates() : std::vector<NodeId>{};
+    Relocator relocator{ledger_, destinations(drains, retirements), memory_.hints};
+
+    for (const NodeId node : retirements) relocator.set_closed(node, was_retiring(node));
+    for (const NodeId node : drains) try_to_drain(node, relocator);
+    for (const NodeId node : retirements) relocator.set_closed(node, false);
+    if (!retirements.empty()) retire(retirements, relocator);
+
+    collect_moves(relocator);
+    memory_.hints = relocator.hints();
+    ledger_.rollback(before);
+    return std::move(verdicts_);
+  }
+
+ private:
+  void survey_all(const ClusterPolicy& cluster_policy) {
+    const DrainRules rules{situation_.objects.workloads, budgets_, policy_.drain,
+                           cluster_policy.expendable_priority_cutoff, situation_.now};
+    const Surveyor surveyor{situation_.cluster, rules, policy_, cluster_policy, situation_.now};
+    surveys_.resize(ledger_.size());
+    verdicts_.resize(ledger_.size());
+    for (NodeId id = 0; id < ledger_.size(); ++id) {
+      const Node& node = ledger_.node(id);
+      const GroupState* group = situation_.cluster.group_of(node);
+      NodeVerdict& judged = verdicts_[id];
+      judged = {&node, group != nullptr ? group->id() : Symbol{}, {}, verdict::Deleting{}};
+      if (!ledger_.present(id)) continue;
+      Survey& survey = surveys_[id] = surveyor.survey(node, ledger_.pods_on(id));
+      floors_.add(node, survey.managed);
+      judged.utilization = survey.utilization;
+      judged.blockers = std::move(survey.blockers);
+      if (survey.stays) judged.verdict = verdict::Unremovable{*survey.stays};
+      builds_.insert(builds_.end(), survey.builds.begin(), survey.builds.end());
+    }
+  }
+
+  [[nodiscard]] Time timer_of(NodeId node) const {
+    const SpareNode* spare = memory_.find_spare(ledger_.node(node));
+    return spare != nullptr ? spare->since : situation_.now;
+  }
+
+  // An unneeded node counts too: a build that strays onto it must not reset its timer.
+  [[nodiscard]] bool was_retiring(NodeId node) const { return memory_.find_spare(ledger_.node(node)) != nullptr; }
+
+  // Empty nodes first, then the timers that have run longest, so that a newcomer never resets one.
+  [[nodiscard]] std::vector<NodeId> drain_candidates() const {
+    std::vector<NodeId> nodes;
+    for (NodeId id = 0; id < ledger_.size(); ++id) {
+      if (ledger_.present(id) && !surveys_[id].stays) nodes.push_back(id);
+    }
+    std::ranges::sort(nodes, {}, [&](NodeId id) {
+      return std::tuple{!surveys_[id].moved.empty(), timer_of(id), ledger_.node(id).ready,
+                        surveys_[id].utilization.share, id};
+    });
+    return nodes;
+  }
+
+  // Those that will be empty soonest first.
+  [[nodiscard]] std::vector<NodeId> retirement_candidates() {
+    memory_.history.observe(builds_, situation_.now);
+    time_to_empty_.resize(ledger_.size());
+    std::vector<NodeId> nodes;
+    for (NodeId id = 0; id < ledger_.size(); ++id) {
+      if (!surveys_[id].held_only_by_builds) continue;
+      nodes.push_back(id);
+      time_to_empty_[id] = memory_.history.time_to_end(surveys_[id].builds, situation_.now);
+    }
+    std::ranges::sort(nodes, {}, [&](NodeId id) {
+      const double cost = to_seconds(time_to_empty_[id]) * (was_retiring(id) ? kIncumbency : 1);
+      return std::tuple{cost, !was_retiring(id), surveys_[id].utilization.share, id};
+    });
+    return nodes;
+  }
+
+  // The nodes that are surest to stay first, so that few pods have to be placed twice.
+  [[nodiscard]] std::vector<NodeId> destinations(const std::vector<NodeId>& drains,
+                                                 const std::vector<NodeId>& retirements) const {
+    std::vector<NodeId> nodes;
+    for (NodeId id = 0; id < ledger_.size(); ++id) {
+      if (surveys_[id].stays && !(policy_.retire && surveys_[id].held_only_by_builds)) nodes.push_back(id);
+    }
+    nodes.insert(nodes.end(), retirements.rbegin(), retirements.rend());
+    nodes.insert(nodes.end(), drains.rbegin(), drains.rend());
+    std::erase_if(nodes,
+                  [&](NodeId id) { return situation_.cluster.of(ledger_.node(id)).readiness != Readiness::Ready; });
+    return nodes;
+  }
+
+  // Takes the node out of the plan's cluster, or says why it cannot.
+  std::optional<Stay> take_away(NodeId node, std::vector<const Pod*> pods, Relocator& relocator,
+                                const std::function<bool(const Pod&)>& excuse = {}) {
+    if (auto floor = floors_.forbid(ledger_.node(node))) return floor;
+    const std::vector<const Pod*> evictions = surveys_[node].evictions();
+    // As in Cluster Autoscaler, a pod that is marked safe to evict does not block. Its removal waits for the budget.
+    auto unpaid = budgets_.overdrawn_by(evictions);
+    std::erase_if(unpaid, [](const Blocker& each) { return each.pod->traits->safe_to_evict == SafeToEvict::Yes; });
+    if (!unpaid.empty()) {
+      std::vector<Blocker>& blockers = verdicts_[node].blockers;
+      blockers.insert(blockers.begin(), unpaid.begin(), unpaid.end());
+      return stay::BlockedByPod{};
+    }
+    if (const Pod* homeless = relocator.evacuate(node, std::move(pods), excuse)) {
+      return stay::NoPlaceToMovePods{homeless->key()};
+    }
+    floors_.take(ledger_.node(node));
+    budgets_.spend(evictions);
+    return std::nullopt;
+  }
+
+  void try_to_drain(NodeId node, Relocator& relocator) {
+    const Survey& survey = surveys_[node];
+    if (auto why = take_away(node, survey.moved, relocator)) {
+      verdicts_[node].verdict = verdict::Unremovable{std::move(*why)};
+      return;
+    }
+    // Builds are given up only after the unready time, and the node need not sit through it again.
+    const Time since = std::min(timer_of(node), situation_.now - (survey.lost_builds.empty() ? 0s : survey.wait));
+    verdicts_[node].verdict = verdict::Unneeded{since, since + survey.wait, survey.evictions(), survey.lost_builds};
+  }
+
+  void retire(const std::vector<NodeId>& candidates, Relocator& relocator) {
+    for (const Pod* task : stand_ins_.next_tasks(builds_, situation_.waiting_pinned)) relocator.charge(*task);
+    const bool one_waits = !situation_.waiting_pinned.empty();
+
+    double slack = one_waits ? 0 : kSlack;
+    std::optional<NodeId> last;
+    for (const NodeId node : candidates) {
+      const bool newcomer = !was_retiring(node);
+      const auto why = newcomer && one_waits ? stay::NoPlaceToMovePods{situation_.waiting_pinned.front()->key()}
+                                             : try_to_retire(node, newcomer ? nullptr : &slack, relocator);
+      if (why) {
+        std::get<verdict::Unremovable>(verdicts_[node].verdict).cannot_retire = why;
+        continue;
+      }
+      const Time since = timer_of(node);
+      verdicts_[node].verdict = verdict::Retiring{since, since + surveys_[node].wait, time_to_empty_[node]};
+      if (newcomer) slack = 0;  // or a node would come in on room that is not there
+      last = node;
+    }
+    if (last) std::get<verdict::Retiring>(verdicts_[*last].verdict).reserve = true;
+  }
+
+  std::optional<Stay> try_to_retire(NodeId node, double* slack, Relocator& relocator) {
+    std::vector<const Pod*> pods = surveys_[node].moved;
+    for (const Pod* build : surveys_[node].builds) pods.push_back(stand_ins_.unpinned(*build));
+    double lacking = 0;
+    auto why = take_away(node, std::move(pods), relocator, [&](const Pod& pod) {
+      lacking += share_of(pod, ledger_.node(node));
+      return slack != nullptr && lacking <= *slack && is_build(pod) && !pod.node.empty();
+    });
+    if (!why && slack != nullptr) *slack -= lacking;
+    return why;
+  }
+
+  void collect_moves(const Relocator& relocator) {
+    for (NodeId id = 0; id < ledger_.size(); ++id) {
+      for (const Pod* guest : relocator.guests(id)) {
+        const auto home = ledger_.find(guest->node);
+        if (home && verdicts_[*home].spare_since() && !is_build(*guest)) {
+          verdicts_[*home].moves.push_back({guest, &ledger_.node(id)});
+        }
+      }
+    }
+  }
+
+  const Situation& situation_;
+  Ledger& ledger_;
+  ScaleDownMemory& memory_;
+  const ScaleDownPolicy& policy_;
+  Budgets budgets_;
+  Floors floors_;
+  StandIns stand_ins_;
+  std::vector<const Pod*> builds_;
+  std::vector<Survey> surveys_;  // these three by NodeId
+  std::vector<Duration> time_to_empty_;
+  std::vector<NodeVerdict> verdicts_;
+};
+
+}  // namespace
+
+std::vector<const Pod*> clear_leavers(Ledger& ledger, const ClusterState& cluster, const ScaleDownMemory& memory,
+                                      const ClusterPolicy& policy, Time now) {
+  const std::int32_t cutoff = policy.expendable_priority_cutoff;
+  std::vector<const Pod*> displaced;
+  for (NodeId id = 0; id < ledger.size(); ++id) {
+    const Node& node = ledger.node(id);
+    const bool leaving = cluster.of(node).readiness == Readiness::BeingDeleted || memory.removals.contains(node.name) ||
+                         node.find_taint(kDeletionTaint) != nullptr;
+    if (leaving) {
+      std::ranges::copy_if(ledger.pods_on(id), std::back_inserter(displaced), [&](const Pod* pod) {
+        const PodTraits& traits = *pod->traits;
+        return traits.controller && !traits.daemon && !traits.mirror && !pod->terminating() && !is_build(*pod) &&
+               !is_negligible(*pod, cutoff, now);
+      });
+      ledger.remove_node(id);
+    }
+    for (std::size_t at = ledger.pods_on(id).size(); at-- > 0;) {
+      const Pod& pod = *ledger.pods_on(id)[at];
+      if (pod.spec->priority < cutoff && is_negligible(pod, cutoff, now)) ledger.lift(pod, id);
+    }
+  }
+  return displaced;
+}
+
+std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory,
+                                     const ScaleDownPolicy& policy, const ClusterPolicy& cluster_policy) {
+  if (!memory.spare) memory.restore_timers(situation.objects.nodes, policy.timer_ttl, situation.now);
+  std::vector<NodeVerdict> verdicts = Planner{situation, ledger, memory, policy, cluster_policy}.plan();
+  memory.spare->clear();
+  for (const NodeVerdict& judged : verdicts) {
+    if (const auto since = judged.spare_since()) {
+      memory.spare->emplace(judged.node->name, SpareNode{judged.node->uid, *since});
+    }
+  }
+  return verdicts;
+}
+
+}  // namespace stepdown

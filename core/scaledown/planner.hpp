@@ -1,0 +1,34 @@
+#pragma once
+
+// A verdict for every node. One ledger is charged with the drains first, and then with the retirements.
+
+#include <span>
+#include <vector>
+
+#include "core/cluster/state.hpp"
+#include "core/fit/ledger.hpp"
+#include "core/scaledown/memory.hpp"
+#include "core/scaledown/verdict.hpp"
+
+namespace stepdown {
+
+// Takes out of the ledger the nodes that are being removed, and the pods that anything may preempt.
+// Returns the pods of those nodes that will be made again.
+[[nodiscard]] std::vector<const Pod*> clear_leavers(Ledger& ledger, const ClusterState& cluster,
+                                                    const ScaleDownMemory& memory, const ClusterPolicy& policy,
+                                                    Time now);
+
+struct Situation {
+  const Objects& objects;
+  const ClusterState& cluster;
+  std::span<const Pod* const> displaced;       // from clear_leavers
+  std::span<const Pod* const> waiting_pinned;  // pending builds that wait for room on a particular node
+  Time now;
+};
+
+// The ledger has had its leavers cleared and its pending pods charged, and is left as it was.
+// The verdicts are in name order, and their timers go into the memory.
+[[nodiscard]] std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory,
+                                                   const ScaleDownPolicy& policy, const ClusterPolicy& cluster_policy);
+
+}  // namespace stepdown

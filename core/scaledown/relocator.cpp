@@ -1,0 +1,106 @@
+#include "core/scaledown/relocator.hpp"
+
+#include <algorithm>
+
+namespace stepdown {
+namespace {
+
+std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<std::string>{}(pod.name); }
+
+void sort_largest_first(std::vector<const Pod*>& pods, const Resources& room) {
+  const auto size = [&](const Pod* pod) {
+    return ratio(pod->spec->request.cpu, room.cpu) + ratio(pod->spec->request.memory, room.memory);
+  };
+  std::ranges::stable_sort(pods, std::greater{}, size);
+}
+
+}  // namespace
+
+Relocator::Relocator(Ledger& ledger, std::vector<NodeId> destinations, const Hints& hints)
+    : ledger_(ledger),
+      destinations_(std::move(destinations)),
+      positions_(ledger.size(), kNowhere),
+      closed_(ledger.size()),
+      room_(destinations_.size()),
+      hints_(hints) {
+  for (std::size_t position = 0; position < destinations_.size(); ++position) {
+    positions_[destinations_[position]] = position;
+    refresh(destinations_[position]);
+  }
+}
+
+void Relocator::refresh(NodeId node) {
+  if (positions_[node] == kNowhere) return;
+  room_.set(positions_[node], ledger_.present(node) ? ledger_.free(node) : Resources{});
+}
+
+std::optional<NodeId> Relocator::find_place(const Pod& pod) {
+  const Fitter fitter = ledger_.fitter(pod);
+  const auto takes_it = [&](NodeId node) { return (!closed_[node] || pod.node.empty()) && fitter.fits(node); };
+  if (const auto hint = hints_.find(hint_key(pod)); hint != hints_.end()) {
+    const auto node = ledger_.find(hint->second);
+    if (node && positions_[*node] != kNowhere && takes_it(*node)) return node;
+  }
+  for (auto at = room_.find(pod.spec->request, 0); at; at = room_.find(pod.spec->request, *at + 1)) {
+    if (takes_it(destinations_[*at])) return destinations_[*at];
+  }
+  return std::nullopt;
+}
+
+bool Relocator::charge(const Pod& pod) {
+  const auto node = find_place(pod);
+  if (!node) return false;
+  ledger_.place(pod, *node);
+  refresh(*node);
+  touched_.push_back(*node);
+  return true;
+}
+
+const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods,
+                               const std::function<bool(const Pod&)>& excuse) {
+  std::ranges::copy(guests(node), std::back_inserter(pods));
+  sort_largest_first(pods, ledger_.node(node).allocatable);
+  const Ledger::Mark before = ledger_.mark();
+  touched_ = {node};
+  ledger_.remove_node(node);
+  refresh(node);
+
+  // A pod with affinity or spread may fit only once another of these has its place.
+  std::vector<const Pod*> later;
+  const auto place = [&](const Pod* pod) { return charge(*pod) || (excuse && excuse(*pod)); };
+  auto homeless = std::ranges::find_if_not(pods, [&](const Pod* pod) {
+    if (pod->spec->affinity.empty() && pod->spec->spread.empty()) return place(pod);
+    if (!charge(*pod)) later.push_back(pod);
+    return true;
+  });
+  if (homeless == pods.end()) {
+    pods = std::move(later);
+    homeless = std::ranges::find_if_not(pods, place);
+  }
+  if (homeless == pods.end()) return nullptr;
+
+  ledger_.rollback(before);
+  for (const NodeId each : touched_) refresh(each);
+  return *homeless;
+}
+
+std::span<const Pod* const> Relocator::guests(NodeId node) const {
+  const auto pods = ledger_.pods_on(node);
+  const Symbol& name = ledger_.node(node).name;
+  const auto last_own = std::find_if(pods.rbegin(), pods.rend(), [&](const Pod* pod) { return pod->node == name; });
+  return pods.last(last_own - pods.rbegin());
+}
+
+Hints Relocator::hints() const {
+  Hints hints;
+  hints.reserve(hints_.size());
+  for (const NodeId node : destinations_) {
+    for (const Pod* guest : guests(node)) {
+      // Builds never move, and packing them afresh each time finds more nodes to spare.
+      if (!guest->node.empty() && !is_build(*guest)) hints.emplace(hint_key(*guest), ledger_.node(node).name);
+    }
+  }
+  return hints;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,54 @@
+#pragma once
+
+// Takes nodes out of the ledger, and finds their pods other places.
+
+#include <functional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "core/fit/ledger.hpp"
+#include "core/fit/room_index.hpp"
+
+namespace stepdown {
+
+// Where the last plan put each pod, by a hash of its name. Trying that first keeps verdicts steady.
+using Hints = std::unordered_map<std::size_t, Symbol>;
+
+class Relocator {
+ public:
+  // Pods go to the first of the destinations that fits.
+  Relocator(Ledger& ledger, std::vector<NodeId> destinations, const Hints& hints);
+
+  // A closed node takes pending pods, and none from another node.
+  void set_closed(NodeId node, bool closed) { closed_[node] = closed; }
+
+  // Whether the pod found a place.
+  bool charge(const Pod& pod);
+
+  // Removes the node, and places these pods of its own and its guests. If a pod finds no place and `excuse` refuses
+  // it, everything is undone and that pod is returned.
+  [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods,
+                                    const std::function<bool(const Pod&)>& excuse = {});
+
+  // The pods that this plan has put on the node.
+  [[nodiscard]] std::span<const Pod* const> guests(NodeId node) const;
+
+  [[nodiscard]] Hints hints() const;
+
+ private:
+  static constexpr std::size_t kNowhere = SIZE_MAX;
+
+  [[nodiscard]] std::optional<NodeId> find_place(const Pod& pod);
+  void refresh(NodeId node);
+
+  Ledger& ledger_;
+  std::vector<NodeId> destinations_;
+  std::vector<std::size_t> positions_;  // among the destinations, by node
+  std::vector<bool> closed_;
+  RoomIndex room_;
+  const Hints& hints_;
+  std::vector<NodeId> touched_;  // by the evacuation under way
+};
+
+}  // namespace stepdown

@@ -1,0 +1,45 @@
+#include "core/scaledown/steering.hpp"
+
+#include <algorithm>
+
+#include "core/cluster/marks.hpp"
+
+namespace stepdown {
+namespace {
+
+bool bears(const Node& node, const TaintChange& wanted) {
+  if (!wanted.since) return node.find_taint(wanted.key) == nullptr;
+  const auto since = taint_time(node, wanted.key);
+  return since && unix_seconds(*since) == unix_seconds(*wanted.since);
+}
+
+}  // namespace
+
+std::vector<Retaint> plan_taints(std::span<const NodeVerdict> verdicts, const ScaleDownPolicy& policy, bool lift_all) {
+  std::vector<Retaint> retaints;
+  int soft_taints_left = policy.max_soft_taints;
+  for (const NodeVerdict& judged : verdicts) {
+    if (judged.as<verdict::Deleting>() != nullptr && !lift_all) continue;
+    const auto since = lift_all ? std::nullopt : judged.spare_since();
+    const auto* retiring = judged.as<verdict::Retiring>();
+    const TaintChange ours{kRetiringTaint, policy.retire ? since : std::nullopt};
+    const TaintChange soft{kSoftTaint, retiring != nullptr && retiring->reserve ? std::nullopt : since};
+
+    Retaint retaint{judged.node->name};
+    if (!bears(*judged.node, ours)) retaint.changes.push_back(ours);
+    if (!judged.group.empty() && !bears(*judged.node, soft) && (!soft.since || soft_taints_left-- > 0)) {
+      retaint.changes.push_back(soft);
+    }
+    if (!retaint.changes.empty()) retaints.push_back(std::move(retaint));
+  }
+  std::ranges::stable_partition(retaints, [](const Retaint& retaint) { return !retaint.changes.front().since; });
+  return retaints;
+}
+
+std::optional<Taint> TaintChange::taint() const {
+  if (!since) return std::nullopt;
+  return Taint{key, std::to_string(unix_seconds(*since)),
+               key == kDeletionTaint ? Effect::NoSchedule : Effect::PreferNoSchedule};
+}
+
+}  // namespace stepdown

@@ -1,0 +1,38 @@
+#pragma once
+
+// The taints that steer new pods off spare nodes, and that hold their timers.
+//
+// The scheduler prefers the node with the fewest PreferNoSchedule taints. So when the open nodes are full, a build
+// goes to the reserve, which has one, and not to a node that is about to go, which has both.
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/scaledown/policy.hpp"
+#include "core/scaledown/verdict.hpp"
+
+namespace stepdown {
+
+// A taint to set, with its timer, or to lift.
+struct TaintChange {
+  Symbol key;
+  std::optional<Time> since;
+
+  // Absent if it is to be lifted.
+  [[nodiscard]] std::optional<Taint> taint() const;
+  bool operator==(const TaintChange&) const = default;
+};
+
+struct Retaint {
+  Symbol node;
+  std::vector<TaintChange> changes;
+  bool operator==(const Retaint&) const = default;
+};
+
+// Nodes that open come first. The soft taint is ours only on the nodes of a provider's groups: elsewhere it is
+// Cluster Autoscaler's. With `lift_all`, no node keeps a taint of ours.
+[[nodiscard]] std::vector<Retaint> plan_taints(std::span<const NodeVerdict> verdicts, const ScaleDownPolicy& policy,
+                                               bool lift_all);
+
+}  // namespace stepdown

@@ -1,0 +1,111 @@
+#include "core/scaledown/verdict.hpp"
+
+#include <array>
+
+#include "core/model/overloaded.hpp"
+
+namespace stepdown {
+namespace {
+
+struct StayText {
+  std::string_view name;
+  int number;
+  std::string_view cure;
+};
+
+// In the order of Stay.
+constexpr std::array<StayText, std::variant_size_v<Stay>> kStays{{
+    {"NotAutoscaled", 3, "add its group with --nodes or discovery, or widen --node-selector"},
+    {"ScaleDownDisabledAnnotation", 1, "remove the annotation from the node"},
+    {"ScaleDownUnreadyDisabled", 2, "repair the node, or set --scale-down-unready-enabled"},
+    {"NodeGroupMinSizeReached", 6, "lower the minimum"},
+    {"MinimalResourceLimitExceeded", 9, "lower the minimum in --cores-total, --memory-total or --gpu-total"},
+    {"NotUnderutilized", 11, "lower its pods' requests, or raise --scale-down-utilization-threshold"},
+    {"BlockedByPod", 15, "see each blocking pod"},
+    {"NoPlaceToMovePods", 14, "run `stepdown explain pod` to see what rules out the other nodes"},
+}};
+
+struct BlockText {
+  std::string_view name;
+  std::string_view sentence;  // {} is the blocker's subject
+  std::string_view cure;
+};
+
+// In the order of Block.
+constexpr std::array<BlockText, static_cast<std::size_t>(Block::UndecodablePod) + 1> kBlocks{{
+    {"RunningBuild", "is a running build", "wait for it, or delete it if it hangs"},
+    {"DoNotDisruptAnnotation", "is annotated karpenter.sh/do-not-disrupt", "remove the annotation"},
+    {"NotSafeToEvictAnnotation", "is annotated safe-to-evict: \"false\"", "remove the annotation"},
+    {"ControllerNotFound", "belongs to {}, which is gone", "delete the pod"},
+    {"MinReplicasReached", "belongs to {}, which has too few replicas", "add replicas, or lower --min-replica-count"},
+    {"NotReplicated", "has no controller that is known to replace it",
+     "annotate it cluster-autoscaler.kubernetes.io/safe-to-evict: \"true\" if it may go"},
+    {"UnmovableKubeSystemPod", "is a young kube-system pod with no disruption budget",
+     "give it a PodDisruptionBudget, or wait for --blocking-system-pod-distruption-timeout"},
+    {"LocalStorageRequested", "keeps data in the local volume {}",
+     "name the volume in the annotation cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"},
+    {"NotEnoughPdb", "is under the disruption budget {}, which has no room", "add replicas, or loosen the budget"},
+    {"MultiplePdbs", "is under {} and another disruption budget, so no eviction can succeed",
+     "make the budgets' selectors disjoint"},
+    {"UnpredictablePlacement", "depends on {}, so there is no telling where it would go", "move the pod by hand"},
+    {"UndecodablePod", "could not be read", "see the log for the field at fault, and report it"},
+}};
+
+const BlockText& text_of(Block block) { return kBlocks.at(static_cast<std::size_t>(block)); }
+
+}  // namespace
+
+std::optional<Time> NodeVerdict::spare_since() const {
+  if (const auto* unneeded = as<verdict::Unneeded>()) return unneeded->since;
+  if (const auto* retiring = as<verdict::Retiring>()) return retiring->since;
+  return std::nullopt;
+}
+
+std::optional<Stay> NodeVerdict::reason() const {
+  if (const auto* unremovable = as<verdict::Unremovable>()) return unremovable->why;
+  if (as<verdict::Retiring>() != nullptr) return stay::BlockedByPod{};
+  return std::nullopt;
+}
+
+std::string_view name_of(const Verdict& verdict) {
+  constexpr std::array<std::string_view, std::variant_size_v<Verdict>> kNames{"unremovable", "unneeded", "retiring",
+                                                                              "deleting"};
+  return kNames.at(verdict.index());
+}
+
+std::string_view name_of(const Stay& stay) { return kStays.at(stay.index()).name; }
+int number_of(const Stay& stay) { return kStays.at(stay.index()).number; }
+std::string_view cure(const Stay& stay) { return kStays.at(stay.index()).cure; }
+
+std::string_view name_of(Block block) { return text_of(block).name; }
+std::string_view cure(Block block) { return text_of(block).cure; }
+
+std::string sentence(const Blocker& blocker) {
+  return blocker.pod->key() + " " + fmt::format(fmt::runtime(text_of(blocker.reason).sentence), blocker.subject);
+}
+
+std::string sentence(const Stay& stay, const NodeVerdict& node) {
+  using Text = std::string;
+  return match(
+      stay, [](const stay::NotAutoscaled&) { return Text{"it is not one of the managed nodes"}; },
+      [](const stay::ScaleDownDisabledAnnotation& why) { return fmt::format("it is annotated {}", why.annotation); },
+      [](const stay::ScaleDownUnreadyDisabled&) { return Text{"it is not ready, and such nodes are kept"}; },
+      [](const stay::NodeGroupMinSizeReached& why) {
+        return why.group.empty() ? fmt::format("--min-nodes keeps {}", why.min)
+                                 : fmt::format("the group {} must keep {}", why.group, why.min);
+      },
+      [](const stay::MinimalResourceLimitExceeded& why) {
+        return fmt::format("the cluster must keep {} of {}", format_amount(why.resource, why.min), why.resource);
+      },
+      [&](const stay::NotUnderutilized& why) {
+        return fmt::format("{:.0f}% of its {} is requested, above {:.0f}%", 100 * node.utilization.share,
+                           node.utilization.resource, 100 * why.threshold);
+      },
+      [&](const stay::BlockedByPod&) {
+        const std::size_t others = node.blockers.size() - 1;
+        return sentence(node.blockers.at(0)) + (others > 0 ? fmt::format(" (and {} more)", others) : "");
+      },
+      [](const stay::NoPlaceToMovePods& why) { return fmt::format("no node that stays can take {}", why.pod); });
+}
+
+}  // namespace stepdown

@@ -1,0 +1,132 @@
+#pragma once
+
+// What becomes of a node, and why. Events, metric labels and the command line's text all derive from these values.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/model/node.hpp"
+#include "core/model/pod.hpp"
+
+namespace stepdown {
+
+// Why a pod may not be evicted.
+enum class Block : std::uint8_t {
+  RunningBuild,
+  DoNotDisruptAnnotation,
+  NotSafeToEvictAnnotation,
+  ControllerNotFound,
+  MinReplicasReached,
+  NotReplicated,
+  UnmovableKubeSystemPod,
+  LocalStorageRequested,
+  NotEnoughPdb,
+  MultiplePdbs,
+  UnpredictablePlacement,
+  UndecodablePod,
+};
+
+struct Blocker {
+  const Pod* pod = nullptr;
+  Block reason = Block::RunningBuild;
+  Symbol subject;  // the budget, volume, owner or scheduler at fault, where there is one
+};
+
+// Why a node stays, under Cluster Autoscaler's names.
+namespace stay {
+struct NotAutoscaled {};
+struct ScaleDownDisabledAnnotation {
+  Symbol annotation;
+};
+struct ScaleDownUnreadyDisabled {};
+struct NodeGroupMinSizeReached {
+  Symbol group;  // empty: the limit is --min-nodes
+  int min = 0;
+};
+struct MinimalResourceLimitExceeded {
+  Symbol resource;
+  Quantity min;
+};
+struct NotUnderutilized {
+  double threshold = 0;
+};
+struct BlockedByPod {};
+struct NoPlaceToMovePods {
+  std::string pod;
+};
+}  // namespace stay
+
+using Stay = std::variant<stay::NotAutoscaled, stay::ScaleDownDisabledAnnotation, stay::ScaleDownUnreadyDisabled,
+                          stay::NodeGroupMinSizeReached, stay::MinimalResourceLimitExceeded, stay::NotUnderutilized,
+                          stay::BlockedByPod, stay::NoPlaceToMovePods>;
+
+namespace verdict {
+struct Unremovable {
+  Stay why;
+  std::optional<Stay> cannot_retire;  // if builds hold it, and retiring is on
+};
+struct Unneeded {
+  Time since;
+  Time due;
+  std::vector<const Pod*> evictions;
+  std::vector<const Pod*> lost_builds;  // on a node that has long been unready
+
+  [[nodiscard]] bool empty() const { return evictions.empty(); }
+};
+struct Retiring {
+  Time since;
+  Time due;
+  Duration time_to_empty{};  // an estimate
+  bool reserve = false;      // where a build should go when the nodes that stay are full
+};
+struct Deleting {};
+}  // namespace verdict
+
+using Verdict = std::variant<verdict::Unremovable, verdict::Unneeded, verdict::Retiring, verdict::Deleting>;
+
+// Requests over allocatable, of the resource that is most used.
+struct Utilization {
+  Symbol resource;
+  double share = 0;
+};
+
+struct Move {
+  const Pod* pod = nullptr;
+  const Node* to = nullptr;
+};
+
+// Points into the Objects that it was made from.
+struct NodeVerdict {
+  const Node* node = nullptr;
+  Symbol group;
+  Utilization utilization;
+  Verdict verdict;
+  std::vector<Blocker> blockers;
+  std::vector<Move> moves;
+
+  template <class State>
+  [[nodiscard]] const State* as() const {
+    return std::get_if<State>(&verdict);
+  }
+  // When its timer began, if it is unneeded or retiring.
+  [[nodiscard]] std::optional<Time> spare_since() const;
+  // Absent if it is unneeded or deleting.
+  [[nodiscard]] std::optional<Stay> reason() const;
+};
+
+[[nodiscard]] std::string_view name_of(const Verdict& verdict);
+[[nodiscard]] std::string_view name_of(const Stay& stay);
+[[nodiscard]] std::string_view name_of(Block block);
+// The label of cluster_autoscaler_unremovable_nodes_count.
+[[nodiscard]] int number_of(const Stay& stay);
+
+// Clauses in lower case, with no full stop.
+[[nodiscard]] std::string sentence(const Stay& stay, const NodeVerdict& node);
+[[nodiscard]] std::string sentence(const Blocker& blocker);
+[[nodiscard]] std::string_view cure(const Stay& stay);
+[[nodiscard]] std::string_view cure(Block block);
+
+}  // namespace stepdown
