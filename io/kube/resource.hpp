@@ -30,6 +30,8 @@ inline const Resource kLimitRanges{"v1", "limitranges"};
 inline const Resource kNamespaces{"v1", "namespaces"};
 inline const Resource kNodes{"v1", "nodes"};
 inline const Resource kPods{"v1", "pods"};
+// A finished pod holds nothing, and on a CI cluster most pods are finished.
+inline const Resource kUnfinishedPods = kPods.with_fields("status.phase!=Succeeded,status.phase!=Failed");
 }  // namespace resources
 
 }  // namespace stepdown::kube

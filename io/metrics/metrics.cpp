@@ -4,6 +4,7 @@
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
+#include <prometheus/summary.h>
 #include <prometheus/text_serializer.h>
 
 namespace stepdown {
@@ -23,6 +24,8 @@ void Counter::add(double amount) const { series->Increment(amount); }
 void Gauge::set(double value) const { series->Set(value); }
 
 void Histogram::observe(double value) const { series->Observe(value); }
+
+void Summary::observe(double value) const { series->Observe(value); }
 
 struct Metrics::State {
   prometheus::Registry registry;
@@ -58,6 +61,14 @@ Histograms Metrics::histograms(const std::string& name, const std::string& help,
   auto& family = prometheus::BuildHistogram().Name(name).Help(help).Register(state_->registry);
   return [&family, buckets, labels](const LabelValues& values) {
     return Histogram{&family.Add(zip(labels, values), buckets)};
+  };
+}
+
+Summaries Metrics::summaries(const std::string& name, const std::string& help, Names labels) {
+  auto& family = prometheus::BuildSummary().Name(name).Help(help).Register(state_->registry);
+  return [&family, labels](const LabelValues& values) {
+    const prometheus::Summary::Quantiles quantiles{{0.5, 0.05}, {0.9, 0.01}, {0.99, 0.001}};
+    return Summary{&family.Add(zip(labels, values), quantiles, std::chrono::hours{1})};
   };
 }
 

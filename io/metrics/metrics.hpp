@@ -12,6 +12,7 @@ namespace prometheus {
 class Counter;
 class Gauge;
 class Histogram;
+class Summary;
 }  // namespace prometheus
 
 namespace stepdown {
@@ -31,6 +32,11 @@ struct Histogram {
   void observe(double value) const;
 };
 
+struct Summary {
+  prometheus::Summary* series;
+  void observe(double value) const;
+};
+
 // In the order of the family's label names.
 using LabelValues = std::vector<std::string>;
 
@@ -38,6 +44,7 @@ using LabelValues = std::vector<std::string>;
 using Counters = std::function<Counter(const LabelValues&)>;
 using Gauges = std::function<Gauge(const LabelValues&)>;
 using Histograms = std::function<Histogram(const LabelValues&)>;
+using Summaries = std::function<Summary(const LabelValues&)>;
 // Gauges whose series come and go: a call replaces them all, and no scrape sees it half done.
 using GaugeValues = std::map<LabelValues, double>;
 using GaugeSet = std::function<void(const GaugeValues&)>;
@@ -54,6 +61,9 @@ class Metrics {
   [[nodiscard]] GaugeSet gauge_set(const std::string& name, const std::string& help, Names labels);
   [[nodiscard]] Histograms histograms(const std::string& name, const std::string& help, std::vector<double> buckets,
                                       Names labels = {});
+
+  // The median and the 90th and 99th percentiles of the last hour.
+  [[nodiscard]] Summaries summaries(const std::string& name, const std::string& help, Names labels = {});
 
   // Runs on the scraping thread before each scrape, for values such as ages. Add them before serving starts.
   void before_scrape(std::function<void()> update);

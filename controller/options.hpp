@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "controller/providers/provider.hpp"
+#include "core/plan/pass.hpp"
+#include "io/kube/client.hpp"
+#include "io/kube/election.hpp"
+#include "io/net/url.hpp"
+
+namespace stepdown {
+
+// What the controller may change.
+enum class Role : std::uint8_t {
+  Observe,  // nothing; a dry run is this too
+  Steer,    // the retiring taint
+  Scale,    // nodes and node groups, in Cluster Autoscaler's place
+};
+
+inline constexpr auto kAutoscalerLease = "cluster-autoscaler";
+
+// The provider asks `may_write` before each write.
+using ProviderMaker = std::function<std::unique_ptr<Provider>(const kube::Client&, std::function<bool()> may_write)>;
+
+struct ControllerOptions {
+  Policy policy;
+  ProviderMaker make_provider;  // empty without a provider
+  bool dry_run = false;
+
+  net::Address address{"", 8085};
+  kube::RateLimit rate_limit;
+  Duration scan_interval = 10s;
+  bool frequent_loops = true;
+  Duration max_inactivity = 10min;
+  Duration max_failing_time = 15min;
+
+  bool leader_elect = true;
+  kube::LeaseOptions lease{.name = kAutoscalerLease};
+  bool write_status = true;
+  std::string status_config_map = "cluster-autoscaler-status";
+  bool per_group_metrics = false;
+  bool duplicate_events = false;
+
+  [[nodiscard]] Role role() const {
+    if (dry_run) return Role::Observe;
+    if (make_provider) return Role::Scale;
+    return policy.down.retire ? Role::Steer : Role::Observe;
+  }
+
+  // Only a controller that scales goes by Cluster Autoscaler's names, so that any other can run beside it.
+  [[nodiscard]] std::string lease_name() const { return role() == Role::Scale ? lease.name : "stepdown-controller"; }
+  [[nodiscard]] std::string status_name() const {
+    return role() == Role::Scale ? status_config_map : "stepdown-status";
+  }
+  [[nodiscard]] std::string component() const { return role() == Role::Scale ? "cluster-autoscaler" : "stepdown"; }
+};
+
+}  // namespace stepdown

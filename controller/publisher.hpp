@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "controller/counters.hpp"
+#include "controller/events.hpp"
+#include "controller/gauges.hpp"
+#include "controller/lanes.hpp"
+#include "controller/report.hpp"
+#include "controller/status_map.hpp"
+
+namespace stepdown {
+
+// Tells the world what the leader sees and does: the log, events, metrics and the status ConfigMap.
+class Publisher {
+ public:
+  Publisher(const kube::Config& config, Metrics& metrics, const ControllerOptions& options);
+
+  [[nodiscard]] const ActivityMetrics& activity() const { return activity_; }
+
+  void answered(const Answer& answer);
+  void planned(const Report& report, const Memory& memory, std::span<const GroupFailure> failures);
+  void standing_by() const;
+  void announce(const Events& events);
+
+ private:
+  void log_dry_run(const Plan& plan);
+  void update_status(const Plan& plan);
+
+  const ControllerOptions& options_;
+  kube::ObjectRef status_;
+  kube::Client client_;  // its own, so that events never use up the rate limit of a removal
+  kube::EventRecorder recorder_;
+  Announcer announcer_;
+  ActivityMetrics activity_;
+  PlanGauges gauges_;
+  StatusText status_text_;
+  Time status_written_;
+  std::optional<Halt> halt_;
+  std::set<std::string> intentions_;  // of a dry run, as last logged
+  Lanes lanes_;
+};
+
+}  // namespace stepdown
