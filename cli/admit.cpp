@@ -101,7 +101,7 @@ Surveys survey_cluster(const AdmitFlags& flags) {
   sizing::LimitsByNamespace limits;
   client.list(kube::resources::kLimitRanges, [&](Json range) { limits.add(decode_limit_range(range)); });
   Surveys surveys;
-  client.list(unfinished_pods(), [&](Json pod) {
+  client.list(kube::resources::kUnfinishedPods, [&](Json pod) {
     const std::string ns = pod["metadata"]["namespace"].text();
     try {
       surveys[ns].add(decode_submission(pod), limits.of(ns), flags.policy);

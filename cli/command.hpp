@@ -55,8 +55,9 @@ struct Command {
   std::string name;
   std::string summary;
   std::string details;
-  std::vector<std::string> examples;  // each without the program's name: "plan -f dump.json"
-  std::function<void()> run;          // empty if it only holds subcommands
+  std::vector<std::string> examples;           // each without the program's name: "plan -f dump.json"
+  std::function<void()> run;                   // empty if it only holds subcommands
+  std::function<void(const Command&)> settle;  // runs first, for flags that depend on which others were given
   std::vector<Command> subcommands;
   std::vector<Positional> positionals;  // all required
   std::list<Flag> flags;                // references to them stay valid, also when the command is moved

@@ -13,8 +13,11 @@ Command root_command() {
   Command root{.summary = "Sizes CI pods as they are admitted, and gives back the nodes that builds do not need."};
   for (const auto make : {
            webhook_command,
+           controller_command,
            admit_command,
+           plan_command,
            explain_command,
+           untaint_command,
            version_command,
        }) {
     root.subcommands.push_back(make());
@@ -31,6 +34,7 @@ int run(std::string_view program, std::vector<std::string> arguments) {
     if (invocation.wants_help) {
       fmt::print("{}", help_text(program, invocation));
     } else {
+      if (invocation.command->settle) invocation.command->settle(*invocation.command);
       invocation.command->run();
     }
     if (std::fflush(stdout) != 0) throw Error("cannot write the output: {}", std::strerror(errno));

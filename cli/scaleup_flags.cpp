@@ -3,8 +3,8 @@
 #include <array>
 #include <ranges>
 
+#include "cli/flag_types.hpp"
 #include "io/codec/group_ranking.hpp"
-#include "io/log/log.hpp"
 #include "io/os/file.hpp"
 
 namespace stepdown {
@@ -32,19 +32,6 @@ std::vector<Expander> parse_expanders(const std::string& text) {
   }
   if (chain.empty()) throw Error("expected one or more of {}", fmt::join(kExpanders, ", "));
   return chain;
-}
-
-void add_keys(Command& command, std::string name, std::vector<Symbol>& keys, const std::string& help) {
-  command.add(
-      {std::move(name), "KEY", "", help + " Repeatable.", [&keys](const std::string& key) { keys.emplace_back(key); }});
-}
-
-template <class Number>
-void add_amount(Command& command, std::string name, Number& target, std::string help) {
-  command.add(std::move(name), target, std::move(help)).set = [&target](const std::string& text) {
-    parse_value(text, target);
-    if (target < Number{}) throw Error("must not be negative");
-  };
 }
 
 void add_pod_flags(Command& command, ScaleUpPolicy& policy) {
@@ -79,14 +66,6 @@ void add_expander_flags(Command& command, ScaleUpPolicy& policy) {
       {"estimator", "binpacking", "binpacking", "How to count the nodes that pods need.", [](const std::string& name) {
          if (name != "binpacking") throw Error("expected binpacking");
        }});
-  for (const std::string name : {"max-nodegroup-binpacking-duration", "max-binpacking-time"}) {
-    const auto warn = [name](const std::string& text) {
-      Duration unused{};
-      parse_value(text, unused);
-      log::warn("--{} has no effect: every estimate runs to its end", name);
-    };
-    command.add({.name = name, .type = "duration", .set = warn, .hidden = true});
-  }
 }
 
 void add_balance_flags(Command& command, BalancePolicy& balance) {

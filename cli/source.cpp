@@ -5,7 +5,6 @@
 #include "io/codec/kinds.hpp"
 
 namespace stepdown {
-namespace {
 
 Objects list_objects(const kube::Client& client) {
   Objects objects;
@@ -22,12 +21,10 @@ Objects list_objects(const kube::Client& client) {
     });
   }
   // Last, because they change fastest.
-  client.list(unfinished_pods(),
+  client.list(kube::resources::kUnfinishedPods,
               [&](Json pod) { objects.pods.push_back(std::make_shared<const Pod>(decode_pod_or_stand_in(pod))); });
   return objects;
 }
-
-}  // namespace
 
 void add_cluster_flags(Command& command, Source& source) {
   Flag& kubeconfig = command.add("kubeconfig", source.kubeconfig, "The file that says how to reach the cluster.");
@@ -46,10 +43,6 @@ void add_source_flags(Command& command, Source& source) {
 }
 
 kube::Config cluster_config(const Source& source) { return kube::load_config({source.kubeconfig, source.context}); }
-
-kube::Resource unfinished_pods() {
-  return kube::resources::kPods.with_fields("status.phase!=Succeeded,status.phase!=Failed");
-}
 
 Objects load_objects(const Source& source) {
   return source.files.empty() ? list_objects(kube::Client{cluster_config(source)}) : read_objects(source.files);

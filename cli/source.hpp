@@ -24,10 +24,9 @@ void add_source_flags(Command& command, Source& source);
 // The cluster that those flags choose. Throws Error.
 [[nodiscard]] kube::Config cluster_config(const Source& source);
 
-// A finished pod holds nothing, and on a CI cluster most pods are finished.
-[[nodiscard]] kube::Resource unfinished_pods();
-
-// Reads the files, or lists the cluster without its finished pods.
+// Without the finished pods.
+[[nodiscard]] Objects list_objects(const kube::Client& client);
+// Reads the files, or lists the cluster.
 [[nodiscard]] Objects load_objects(const Source& source);
 
 }  // namespace stepdown

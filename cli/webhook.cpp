@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/flag_types.hpp"
 #include "cli/sizing_flags.hpp"
 #include "cli/source.hpp"
 #include "io/log/log.hpp"
@@ -20,11 +21,6 @@ struct WebhookFlags {
   webhook::KeeperOptions keeper;
   std::string service;
 };
-
-void add_address(Command& command, std::string flag, net::Address& address, std::string help) {
-  command.add({std::move(flag), "HOST:PORT", address.str(), std::move(help),
-               [&address](const std::string& text) { address = net::Address::parse(text); }});
-}
 
 void add_certificate_flags(Command& command, WebhookFlags& flags) {
   command.group = "A certificate from files";
