@@ -74,6 +74,25 @@ void print_circumstances(const Pod& pod, const PodFit& fit, const Ledger& ledger
   }
 }
 
+// The cures of the other reasons add a node, which is no use to a pinned pod.
+bool is_cured_in_place(const Misfit& reason) {
+  return std::holds_alternative<misfit::Cordoned>(reason) || std::holds_alternative<misfit::UntoleratedTaint>(reason) ||
+         std::holds_alternative<misfit::UnusableClaim>(reason);
+}
+
+void print_cures(const PodFit& fit) {
+  Table cures{{}, 2};
+  std::set<std::string_view> cured;
+  for (const auto& [reason, nodes] : reasons_that_matter(fit)) {
+    if (fit.pin && !is_cured_in_place(reason)) continue;
+    if (cured.insert(type_name(reason)).second) cures.add({type_name(reason), cure(reason)});
+  }
+  if (fit.pin && cured.empty()) cures.add({name_of(fit.pin->cause), cure(fit.pin->cause)});
+  print_line();
+  print_line("What to do:", Colour::Bold);
+  cures.print();
+}
+
 void print_pod(const Pod& pod, Ledger& ledger) {
   const PodFit fit = judge_fit(ledger, pod);
   const std::string all = counted(ledger.size(), "node");
@@ -95,16 +114,7 @@ void print_pod(const Pod& pod, Ledger& ledger) {
   }
   print_line();
   reasons.print();
-  if (!fit.fits.empty()) return;
-
-  Table cures{{}, 2};
-  std::set<std::string_view> cured;
-  for (const PodFit::Reason& reason : reasons_that_matter(fit)) {
-    if (cured.insert(type_name(reason.misfit)).second) cures.add({type_name(reason.misfit), cure(reason.misfit)});
-  }
-  print_line();
-  print_line("What to do:", Colour::Bold);
-  cures.print();
+  if (fit.fits.empty()) print_cures(fit);
 }
 
 std::string gist(const PodFit& fit, const Ledger& ledger) {

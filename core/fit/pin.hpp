@@ -20,5 +20,7 @@ struct Pin {
 [[nodiscard]] std::string_view name_of(Pin::Cause cause);
 // Completes "pinned by ...".
 [[nodiscard]] std::string_view describe(Pin::Cause cause);
+// What an operator can do for such a pod that waits.
+[[nodiscard]] std::string_view cure(Pin::Cause cause);
 
 }  // namespace stepdown

@@ -1,0 +1,79 @@
+"""What `explain pod` and `explain pods` print. They read a file here, and need no control plane."""
+
+import json
+import subprocess
+
+import pytest
+
+from tools.harness import objects
+from tools.harness.stepdown import stepdown_program
+
+ASSISTANT = {"app.kubernetes.io/component": "affinity-assistant"}
+FOLLOWS_ASSISTANT = {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
+    {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": ASSISTANT}}]}}
+
+CLUSTER = [
+    objects.node("ci-1"),
+    objects.node("ci-2"),
+    objects.node("gpu-1", taints=[{"key": "nvidia.com/gpu", "effect": "NoSchedule"}]),
+    objects.pod("assistant", "ci", cpu="0", node="ci-1", labels=ASSISTANT),
+    objects.build("build-1", "ci", cpu="3500m", node="ci-1"),
+    objects.build("build-2", "ci", cpu="2", node="ci-2", priority=-1),
+    objects.build("build-40", "ci", cpu="3"),
+    objects.build("task", "ci", cpu="1", affinity=FOLLOWS_ASSISTANT),
+    objects.pod("web", "ci", cpu="1"),
+]
+
+
+@pytest.fixture
+def explain():
+    def run(*arguments, cluster=CLUSTER):
+        return subprocess.run([stepdown_program(), "explain", *arguments, "-f", "-"], capture_output=True, text=True,
+                              input=json.dumps({"kind": "List", "items": cluster}), timeout=60)
+    return run
+
+
+def rows(done):
+    return [" ".join(line.split()) for line in done.stdout.splitlines()]
+
+
+def test_nodes_are_grouped_by_reason_and_each_reason_has_a_cure(explain):
+    printed = rows(explain("pod", "ci/build-40"))
+    assert printed[0] == "ci/build-40 fits none of 3 nodes."
+    assert "2 InsufficientResources the pod requires 3 cpu, and no more than 2 is free ci-1, ci-2" in printed
+    assert "UntoleratedTaint add a toleration to the pod, or remove the taint" in printed
+
+
+def test_json_carries_the_evidence(explain):
+    [pod] = json.loads(explain("pod", "ci/build-40", "-o", "json").stdout)["pods"]
+    assert (pod["fits"], pod["fitsByPreempting"]) == ([], ["ci-2"])
+    assert [(reason["type"], reason.get("available"), reason["nodes"]) for reason in pod["reasons"]] == [
+        ("UntoleratedTaint", None, ["gpu-1"]),
+        ("InsufficientResources", "500m", ["ci-1"]),
+        ("InsufficientResources", "2", ["ci-2"]),
+    ]
+
+
+def test_a_pinned_pod_is_said_to_be(explain):
+    printed = rows(explain("pod", "ci/task"))
+    assert printed[1] == "It is pinned by Tekton's affinity assistant to ci-1, so no new node could help."
+    assert printed[-1] == "AffinityAssistant wait for room on the assistant's node, or lower the task's request"
+    [pod] = json.loads(explain("pod", "ci/task", "-o", "json").stdout)["pods"]
+    assert pod["pinned"] == {"by": "AffinityAssistant", "nodes": ["ci-1"]}
+
+
+def test_every_pending_pod_gets_a_line(explain):
+    printed = rows(explain("pods"))
+    assert printed[0] == "3 pods pending, each judged alone on 3 nodes; 2 with nowhere to go."
+    assert printed[-1] == "ci/web 1 0 fits ci-2"
+
+
+def test_a_label_cannot_reach_the_terminal_as_an_escape_code(explain):
+    cluster = [objects.node("a", labels={"pool": "\x1b[2J"}), objects.pod("p", nodeSelector={"pool": "ci"})]
+    assert r'the label pool is "\x1b[2J"' in explain("pod", "default/p", cluster=cluster).stdout
+
+
+@pytest.mark.parametrize("name, code, message", [("build-40", 2, "NAMESPACE/NAME"), ("ci/nope", 1, "no pod ci/nope")])
+def test_a_wrong_name_is_an_error(explain, name, code, message):
+    done = explain("pod", name)
+    assert (done.returncode, message in done.stderr) == (code, True)
