@@ -9,8 +9,10 @@ std::string aws_region(std::string_view zone) {
   return std::string{zone.substr(0, zone.find_first_not_of(kDigits, zone.find_first_of(kDigits)))};
 }
 
-int eks_max_pods(int cores, int interfaces, int addresses_each) {
-  return std::min(interfaces * (addresses_each - 1) + 2, cores > 30 ? 250 : 110);
+void set_pod_limits(MachineType& type, int interfaces, int addresses_each) {
+  constexpr int kBeyondAnyType = 1000;
+  type.addressable_pods = std::min(interfaces, kBeyondAnyType) * (std::min(addresses_each, kBeyondAnyType) - 1) + 2;
+  type.max_pods = std::min(type.addressable_pods, type.cores > 30 ? 250 : 110);
 }
 
 Node eks_node(const MachineSpec& spec, const ResourceList& stated) {
@@ -20,9 +22,11 @@ Node eks_node(const MachineSpec& spec, const ResourceList& stated) {
   capacity.memory = Quantity::units(spec.type.memory_bytes * 925 / 1000 / kMiB * kMiB);
   for (const auto& [resource, amount] : stated) capacity.set(resource, amount);
 
+  // EKS's images reserve for every pod that could have an address, even where the kubelet admits fewer.
+  const Quantity pods = std::max(capacity.pods, Quantity::units(spec.type.addressable_pods));
   const Resources withheld{
       .cpu = reserved_cpu(spec.type.cores),
-      .memory = capacity.pods * (11 * kMiB) + Quantity::units((255 + 100) * kMiB),
+      .memory = pods * (11 * kMiB) + Quantity::units((255 + 100) * kMiB),
       .ephemeral_storage = Quantity::units(kGiB + capacity.ephemeral_storage.to_units() / 10),
   };
   Labels labels = generic_labels(spec, aws_region(spec.zone));

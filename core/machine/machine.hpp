@@ -32,6 +32,7 @@ struct MachineType {
   Symbol arch = "amd64";
   Gpus gpus;
   int max_pods = 110;
+  int addressable_pods = 0;  // on EC2, those that its network interfaces would allow
 };
 
 struct MachineSpec {

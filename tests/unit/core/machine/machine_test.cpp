@@ -81,17 +81,25 @@ TEST_CASE("custom machine types spell out their size") {
 }
 
 TEST_CASE("EKS's reserve follows the pod limit") {
-  CHECK(eks_max_pods(2, 3, 10) == 29);
-  CHECK(eks_max_pods(16, 8, 30) == 110);
-  CHECK(eks_max_pods(96, 15, 50) == 250);
-
   MachineSpec spec = machine(8, 32768, "us-east-1a");
-  spec.type.max_pods = eks_max_pods(8, 4, 15);
+  set_pod_limits(spec.type, 4, 15);
   spec.disk_bytes = 20 * kGiB;
   const Node node = eks_node(spec);
   CHECK(node.capacity.memory == "30310Mi"_q);
   CHECK(node.capacity - node.allocatable == Resources{"90m"_q, "893Mi"_q + "100Mi"_q, "3Gi"_q});
-  CHECK(eks_node(spec, {{kMemory, "31Gi"_q}, {kPods, "29"_q}}).allocatable.memory == "31Gi"_q - "674Mi"_q);
+  CHECK(eks_node(spec, {{kMemory, "31Gi"_q}, {kPods, "110"_q}}).allocatable.memory == "31Gi"_q - "1565Mi"_q);
+}
+
+TEST_CASE("EKS's ceiling on pods does not lower its reserve") {
+  const auto large = [](int cores, int interfaces, int addresses_each) {
+    MachineSpec spec = machine(cores, 32768, "us-east-1a");
+    set_pod_limits(spec.type, interfaces, addresses_each);
+    return eks_node(spec);
+  };
+  const Node node = large(16, 8, 30);
+  CHECK(node.capacity.pods == "110"_q);
+  CHECK(node.capacity.memory - node.allocatable.memory == "2829Mi"_q + "100Mi"_q);
+  CHECK(large(96, 15, 50).capacity.pods == "250"_q);
 }
 
 TEST_CASE("an AWS zone names its region") {
