@@ -4,12 +4,14 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 
 # Its CMake package insists on the pull and push libraries' dependencies, and we link only the core.
 find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)

@@ -1,0 +1,114 @@
+#include "controller/providers/cloud/polling.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "controller/providers/cloud/cloud_error.hpp"
+#include "io/log/log.hpp"
+#include "io/os/clock.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr Duration kLongestRest = 1min;
+// Commands come in bursts, and one read will show them all.
+constexpr Duration kShortestRest = 1s;
+
+class PollingProvider final : public Provider {
+ public:
+  PollingProvider(std::unique_ptr<Cloud> cloud, Duration interval)
+      : cloud_(std::move(cloud)), interval_(interval), reader_([this](const std::stop_token& stop) { run(stop); }) {}
+
+  std::shared_ptr<const CloudView> view() const override {
+    const std::scoped_lock lock{mutex_};
+    return view_;
+  }
+
+  // Each command is a single write, so none is ever left half done.
+  void take_over(std::stop_token /*stop*/) override {}
+
+  Outcome execute(const CloudCommand& command, std::stop_token stop) override {
+    // A resize checks the target and then sets it, so a deletion must not lower it in between.
+    const Symbol& group = group_of(command);
+    std::unique_lock lock{mutex_};
+    if (!changed_.wait(lock, stop, [&] { return !busy_.contains(group); })) {
+      return outcome::Failed{{"cancelled", "cancelled"}};
+    }
+    busy_.insert(group);
+    lock.unlock();
+
+    Outcome outcome = apply(command, stop);
+
+    lock.lock();
+    busy_.erase(group);
+    outdated_ = true;
+    changed_.notify_all();
+    return outcome;
+  }
+
+ private:
+  Outcome apply(const CloudCommand& command, const std::stop_token& stop) {
+    try {
+      return cloud_->apply(command, stop);
+    } catch (const CloudError& error) {
+      const ProviderFault fault{error.code, error.what()};
+      return error.setback == Setback::Unclear ? Outcome{outcome::Unknown{fault}} : outcome::Failed{fault};
+    } catch (const std::exception& error) {
+      return outcome::Unknown{{"badReply", error.what()}};
+    }
+  }
+
+  void run(const std::stop_token& stop) {
+    Duration rest = interval_;
+    while (!stop.stop_requested()) {
+      try {
+        refresh(stop);
+        rest = interval_;
+        const Duration least = std::min(interval_, kShortestRest);
+        sleep_for(stop, least);
+        std::unique_lock lock{mutex_};
+        changed_.wait_for(lock, stop, interval_ - least, [&] { return outdated_; });
+        outdated_ = false;
+      } catch (const std::exception& error) {
+        if (!stop.stop_requested()) log::warn("cannot read the node groups: {}", error.what());
+        sleep_for(stop, rest);
+        rest = std::max(interval_, std::min(2 * rest, kLongestRest));
+      }
+    }
+  }
+
+  void refresh(const std::stop_token& stop) {
+    const Time began = wall_now();
+    CloudView view = cloud_->read(stop);
+    view.as_of = began;
+    const std::scoped_lock lock{mutex_};
+    view_ = std::make_shared<const CloudView>(std::move(view));
+  }
+
+  std::unique_ptr<Cloud> cloud_;
+  Duration interval_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::shared_ptr<const CloudView> view_;
+  std::set<Symbol> busy_;
+  bool outdated_ = false;
+  std::jthread reader_;
+};
+
+}  // namespace
+
+std::unique_ptr<Provider> poll(std::unique_ptr<Cloud> cloud, Duration interval) {
+  return std::make_unique<PollingProvider>(std::move(cloud), interval);
+}
+
+int count_live(const std::vector<Instance>& instances) {
+  return static_cast<int>(std::ssize(instances) -
+                          std::ranges::count(instances, InstanceState::Deleting, &Instance::state));
+}
+
+Outcome unsupported_command() { return outcome::Failed{{"unsupported", "this provider makes and deletes no groups"}}; }
+
+}  // namespace stepdown
