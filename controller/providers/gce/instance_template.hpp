@@ -1,0 +1,12 @@
+#pragma once
+
+#include "controller/providers/cloud/group_templates.hpp"
+#include "controller/providers/gce/resources.hpp"
+
+namespace stepdown::gce {
+
+// The node that an instance template's `properties` would give this group, going by their kube-env.
+// `type` is the machine type that they name. Throws Error.
+[[nodiscard]] GroupTemplate decode_instance_template(Json properties, const MigName& mig, MachineType type);
+
+}  // namespace stepdown::gce

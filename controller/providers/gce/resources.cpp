@@ -1,0 +1,96 @@
+#include "controller/providers/gce/resources.hpp"
+
+#include <re2/re2.h>
+
+#include "core/machine/google.hpp"
+#include "core/model/error.hpp"
+#include "io/net/url.hpp"
+
+namespace stepdown::gce {
+namespace {
+
+// Cluster Autoscaler's names for these.
+std::string fault_code(std::string_view code) {
+  for (const char* known : {"RESOURCE_POOL_EXHAUSTED", "IP_SPACE_EXHAUSTED", "PERMISSIONS_ERROR"}) {
+    if (code.find(known) != std::string_view::npos) return known;
+  }
+  return code.find("QUOTA") != std::string_view::npos ? "QUOTA_EXCEEDED" : "OTHER";
+}
+
+std::optional<ProviderFault> launch_failure(Json instance) {
+  const std::string_view status = instance["instanceStatus"].string();
+  const bool started = !status.empty() && status != "PROVISIONING" && status != "STAGING";
+  for (const Json error : instance["lastAttempt"]["errors"]["errors"].items()) {
+    const std::string_view code = error["code"].string();
+    // An error that we cannot name may be from an attempt before the one that worked.
+    if (status == "RUNNING" || (started && fault_code(code) == "OTHER")) continue;
+    return ProviderFault{fault_code(code), fmt::format("{}: {}", code, error["message"].string())};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string Zone::path() const { return fmt::format("projects/{}/zones/{}", net::escape(project), net::escape(name)); }
+
+MigName MigName::parse(std::string_view url) {
+  static const RE2 pattern{"https://.*/projects/([^/]+)/zones/([^/]+)/instanceGroup(?:Manager)?s/([^/]+)"};
+  MigName mig;
+  if (!RE2::FullMatch(std::string{url}, pattern, &mig.zone.project, &mig.zone.name, &mig.name)) {
+    throw Error("\"{}\" is not a zonal instance group's URL, such as {}", url, MigName{{"P", "Z"}, "NAME"}.id());
+  }
+  return mig;
+}
+
+std::string MigName::path() const { return fmt::format("{}/instanceGroupManagers/{}", zone.path(), net::escape(name)); }
+
+std::string MigName::id() const {
+  return fmt::format("https://www.googleapis.com/compute/v1/projects/{}/zones/{}/instanceGroups/{}", zone.project,
+                     zone.name, name);
+}
+
+Mig decode_mig(const Zone& zone, Json manager) {
+  if (!manager["targetSize"]) throw Error("the instance group {} has no targetSize", manager["name"].string());
+  std::string_view url = manager["instanceTemplate"].string();
+  // During a canary update, new instances get the version that has no size of its own.
+  for (const Json version : manager["versions"].items()) {
+    if (!version["targetSize"]["fixed"] && !version["targetSize"]["percent"])
+      url = version["instanceTemplate"].string();
+  }
+  return {{zone, manager["name"].text()},
+          manager["targetSize"].int32(),
+          manager["baseInstanceName"].text(),
+          std::string{url.substr(std::min(url.find("projects/"), url.size()))},
+          manager["status"]["isStable"].boolean()};
+}
+
+Instance decode_instance(Json managed_instance) {
+  static const RE2 pattern{".*/projects/([^/]+)/zones/([^/]+)/instances/([^/]+)"};
+  Instance instance;
+  Zone zone;
+  if (!RE2::FullMatch(managed_instance["instance"].text(), pattern, &zone.project, &zone.name, &instance.id)) {
+    throw Error("\"{}\" is not an instance's URL", managed_instance["instance"].string());
+  }
+  instance.provider_id = fmt::format("gce://{}/{}/{}", zone.project, zone.name, instance.id);
+  instance.node = instance.id;
+  const std::string_view action = managed_instance["currentAction"].string();
+  if (action == "DELETING" || action == "ABANDONING") {
+    instance.state = InstanceState::Deleting;
+  } else if (action == "CREATING" || action == "RECREATING" || action == "CREATING_WITHOUT_RETRIES") {
+    instance.state = InstanceState::Creating;
+    instance.launch_failure = launch_failure(managed_instance);
+  }
+  return instance;
+}
+
+MachineType decode_machine_type(Json type) {
+  MachineType machine{type["name"].text(), type["guestCpus"].int32(), type["memoryMb"].int32() * kMiB};
+  machine.arch = type["architecture"].string() == "ARM64" ? "arm64" : google_arch(machine.name);
+  for (const Json accelerator : type["accelerators"].items()) {
+    const std::string_view model = accelerator["guestAcceleratorType"].string();
+    if (model.starts_with("nvidia-")) machine.gpus = {model, accelerator["guestAcceleratorCount"].int32()};
+  }
+  return machine;
+}
+
+}  // namespace stepdown::gce
