@@ -1,0 +1,1 @@
+stepdown_library(USES controller_providers_gce PRIVATELY nlohmann_json::nlohmann_json)

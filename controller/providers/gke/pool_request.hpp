@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "controller/providers/gke/cluster.hpp"
+
+namespace stepdown::gke {
+
+// The body of a request for an empty pool whose nodes would be like this one from pool_blueprints.
+[[nodiscard]] std::string pool_request(const Node& blueprint, const PoolDefaults& defaults);
+
+}  // namespace stepdown::gke
