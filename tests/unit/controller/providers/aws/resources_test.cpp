@@ -1,0 +1,151 @@
+#include "controller/providers/aws/resources.hpp"
+
+#include "controller/providers/aws/blueprint.hpp"
+#include "controller/providers/aws/credentials.hpp"
+#include "controller/providers/aws/selection.hpp"
+#include "controller/providers/cloud/json_reply.hpp"
+#include "tests/unit/support/print.hpp"
+
+namespace stepdown::aws {
+namespace {
+
+const std::string kTag = "k8s.io/cluster-autoscaler/node-template/";
+const MachineType kLarge{"m5.large", 2, 8 * kGiB, "amd64", {}, 29};
+
+QueryReply xml(std::string_view content) { return {"X", fmt::format("<XResponse>{}</XResponse>", content)}; }
+
+Asg group(std::string_view fields) {
+  return decode_asg(
+      xml(fmt::format("<MinSize>0</MinSize><MaxSize>5</MaxSize><DesiredCapacity>2</DesiredCapacity>{}", fields))
+          .result());
+}
+
+TEST_CASE("the signature is the one that curl makes") {
+  net::Request request{"POST",
+                       "/",
+                       {{"Host", "autoscaling.us-east-1.amazonaws.com"},
+                        {"Content-Type", "application/x-www-form-urlencoded; charset=utf-8"}},
+                       "Action=DescribeAutoScalingGroups&Version=2011-01-01"};
+  sign(request, "/", {"id", "secret"}, {"us-east-1", "autoscaling"}, *parse_time("2025-01-01T00:00:00Z"));
+  CHECK(net::find_header(request.headers, "Authorization") ==
+        "AWS4-HMAC-SHA256 Credential=id/20250101/us-east-1/autoscaling/aws4_request, "
+        "SignedHeaders=content-type;host;x-amz-date, "
+        "Signature=bac6102bf58ae6f025fa6af6dbaeb8d45f7e70b7cf4b0592940a4995a5608a1d");
+}
+
+TEST_CASE("a container's token goes in the clear only to a local agent") {
+  const auto allowed = [](const char* url) { return may_serve_credentials(net::Url::parse(url)); };
+  CHECK(allowed("http://127.0.0.9:80/x"));
+  CHECK(allowed("http://[fd00:ec2::23]/v1/credentials"));
+  CHECK(allowed("https://example.com/x"));
+  CHECK_FALSE(allowed("http://127.example.com/x"));
+}
+
+TEST_CASE("a reply that is not the API's is an error, not an empty list") {
+  CHECK_THROWS_AS(QueryReply("X", "<html>Sign in</html>"), Error);
+  CHECK_THROWS_AS(QueryReply("X", "<XResponse><XResult>"), Error);
+  CHECK_THROWS_WITH((void)decode_asg(xml("").result()), doctest::Contains("MinSize"));
+}
+
+TEST_CASE("each service's errors are understood") {
+  CHECK(read_complaint(
+            {503, {}, "<Response><Errors><Error><Code>RequestLimitExceeded</Code></Error></Errors></Response>"})
+            .setback == Setback::Throttled);
+  CHECK(read_complaint({403, {{"x-amzn-errortype", "ExpiredTokenException:http://x"}}, "{}"}).setback ==
+        Setback::Expired);
+  CHECK(read_complaint({500, {}, "<ErrorResponse><Error><Code>ResourceContention</Code></Error></ErrorResponse>"})
+            .setback == Setback::Unavailable);
+}
+
+TEST_CASE("instances on standby are not the group's to scale") {
+  std::string members;
+  for (const char* state : {"Pending:Wait", "InService", "Standby", "Terminating:Wait", "Warmed:Pending"}) {
+    members += fmt::format(
+        "<member><InstanceId>{0}</InstanceId><AvailabilityZone>z</AvailabilityZone>"
+        "<LifecycleState>{0}</LifecycleState></member>",
+        state);
+  }
+  const std::vector<Instance> instances = group("<Instances>" + members + "</Instances>").instances;
+  REQUIRE(instances.size() == 3);
+  CHECK(instances[0].state == InstanceState::Creating);
+  CHECK(instances[1] == Instance{"InService", "aws:///z/InService"});
+  CHECK(instances[2].state == InstanceState::Deleting);
+}
+
+TEST_CASE("a group rebalances if it spans zones and has not suspended that") {
+  const std::string zones = "<AvailabilityZones><member>a</member><member>b</member></AvailabilityZones>";
+  CHECK(group(zones).rebalances);
+  CHECK_FALSE(group("").rebalances);
+  CHECK_FALSE(
+      group(zones + "<SuspendedProcesses><member><ProcessName>AZRebalance</ProcessName></member></SuspendedProcesses>")
+          .rebalances);
+}
+
+TEST_CASE("mixed instances give types or least sizes, and weights are noticed") {
+  const auto mixed = [](std::string_view entry) {
+    return group(
+        fmt::format("<MixedInstancesPolicy><LaunchTemplate><Overrides><member>{}</member></Overrides>"
+                    "</LaunchTemplate></MixedInstancesPolicy>",
+                    entry));
+  };
+  CHECK(mixed("<InstanceType>t</InstanceType><WeightedCapacity>1</WeightedCapacity>").counts_instances);
+  CHECK_FALSE(mixed("<InstanceType>t</InstanceType><WeightedCapacity>4</WeightedCapacity>").counts_instances);
+  CHECK(mixed("<InstanceRequirements><VCpuCount><Min>4</Min></VCpuCount><MemoryMiB><Min>8192</Min></MemoryMiB>"
+              "</InstanceRequirements>")
+            .overrides.least->memory_bytes == 8 * kGiB);
+}
+
+TEST_CASE("the kubelet's disk is the root device, except on Bottlerocket") {
+  const auto disk = [](int first, int second) {
+    constexpr std::string_view kItem =
+        "<item><deviceName>/dev/{}</deviceName><ebs><volumeSize>{}</volumeSize></ebs></item>";
+    return decode_launch_template(xml("<blockDeviceMappingSet>" + fmt::format(kItem, "xvda", first) +
+                                      fmt::format(kItem, "xvdb", second) + "</blockDeviceMappingSet>")
+                                      .result())
+               .disk_bytes /
+           kGiB;
+  };
+  CHECK(disk(20, 500) == 20);
+  CHECK(disk(4, 500) == 500);
+}
+
+TEST_CASE("tags and EKS shape the blueprint, and tags win") {
+  const Asg asg{.zones = {"us-east-1a", "us-east-1b"},
+                .tags = {{kTag + "label/team", "ci"},
+                         {kTag + "label/kubernetes.io/arch", "arm64"},
+                         {kTag + "taint/ci", ":NoSchedule"},
+                         {kTag + "resources/example.com/fuse", "2"},
+                         {kTag + "autoscaling-options/scaledownunneededtime", "2m"}}};
+  const JsonReply eks{R"({"labels": {"team": "web", "tier": "1"}, "diskSize": 20, "nodegroupName": "n",
+                          "taints": [{"key": "ci", "effect": "NO_SCHEDULE"}, {"key": "x", "effect": "NO_EXECUTE"}]})"};
+  const NodePtr node = blueprint_of(asg, {kLarge}, 0, eks.root());
+  CHECK(node->labels.get("team") == "ci");
+  CHECK(node->labels.get("tier") == "1");
+  CHECK(node->labels.get(kArchLabel) == "arm64");
+  CHECK(node->labels.get(kZoneLabel) == "us-east-1a");
+  CHECK(node->taints == parse_taints("ci:NoSchedule,x:NoExecute"));
+  CHECK(node->allocatable.get("example.com/fuse") == "2"_q);
+  CHECK(node->allocatable.ephemeral_storage == "17Gi"_q);
+  CHECK(options_of(asg).unneeded_time == 2min);
+}
+
+TEST_CASE("a mixed group promises only what each of its types has") {
+  const MachineType other{"g4dn.xlarge", 4, 4 * kGiB, "amd64", {"", 1}, 29};
+  const NodePtr node = blueprint_of({.zones = {"us-east-1a"}}, {other, kLarge}, 0, {});
+  CHECK(node->allocatable == Resources{"1930m"_q, "3114Mi"_q, {}, "29"_q});
+}
+
+TEST_CASE("groups are selected by name, or by all the tags of all the flags") {
+  const Selection selection = Selection::parse({"0:9:named"}, {"asg:tag=a,b=1", "asg:tag=c"});
+  CHECK(selection.bounds_of({.name = "named", .min = 1, .max = 5}) == NodeRange{1, 5, "named"});
+  CHECK(selection.bounds_of({.name = "x", .max = 3, .tags = {{"a", "any"}, {"b", "1"}, {"c", ""}}}) ==
+        NodeRange{0, 3, "x"});
+  CHECK_FALSE(selection.bounds_of({.tags = {{"a", ""}, {"b", "2"}, {"c", ""}}}));
+  CHECK_FALSE(selection.bounds_of({.tags = {{"a", ""}, {"b", "1"}}}));
+  for (const char* bad : {"asg:tag=", "asg:tag==x", "mig:namePrefix=a"}) {
+    CHECK_THROWS_WITH((void)Selection::parse({}, {bad}), doctest::Contains(bad));
+  }
+}
+
+}  // namespace
+}  // namespace stepdown::aws
