@@ -1,6 +1,6 @@
 stepdown_library(
   USES controller controller_providers_common core_fit core_model core_scaleup io_codec io_kube io_log io_metrics io_os webhook
-  PRIVATELY CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATELY controller_providers_aws controller_providers_gce CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS "STEPDOWN_VERSION=\"${PROJECT_VERSION}\""
                             SKIP_PRECOMPILE_HEADERS ON)
 

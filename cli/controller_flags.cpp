@@ -5,6 +5,7 @@
 #include "cli/foreign_flags.hpp"
 #include "cli/scaledown_flags.hpp"
 #include "cli/scaleup_flags.hpp"
+#include "controller/providers/common/syntax.hpp"
 #include "controller/providers/registry.hpp"
 #include "io/log/log.hpp"
 
@@ -14,6 +15,7 @@ void ControllerFlags::add_to(Command& command) {
   command.add("kubernetes", server_, "The API server's URL, in place of the kubeconfig's.").type = "URL";
   command.add("namespace", namespace_, "Holds the Lease, the ConfigMaps and the pause annotation.");
   add_provider_flags(command);
+  add_google_flags(command);
   add_scale_down_flags(command, options_.policy.down);
   add_scale_up_flags(command, options_.policy.up);
   add_cluster_policy_flags(command, options_.policy.cluster);
@@ -33,6 +35,22 @@ void ControllerFlags::add_provider_flags(Command& command) {
   command.add("cluster-name", cluster_name_, "The cluster's name at the provider.");
   command.add("clusterapi-cloud-config-authoritative", cloud_config_authoritative_,
               "Never look for Cluster API's objects in the cluster of --kubeconfig.");
+}
+
+void ControllerFlags::add_google_flags(Command& command) {
+  command.group = "GCE and GKE";
+  command.add("regional", regional_, "Look for groups, or for the GKE cluster, in the region and not only the zone.");
+  command.add("node-autoprovisioning-enabled", autoprovisioning_.enabled, "Make GKE node pools for pending pods.");
+  add_amount(command, "max-autoprovisioned-node-group-count", autoprovisioning_.max_groups,
+             "The most such pools at once.");
+  std::vector<std::string>& types = autoprovisioning_.machine_types;
+  command.add({"autoprovisioning-machine-types", "TYPE,...", "as below",
+               fmt::format("The machine types that such a pool may have: {}.", fmt::join(types, ", ")),
+               [&types](const std::string& text) {
+                 const std::vector<std::string_view> names = split(text, ',');
+                 if (names.empty()) throw Error("expected one or more, such as e2-standard-8");
+                 types.assign(names.begin(), names.end());
+               }});
 }
 
 void ControllerFlags::add_process_flags(Command& command) {
@@ -82,6 +100,12 @@ void ControllerFlags::settle(const Command& command) {
   policy.max_view_age = std::max(policy.max_view_age, 3 * options_.scan_interval);
   if (!was_given(command, "retire-nodes")) policy.down.retire = provider_ != "none";
 
+  if (regional_ && provider_ != "gce" && provider_ != "gke") {
+    throw UsageError("--regional needs --cloud-provider=gce or gke");
+  }
+  if (autoprovisioning_.enabled && provider_ != "gke") {
+    throw UsageError("--node-autoprovisioning-enabled needs --cloud-provider=gke");
+  }
   if (provider_ == "none") {
     for (const char* flag : {"nodes", "node-group-auto-discovery", "cloud-config"}) {
       if (was_given(command, flag)) throw UsageError("--{} needs a --cloud-provider", flag);
@@ -97,7 +121,9 @@ void ControllerFlags::settle(const Command& command) {
                                      .cloud_config_authoritative = cloud_config_authoritative_,
                                      .rate_limit = options_.rate_limit,
                                      .scan_interval = options_.scan_interval,
-                                     .may_write = std::move(may_write)});
+                                     .may_write = std::move(may_write),
+                                     .regional = regional_,
+                                     .autoprovisioning = autoprovisioning_});
   };
 }
 

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/source.hpp"
 #include "controller/options.hpp"
+#include "controller/providers/settings.hpp"
 
 namespace stepdown {
 
@@ -21,6 +22,7 @@ class ControllerFlags {
  private:
   void settle(const Command& command);
   void add_provider_flags(Command& command);
+  void add_google_flags(Command& command);
   void add_process_flags(Command& command);
 
   ControllerOptions options_;
@@ -34,6 +36,8 @@ class ControllerFlags {
   std::vector<std::string> auto_discovery_;
   std::string cluster_name_;
   bool cloud_config_authoritative_ = false;
+  bool regional_ = false;
+  Autoprovisioning autoprovisioning_;
 };
 
 }  // namespace stepdown

@@ -39,6 +39,7 @@ void add_foreign_flags(Command& command) {
                 "gce-mig-instances-min-refresh-wait-time", "kube-api-content-type"});
   add_needless(command, Takes::Bool, "calls are made in the background, as they fall due",
                {"parallel-scale-up", "bulk-mig-instances-listing-enabled"});
+  add_needless(command, Takes::Bool, "only the instance types in use are looked up", {"aws-use-static-instance-list"});
 
   for (const char* name :
        {"async-node-groups", "capacity-buffer-controller-enabled", "capacity-buffer-pod-injection-enabled",

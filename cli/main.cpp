@@ -17,6 +17,7 @@ Command root_command() {
            admit_command,
            plan_command,
            explain_command,
+           template_command,
            untaint_command,
            version_command,
        }) {

@@ -2,5 +2,8 @@ stepdown_add_folders()
 stepdown_library(
   USES core_model io_kube
   PRIVATELY
+    controller_providers_aws
     controller_providers_clusterapi
+    controller_providers_gce
+    controller_providers_gke
     controller_providers_simulated)

@@ -1,6 +1,9 @@
 #include "controller/providers/registry.hpp"
 
+#include "controller/providers/aws/aws.hpp"
 #include "controller/providers/clusterapi/clusterapi.hpp"
+#include "controller/providers/gce/gce.hpp"
+#include "controller/providers/gke/gke.hpp"
 #include "controller/providers/simulated/simulated.hpp"
 #include "core/model/error.hpp"
 
@@ -15,6 +18,9 @@ struct Entry {
 constexpr Entry kProviders[] = {
     {"simulated", make_simulated_provider},
     {"clusterapi", make_clusterapi_provider},
+    {"gce", gce::make_provider},
+    {"gke", gke::make_provider},
+    {"aws", aws::make_provider},
 };
 
 }  // namespace
