@@ -10,3 +10,4 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 stepdown_add_folders()
+include(cmake/packaging.cmake)

@@ -22,6 +22,10 @@ install_build_packages() {
     librapidcheck-dev libinih-dev libpugixml-dev openssl
 }
 
+install_packaging_tools() {
+  debian_packages dpkg-dev file
+}
+
 install_lint_packages() {
   debian_packages git clang-format-19 clang-tidy-19 shellcheck python3-flake8 python3-mypy
 }
@@ -83,5 +87,6 @@ install_control_plane() {
 
 install_test_tools() {
   install_control_plane
-  debian_packages python3-pytest python3-yaml
+  install_packaging_tools
+  debian_packages python3-pytest python3-yaml prometheus
 }
