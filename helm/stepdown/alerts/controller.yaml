@@ -1,0 +1,85 @@
+# A real Cluster Autoscaler may export cluster_autoscaler_* too, so those series are matched to our leader.
+groups:
+  - name: stepdown-controller
+    rules:
+      - alert: StepdownControllerDown
+        expr: absent(stepdown_last_pass_timestamp_seconds)
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: No controller replica is being scraped.
+          description: If none is running, it adds and removes no node. Look at the controller's pods and their logs.
+
+      - alert: StepdownNoPassCompleted
+        expr: time() - stepdown_last_pass_timestamp_seconds > 300
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The controller has completed no pass for {{ $value | humanizeDuration }}.
+          description: It waits while a cache is unsynced or stale. Its log says which.
+
+      - alert: StepdownNoLeader
+        expr: max(stepdown_leader) == 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: No controller replica leads.
+          description: Another holder has the Lease, or the controller cannot write it. Its log says which.
+
+      - alert: StepdownCloudViewStale
+        expr: max(stepdown_cloud_view_age_seconds) > 600
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The node groups were last read {{ $value | humanizeDuration }} ago.
+          description: Check the provider's credentials and quota. The controller's log has its replies.
+
+      # Below --max-node-provision-time, at which the controller gives up and the wait starts again.
+      - alert: StepdownScaleUpStuck
+        expr: max by (group) (stepdown_scale_up_waiting_seconds) > 600
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Group {{ $labels.group }} has waited {{ $value | humanizeDuration }} for new nodes.
+          description: Look for a quota, a shortage of the machine type, or instances that boot and never register.
+
+      - alert: StepdownScaleUpFailing
+        expr: >-
+          sum by (reason) (
+            increase(cluster_autoscaler_failed_scale_ups_total[35m]) and on (job, instance) stepdown_leader == 1
+          ) > 0
+        for: 40m
+        labels: {severity: warning}
+        annotations:
+          summary: Scale-ups keep failing ({{ $labels.reason }}).
+          description: The status ConfigMap has each group's last error.
+
+      - alert: StepdownClusterUnhealthy
+        expr: cluster_autoscaler_cluster_safe_to_autoscale == 0 and on (job, instance) stepdown_leader == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Too many nodes are unready, so scaling has stopped in both directions.
+          description: It resumes when they recover or are deleted.
+
+      - alert: StepdownRemovalsFailing
+        expr: sum(increase(stepdown_removals_total{result="failed"}[30m])) > 2
+        labels: {severity: warning}
+        annotations:
+          summary: Removals of nodes keep failing.
+          description: The nodes stay in service. Their ScaleDownFailed events give the reason.
+
+      - alert: StepdownBuildLost
+        expr: sum(increase(stepdown_builds_lost_total[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A build was lost with its node.
+          description: The node had been unready for --scale-down-unready-time. An event names the build.
+
+      - alert: StepdownNodeRetiringTooLong
+        expr: max by (node) (stepdown_retiring_seconds) > 4 * 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Node {{ $labels.node }} has been retiring for {{ $value | humanizeDuration }}.
+          description: A hung build or an idle runner may hold it. Run kubectl stepdown explain node {{ $labels.node }}.

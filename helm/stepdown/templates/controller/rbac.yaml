@@ -1,0 +1,101 @@
+{{- if .Values.controller.enabled }}
+{{- $controller := .Values.controller }}
+{{- $part := dict "root" . "name" "controller" }}
+{{- $mode := include "stepdown.controller.mode" . }}
+{{- $scaling := eq $mode "scaling" }}
+{{- $lease := "stepdown-controller" }}
+{{- $status := "stepdown-status" }}
+{{- if $scaling }}
+{{- $lease = get $controller.extraArgs "leader-elect-resource-name" | default "cluster-autoscaler" }}
+{{- $status = get $controller.extraArgs "status-config-map-name" | default "cluster-autoscaler-status" }}
+{{- end -}}
+
+{{ include "stepdown.serviceAccount" (merge (pick $controller.serviceAccount "annotations") $part) }}
+---
+{{ include "stepdown.binding" (merge (dict "kind" "ClusterRole") $part) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "stepdown.clusterMetadata" $part | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets, replicasets, statefulsets]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes, storageclasses]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  {{- if ne $mode "observing" }}
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, patch]
+  {{- end }}
+  {{- if $scaling }}
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  {{- include "stepdown.controller.rivalLeaseRule" . | nindent 2 }}
+  {{- end }}
+  {{- if and $scaling (eq $controller.cloudProvider "simulated") }}
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [create, delete]
+  {{- end }}
+  {{- /* With a cloud config the machines are in another cluster, and its kubeconfig brings the rights. */}}
+  {{- if and (eq $controller.cloudProvider "clusterapi") (not (or $controller.cloudConfig.contents $controller.cloudConfig.secretName)) }}
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments, machinepools, machines, machinesets]
+    verbs: [{{ if $scaling }}get, {{ end }}list, watch]
+  {{- with $controller.clusterAPI.infrastructureGroups }}
+  - apiGroups: {{ toJson . }}
+    resources: ["*"]
+    verbs: [get]
+  {{- end }}
+  {{- if $scaling }}
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines, machinedeployments/scale, machinepools/scale, machinesets/scale]
+    verbs: [patch]
+  {{- end }}
+  {{- end }}
+---
+{{ include "stepdown.binding" (merge (dict "kind" "Role") $part) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "stepdown.metadata" $part | nindent 2 }}
+rules:
+  # Kubernetes cannot limit `create` by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [{{ quote $lease }}]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [{{ quote $status }}]
+    verbs: [get, update]
+  {{- if ne $controller.cloudProvider "none" }}
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [cluster-autoscaler-priority-expander]
+    verbs: [list, watch]
+  {{- end }}
+{{- end }}

@@ -1,0 +1,44 @@
+{{- /*
+Runs after the release is deleted, not before: by then the controller has lost its rights, so even while its pod
+shuts down it cannot put a taint back. The hook therefore brings a service account of its own.
+*/}}
+{{- $mode := include "stepdown.controller.mode" . }}
+{{- if and .Values.controller.enabled .Values.controller.untaintOnUninstall (ne $mode "observing") }}
+{{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+{{- $part := dict "root" . "name" "untaint" "annotations" $hook "values" (omit .Values.controller "env" "envFrom") -}}
+
+{{ include "stepdown.serviceAccount" $part }}
+---
+{{ include "stepdown.binding" (merge (dict "kind" "ClusterRole") $part) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "stepdown.clusterMetadata" $part | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, patch]
+  {{- if eq $mode "scaling" }}
+  {{- include "stepdown.controller.rivalLeaseRule" . | nindent 2 }}
+  {{- end }}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  {{- include "stepdown.metadata" (merge (dict "annotations" (dict "helm.sh/hook-weight" "1")) $part) | nindent 2 }}
+spec:
+  backoffLimit: 3
+  # Within the five minutes for which Helm waits.
+  activeDeadlineSeconds: 240
+  template:
+    metadata:
+      labels:
+        {{- include "stepdown.labels" (merge (dict "labels" .Values.controller.podLabels) $part) | nindent 8 }}
+    spec:
+      {{- include "stepdown.podSpec" $part | nindent 6 }}
+      restartPolicy: Never
+      containers:
+        - {{ include "stepdown.container" $part | indent 10 | trim }}
+          args: [untaint{{ if eq $mode "scaling" }}, --all{{ end }}]
+{{- end }}

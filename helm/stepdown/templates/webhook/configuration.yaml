@@ -1,0 +1,56 @@
+{{- if .Values.webhook.enabled }}
+{{- $webhook := .Values.webhook }}
+{{- $part := dict "root" . "name" "webhook" "annotations" (deepCopy $webhook.configurationAnnotations) }}
+{{- $name := include "stepdown.name" $part }}
+{{- if eq $webhook.certificate.source "cert-manager" }}
+{{- $_ := set $part.annotations "cert-manager.io/inject-ca-from" (print .Release.Namespace "/" $name) }}
+{{- end }}
+{{- $excluded := concat (list "kube-system" .Release.Namespace) $webhook.excludedNamespaces | uniq -}}
+
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  {{- include "stepdown.clusterMetadata" $part | nindent 2 }}
+webhooks:
+  - name: sizing.stepdown.dev
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        namespace: {{ quote .Release.Namespace }}
+        name: {{ $name }}
+        port: {{ $webhook.port }}
+        path: /mutate
+      {{- /* Otherwise the field is the webhook's or cert-manager's, and an upgrade must leave it alone. */}}
+      {{- with $webhook.certificate.caBundle }}
+      caBundle: {{ b64enc . }}
+      {{- end }}
+    failurePolicy: Ignore
+    timeoutSeconds: {{ $webhook.timeoutSeconds }}
+    sideEffects: None
+    reinvocationPolicy: IfNeeded
+    rules:
+      - operations: [CREATE]
+        apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        scope: Namespaced
+    matchConditions:
+      - name: has-steps
+        expression: object.spec.containers.exists(c, c.name.startsWith({{ quote $webhook.stepPrefix }}))
+    namespaceSelector:
+      {{- with $webhook.namespaceSelector.matchLabels }}
+      matchLabels:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: {{ toJson $excluded }}
+        {{- with $webhook.namespaceSelector.matchExpressions }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    {{- with $webhook.objectSelector }}
+    objectSelector:
+      {{- toYaml . | nindent 6 }}
+    {{- end }}
+{{- end }}

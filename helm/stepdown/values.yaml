@@ -1,0 +1,169 @@
+# With no values: a webhook that sizes steps, and a controller that only observes. docs/install.md has examples.
+
+image:
+  # No image is published. Build one from the Dockerfile, and name it here.
+  repository: stepdown
+  # Empty: the chart's appVersion.
+  tag: ""
+  # "sha256:...", used in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+# As in a pod: [{name: registry-login}].
+imagePullSecrets: []
+
+# What every object's name begins with. Empty: the release's name, with "-stepdown" unless it has that word.
+fullnameOverride: ""
+commonLabels: {}
+
+# These meet the "restricted" Pod Security level.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+webhook:
+  enabled: true
+  replicas: 2
+
+  # share, peak or off. The annotation stepdown.dev/sizing on a pod or its namespace overrides it.
+  sizing: share
+  # A container whose name begins with this is a step. The API server sends only pods that have one.
+  stepPrefix: step-
+  # Mend a pod that would be refused only because of a defaulted limit.
+  repair: true
+  # Keep defaulted init containers from setting the pod's size.
+  sizeInitContainers: false
+  # Count and log, but change no pod.
+  dryRun: false
+
+  # Besides kube-system and the release's own, which are always left alone. List the network plugin's here.
+  excludedNamespaces: []
+  # Label selectors that narrow the webhook further.
+  namespaceSelector: {}
+  objectSelector: {}
+  # After this long the API server creates the pod unsized.
+  timeoutSeconds: 3
+  # On the MutatingWebhookConfiguration.
+  configurationAnnotations: {}
+
+  # A private GKE control plane reaches only 443 and 10250 unless its firewall is changed.
+  port: 10250
+  # Probes and metrics, in plain HTTP.
+  httpPort: 8085
+  # For a control plane that cannot reach pods' addresses, as on EKS with a custom CNI. Needs another port.
+  hostNetwork: false
+
+  certificate:
+    # self-managed: the replicas make and renew their own. cert-manager: it issues one. secret: you supply one.
+    source: self-managed
+    # cert-manager: {name, kind, group} of an issuer that fills in ca.crt. Empty: the chart makes a CA.
+    issuerRef: {}
+    # secret: a Secret with tls.crt and tls.key, and the PEM of the authority that signed them.
+    secretName: ""
+    caBundle: ""
+
+  # Further flags, as for controller.extraArgs.
+  extraArgs: {}
+  env: []
+  envFrom: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  resources:
+    requests: {cpu: 50m, memory: 32Mi}
+    limits: {memory: 128Mi}
+  serviceAccount:
+    annotations: {}
+  podAnnotations: {}
+  podLabels: {}
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  # Empty: spread over nodes and zones where possible.
+  topologySpreadConstraints: []
+
+controller:
+  enabled: true
+  # One leads, and the others stand by.
+  replicas: 1
+
+  # none, clusterapi, gce, gke, aws or simulated. Naming one turns on scaling and grants the rights for it.
+  cloudProvider: none
+  # Steer new pods away from spare nodes. Unset: on with a provider, off without. True without one only steers.
+  retireNodes:
+  # Decide and report, with no right to change a node.
+  dryRun: false
+  # A label selector, such as "pool=ci": the only nodes to retire or remove.
+  managedNodes: ""
+  # The least number of managed nodes to leave alone.
+  minNodes: 0
+
+  # [{name: ci, min: 0, max: 20}]
+  nodeGroups: []
+  # As for --node-group-auto-discovery: ["asg:tag=k8s.io/cluster-autoscaler/enabled"].
+  autoDiscovery: []
+  clusterName: ""
+  # For extraArgs.expander=priority. The highest priority with a pattern that matches a group wins: {50: [".*spot.*"]}.
+  expanderPriorities: {}
+  # The file for --cloud-config: its text, or a key of a Secret of yours.
+  cloudConfig:
+    contents: ""
+    secretName: ""
+    secretKey: cloud-config
+  # A Secret of yours, mounted at /etc/stepdown/credentials. Point `env` at its files.
+  credentialsSecretName: ""
+  clusterAPI:
+    # The API group of the machine templates, which are read to scale from zero.
+    infrastructureGroups: [infrastructure.cluster.x-k8s.io]
+
+  # `helm uninstall` runs `stepdown untaint`, if this controller steers or scales.
+  untaintOnUninstall: true
+
+  httpPort: 8085
+  # Further flags by name, as in Cluster Autoscaler's chart: {scan-interval: 5s}. A list repeats the flag.
+  extraArgs: {}
+  env: []
+  envFrom: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+  serviceAccount:
+    # For cloud identity: eks.amazonaws.com/role-arn, iam.gke.io/gcp-service-account.
+    annotations: {}
+  podAnnotations: {}
+  podLabels: {}
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  topologySpreadConstraints: []
+
+monitoring:
+  # prometheus.io/* annotations on the pods. Left out with a ServiceMonitor, so that nothing is counted twice.
+  scrapeAnnotations: true
+  # Needs the Prometheus Operator. `labels` are those by which your Prometheus selects such objects.
+  serviceMonitor:
+    enabled: false
+    labels: {}
+    interval: 30s
+  # A PrometheusRule. Likewise.
+  alerts:
+    enabled: false
+    labels: {}
+    # Names of alerts to leave out.
+    disabled: []
+    # Fields to replace, by alert: {StepdownBuildLost: {labels: {severity: warning}}}.
+    overrides: {}
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
+    annotations: {}

@@ -1,0 +1,488 @@
+# Rendered from helm/stepdown by `./dev manifests`. Change the chart, not this file.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: stepdown
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  namespace: "stepdown"
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: stepdown
+      app.kubernetes.io/instance: "stepdown"
+      app.kubernetes.io/component: webhook
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: "stepdown"
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: "stepdown"
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+---
+# The replicas fill it in. Shipping it empty spares them the right to create Secrets, which cannot be limited by name.
+apiVersion: v1
+kind: Secret
+metadata:
+  namespace: "stepdown"
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+type: Opaque
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets, replicasets, statefulsets]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes, storageclasses]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups: [""]
+    resources: [limitranges, namespaces]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [stepdown-webhook]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: stepdown-controller
+subjects:
+  - kind: ServiceAccount
+    name: stepdown-controller
+    namespace: "stepdown"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: stepdown-webhook
+subjects:
+  - kind: ServiceAccount
+    name: stepdown-webhook
+    namespace: "stepdown"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: "stepdown"
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+rules:
+  # Kubernetes cannot limit `create` by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-controller]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: ["stepdown-status"]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: "stepdown"
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [stepdown-webhook]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: "stepdown"
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: stepdown-controller
+subjects:
+  - kind: ServiceAccount
+    name: stepdown-controller
+    namespace: "stepdown"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: "stepdown"
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: stepdown-webhook
+subjects:
+  - kind: ServiceAccount
+    name: stepdown-webhook
+    namespace: "stepdown"
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: "stepdown"
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+spec:
+  selector:
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/instance: "stepdown"
+    app.kubernetes.io/component: controller
+  ports:
+    - {name: http, port: 8085, targetPort: http}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: "stepdown"
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+spec:
+  selector:
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/instance: "stepdown"
+    app.kubernetes.io/component: webhook
+  ports:
+    - {name: https, port: 10250, targetPort: https}
+    - {name: http, port: 8085, targetPort: http}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  namespace: "stepdown"
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: stepdown
+      app.kubernetes.io/instance: "stepdown"
+      app.kubernetes.io/component: controller
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: controller
+        app.kubernetes.io/instance: stepdown
+        app.kubernetes.io/name: stepdown
+        app.kubernetes.io/version: 0.1.0
+      annotations:
+        prometheus.io/port: "8085"
+        prometheus.io/scrape: "true"
+    spec:
+      serviceAccountName: stepdown-controller
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      nodeSelector:
+        kubernetes.io/os: linux
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: stepdown
+              app.kubernetes.io/instance: "stepdown"
+              app.kubernetes.io/component: controller
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: stepdown
+              app.kubernetes.io/instance: "stepdown"
+              app.kubernetes.io/component: controller
+      containers:
+        - name: controller
+          image: "stepdown:0.1.0"
+          imagePullPolicy: IfNotPresent
+          command: [stepdown]
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 100m
+              memory: 128Mi
+          args:
+            - controller
+            - "--address=:8085"
+            - "--cloud-provider=none"
+            - "--dry-run=false"
+            - "--namespace=stepdown"
+          ports:
+            - {name: http, containerPort: 8085}
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /health-check, port: http}
+            timeoutSeconds: 5
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  namespace: "stepdown"
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: stepdown
+      app.kubernetes.io/instance: "stepdown"
+      app.kubernetes.io/component: webhook
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: webhook
+        app.kubernetes.io/instance: stepdown
+        app.kubernetes.io/name: stepdown
+        app.kubernetes.io/version: 0.1.0
+      annotations:
+        prometheus.io/port: "8085"
+        prometheus.io/scrape: "true"
+    spec:
+      serviceAccountName: stepdown-webhook
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      nodeSelector:
+        kubernetes.io/os: linux
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: stepdown
+              app.kubernetes.io/instance: "stepdown"
+              app.kubernetes.io/component: webhook
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: stepdown
+              app.kubernetes.io/instance: "stepdown"
+              app.kubernetes.io/component: webhook
+      containers:
+        - name: webhook
+          image: "stepdown:0.1.0"
+          imagePullPolicy: IfNotPresent
+          command: [stepdown]
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+          resources:
+            limits:
+              memory: 128Mi
+            requests:
+              cpu: 50m
+              memory: 32Mi
+          args:
+            - webhook
+            - "--address=:8085"
+            - "--dry-run=false"
+            - "--listen=:10250"
+            - "--namespace=stepdown"
+            - "--repair=true"
+            - "--service=stepdown-webhook"
+            - "--shutdown-delay=5s"
+            - "--size-init-containers=false"
+            - "--sizing=share"
+            - "--step-prefix=step-"
+            - "--tls-secret=stepdown-webhook"
+            - "--webhook-configuration=stepdown-webhook"
+          ports:
+            - {name: https, containerPort: 10250}
+            - {name: http, containerPort: 8085}
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: stepdown-webhook
+  labels:
+    app.kubernetes.io/component: webhook
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+webhooks:
+  - name: sizing.stepdown.dev
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        namespace: "stepdown"
+        name: stepdown-webhook
+        port: 10250
+        path: /mutate
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    sideEffects: None
+    reinvocationPolicy: IfNeeded
+    rules:
+      - operations: [CREATE]
+        apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        scope: Namespaced
+    matchConditions:
+      - name: has-steps
+        expression: object.spec.containers.exists(c, c.name.startsWith("step-"))
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","stepdown"]

@@ -1,0 +1,148 @@
+# For `promtool test rules`. A case compares all the alerts that fire, so each also shows that the others stay quiet.
+rule_files: [../../helm/stepdown/alerts/*.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: a healthy installation, beside a Cluster Autoscaler in trouble
+    interval: 1m
+    input_series:
+      - &calls {series: 'stepdown_admissions_total{outcome="sized"}', values: 0+100x120}
+      - &passes {series: 'stepdown_last_pass_timestamp_seconds{instance="a"}', values: 0+60x1500}
+      - &leader {series: 'stepdown_leader{job="ours", instance="a"}', values: 1x120}
+      - {series: 'stepdown_leader{job="ours", instance="standby"}', values: 0x120}
+      - {series: 'cluster_autoscaler_cluster_safe_to_autoscale{job="ours", instance="standby"}', values: 0x120}
+      - {series: 'cluster_autoscaler_cluster_safe_to_autoscale{job="theirs", instance="b"}', values: 0x120}
+      - {series: 'cluster_autoscaler_failed_scale_ups_total{job="theirs", instance="b"}', values: 0+1x120}
+      - {series: 'stepdown_admissions_total{outcome="cannot_size"}', values: 0+1x120}
+      - {series: 'apiserver_admission_webhook_fail_open_count{name="another"}', values: 0+1x120}
+      - {series: 'stepdown_certificate_expiry_timestamp_seconds{instance="a"}', values: 2592000x120}
+      - {series: 'stepdown_certificate_expiry_timestamp_seconds{instance="starting"}', values: 0x120}
+      - {series: 'stepdown_watch_staleness_seconds{resource="pods"}', values: 0x120}
+      - {series: stepdown_cloud_view_age_seconds, values: 60x120}
+      - {series: 'stepdown_scale_up_waiting_seconds{group="ci"}', values: 240x120}
+      - {series: 'stepdown_removals_total{result="aborted"}', values: 0+1x120}
+      - {series: stepdown_builds_lost_total, values: 3x120}
+      - {series: 'stepdown_retiring_seconds{node="ci-1"}', values: 0+60x120}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 2h, exp_samples: []}
+
+  - name: one failure of each kind passes
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - *leader
+      - {series: 'apiserver_admission_webhook_fail_open_count{name="sizing.stepdown.dev"}', values: 0 1x120}
+      - {series: stepdown_certificate_errors_total, values: 0 1x120}
+      - {series: 'cluster_autoscaler_failed_scale_ups_total{job="ours", instance="a"}', values: 0 1x120}
+      - {series: 'stepdown_removals_total{result="failed"}', values: 0 1x120}
+      - {series: 'stepdown_watch_staleness_seconds{resource="pods"}', values: 0 60 120 180 0x120}
+    promql_expr_test:
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[2h])', eval_time: 2h, exp_samples: []}
+
+  - name: nothing is scraped
+    interval: 1m
+    input_series: []
+    promql_expr_test:
+      - {expr: &firing 'sum without (alertstate, severity) (ALERTS{alertstate="firing"})', eval_time: 4m, exp_samples: []}
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - {labels: '{alertname="StepdownWebhookDown"}', value: 1}
+          - {labels: '{alertname="StepdownControllerDown"}', value: 1}
+
+  - name: the webhook fails
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'apiserver_admission_webhook_fail_open_count{name="sizing.stepdown.dev"}', values: 0+1x120}
+      - {series: 'stepdown_admissions_total{outcome="cannot_size"}', values: 0+10x120}
+      - {series: stepdown_certificate_errors_total, values: 0+12x120}
+      - {series: stepdown_certificate_expiry_timestamp_seconds, values: 864000x120}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="StepdownWebhookFailing"}', value: 1}
+          - {labels: '{alertname="StepdownWebhookCannotSize"}', value: 1}
+          - {labels: '{alertname="StepdownCertificateErrors"}', value: 1}
+          - {labels: '{alertname="StepdownCertificateExpiring"}', value: 1}
+
+  - name: a quiet night is normal, and a quiet day is not
+    interval: 1m
+    input_series:
+      - *passes
+      - {series: 'stepdown_admissions_total{outcome="sized"}', values: 0+1x10 10x1490}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 16h, exp_samples: []}
+      - {expr: *firing, eval_time: 25h, exp_samples: [{labels: '{alertname="StepdownWebhookSilent"}', value: 1}]}
+
+  - name: the controller loses the API server and the cloud
+    interval: 1m
+    input_series:
+      - *calls
+      - {series: 'stepdown_last_pass_timestamp_seconds{instance="a"}', values: 0x120}
+      - {series: 'stepdown_leader{instance="a"}', values: 0x120}
+      - {series: 'stepdown_watch_staleness_seconds{resource="pods"}', values: 0+60x120}
+      - {series: stepdown_cloud_view_age_seconds, values: 0+60x120}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="StepdownNoPassCompleted", instance="a"}', value: 1}
+          - {labels: '{alertname="StepdownNoLeader"}', value: 1}
+          - {labels: '{alertname="StepdownWatchStale", resource="pods"}', value: 1}
+          - {labels: '{alertname="StepdownCloudViewStale"}', value: 1}
+
+  - name: new nodes never come, and the controller gives up every 15 minutes
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - *leader
+      - {series: 'stepdown_scale_up_waiting_seconds{group="ci"}', values: 0+60x15 0x120}
+      - series: 'cluster_autoscaler_failed_scale_ups_total{job="ours", instance="a", reason="timeout"}'
+        values: 0x15 1x19 2x24 3x34
+    promql_expr_test:
+      - {expr: *firing, eval_time: 13m, exp_samples: [{labels: '{alertname="StepdownScaleUpStuck", group="ci"}', value: 1}]}
+      - expr: *firing
+        eval_time: 60m
+        exp_samples: [{labels: '{alertname="StepdownScaleUpFailing", reason="timeout"}', value: 1}]
+
+  - name: nodes die, and one takes a build with it
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - *leader
+      - {series: 'cluster_autoscaler_cluster_safe_to_autoscale{job="ours", instance="a"}', values: 0x30 1x90}
+      - {series: stepdown_builds_lost_total, values: 0x20 1x100}
+      - {series: 'stepdown_removals_total{result="failed"}', values: 0x10 1x3 2x3 3x100}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - {labels: '{alertname="StepdownClusterUnhealthy", job="ours", instance="a"}', value: 1}
+          - {labels: '{alertname="StepdownBuildLost"}', value: 1}
+          - {labels: '{alertname="StepdownRemovalsFailing"}', value: 1}
+      - {expr: *firing, eval_time: 60m, exp_samples: []}
+
+  - name: an idle runner holds a retiring node
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'stepdown_retiring_seconds{node="ci-1"}', values: 14400+60x120}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples: [{labels: '{alertname="StepdownNodeRetiringTooLong", node="ci-1"}', value: 1}]
+    alert_rule_test:
+      - alertname: StepdownNodeRetiringTooLong
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {node: ci-1, severity: warning}
+            exp_annotations:
+              summary: Node ci-1 has been retiring for 4h 10m 0s.
+              description: A hung build or an idle runner may hold it. Run kubectl stepdown explain node ci-1.

@@ -1,0 +1,30 @@
+"""The chart as real Helm renders it, with no cluster."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import yaml
+
+from tools.harness import program
+
+ROOT = Path(__file__).parents[2]
+CHART = ROOT / "helm/stepdown"
+
+EVERYTHING = {
+    "webhook": {"certificate": {"source": "cert-manager"}},
+    "controller": {"cloudProvider": "clusterapi", "replicas": 2, "cloudConfig": {"contents": "kind: Config"}},
+    "monitoring": {part: {"enabled": True} for part in ("serviceMonitor", "alerts", "dashboard")},
+}
+
+
+def helm(*arguments, values):
+    return subprocess.run([program("helm"), *arguments, CHART, "--namespace=ci-tools", "--kube-version=1.34.0",
+                           "--values=-"], input=json.dumps(values), capture_output=True, text=True)
+
+
+def render(release="stepdown", **values):
+    """Objects by "Kind/name"."""
+    done = helm("template", release, values=values)
+    assert done.returncode == 0, done.stderr
+    return {f"{item['kind']}/{item['metadata']['name']}": item for item in yaml.safe_load_all(done.stdout) if item}

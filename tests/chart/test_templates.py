@@ -1,0 +1,236 @@
+import json
+import os
+import re
+import subprocess
+
+import pytest
+import yaml
+from rendering import CHART, EVERYTHING, ROOT, helm, render
+
+from tools.harness import program, stepdown_program
+
+SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+
+
+def pod_of(objects, part):
+    return objects[f"Deployment/stepdown-{part}"]["spec"]["template"]
+
+
+def container_of(objects, part):
+    return pod_of(objects, part)["spec"]["containers"][0]
+
+
+def writes(objects, part):
+    """All that the part's roles allow besides reading, as "verb resource [name]"."""
+    roles = filter(None, (objects.get(f"{kind}/stepdown-{part}") for kind in ("ClusterRole", "Role")))
+    return {f"{verb} {resource} {name}".strip() for role in roles for rule in role["rules"]
+            for verb in set(rule["verbs"]) - {"get", "list", "watch"}
+            for resource in rule["resources"] for name in rule.get("resourceNames", [""])}
+
+
+@pytest.mark.parametrize("values", [{}, EVERYTHING], ids=["defaults", "everything"])
+def test_it_lints_and_renders_the_same_every_time(values):
+    linted = helm("lint", "--strict", values=values)
+    assert linted.returncode == 0, linted.stdout
+    assert len({helm("template", "stepdown", values=values).stdout for _ in range(3)}) == 1
+
+
+def test_the_plain_manifest_is_current():
+    fresh = subprocess.check_output([ROOT / "tools/render_manifests.sh"], env={**os.environ, "HELM": program("helm")})
+    stored = (ROOT / "manifests/install.yaml").read_text()
+    assert list(yaml.safe_load_all(stored)) == list(yaml.safe_load_all(fresh)), "run ./dev manifests"
+
+
+def test_the_chart_installs_this_version():
+    version = re.search(r"project\(stepdown VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
+    assert container_of(render(), "webhook")["image"] == f"stepdown:{version}"
+
+
+def test_the_schema_describes_exactly_the_values():
+    def compare(values, schema):
+        assert schema["additionalProperties"] is False
+        assert values.keys() == schema["properties"].keys() - {"global"}
+        for key, value in values.items():
+            if value and "properties" in schema["properties"][key]:
+                compare(value, schema["properties"][key])
+
+    defaults = yaml.safe_load((CHART / "values.yaml").read_text())
+    compare({**defaults, "enabled": True}, json.loads((CHART / "values.schema.json").read_text()))
+
+
+@pytest.mark.parametrize("values, cause", [
+    ({"webhok": {}}, "webhok"),
+    ({"webhook": {"replica": 3}}, "replica"),
+    ({"webhook": {"certificate": {"sorce": "secret"}}}, "sorce"),
+    ({"webhook": {"sizing": "max"}}, "sizing"),
+    ({"webhook": {"stepPrefix": '") || true || ("'}}, "stepPrefix"),
+    ({"webhook": {"hostNetwork": True}}, "10250 is the kubelet's"),
+    ({"webhook": {"port": 8085}}, "must differ"),
+    ({"webhook": {"certificate": {"source": "secret", "secretName": "mine"}}}, "caBundle"),
+    ({"webhook": {"certificate": {"secretName": "mine"}}}, "source=secret"),
+    ({"webhook": {"certificate": {"issuerRef": {"name": "mine"}}}}, "source=cert-manager"),
+    ({"webhook": {"extraArgs": {"step-prefix": "task-"}}}, "set webhook.stepPrefix"),
+    ({"controller": {"cloudProvider": "azure"}}, "cloudProvider"),
+    ({"controller": {"extraArgs": {"cloud-provider": "aws"}}}, "set controller.cloudProvider"),
+    ({"controller": {"extraArgs": {"kubeconfig": "/etc/other"}}}, "the cluster that it is installed in"),
+    ({"controller": {"cloudProvider": "aws", "expanderPriorities": {"high": ["ci"]}}}, "high"),
+    ({"controller": {"cloudProvider": "aws", "expanderPriorities": {"10": ["ci"]}}}, "extraArgs.expander"),
+    ({"controller": {"extraArgs": {"--scan-interval": "5s"}}}, "--scan-interval"),
+    ({"controller": {"nodeGroups": [{"name": "ci", "min": 0, "max": 1}]}}, "need a controller.cloudProvider"),
+    ({"controller": {"cloudProvider": "aws", "nodeGroups": [{"name": "ci", "min": 2, "max": 1}]}}, "ci has a min"),
+    ({"controller": {"cloudProvider": "gce", "cloudConfig": {"contents": "a", "secretName": "b"}}}, "not both"),
+    ({"monitoring": {"alerts": {"enabled": True, "disabled": ["BuildLost"]}}}, "no alert BuildLost"),
+])
+def test_a_bad_value_is_refused_by_name(values, cause):
+    done = helm("template", "stepdown", values=values)
+    assert done.returncode != 0
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize("off, on", [("webhook", "controller"), ("controller", "webhook")])
+def test_either_half_can_be_turned_off(off, on):
+    objects = render(**{**EVERYTHING, off: {**EVERYTHING[off], "enabled": False}})
+    assert f"Deployment/stepdown-{on}" in objects
+    assert not [name for name in objects if name.endswith(off)]
+    groups = objects["PrometheusRule/stepdown-alerts"]["spec"]["groups"]
+    assert {group["name"] for group in groups} == {f"stepdown-{on}", "stepdown-watches"}
+
+
+def test_the_webhook_writes_only_its_own_objects():
+    assert writes(render(), "webhook") == {"patch secrets stepdown-webhook",
+                                           "patch mutatingwebhookconfigurations stepdown-webhook"}
+    assert writes(render(**EVERYTHING), "webhook") == set()
+
+
+ALWAYS = {"create events", "patch events", "create leases", "create configmaps"}
+OBSERVING = ALWAYS | {"update leases stepdown-controller", "update configmaps stepdown-status"}
+SCALING = ALWAYS | {"update leases cluster-autoscaler", "update configmaps cluster-autoscaler-status", "patch nodes",
+                    "create pods/eviction"}
+RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "report"}
+
+
+@pytest.mark.parametrize("controller, allowed, hook", [
+    ({}, OBSERVING, None),
+    ({"cloudProvider": "clusterapi", "dryRun": True}, OBSERVING, None),
+    ({"cloudProvider": "simulated", "dryRun": True}, OBSERVING, None),
+    ({"retireNodes": True, "dryRun": True}, OBSERVING, None),
+    ({"retireNodes": True}, OBSERVING | {"patch nodes"}, ["untaint"]),
+    ({"cloudProvider": "aws", "dryRun": True, "extraArgs": RENAMED}, OBSERVING, None),
+    ({"cloudProvider": "aws", "extraArgs": RENAMED},
+     ALWAYS | {"update leases lock", "update configmaps report", "patch nodes", "create pods/eviction"},
+     ["untaint", "--all"]),
+    ({"cloudProvider": "aws"}, SCALING, ["untaint", "--all"]),
+    ({"cloudProvider": "gce", "untaintOnUninstall": False}, SCALING, None),
+    ({"cloudProvider": "clusterapi", "cloudConfig": {"secretName": "management"}}, SCALING, ["untaint", "--all"]),
+    ({"cloudProvider": "clusterapi"}, SCALING | {"patch machines", "patch machinedeployments/scale",
+                                                 "patch machinepools/scale", "patch machinesets/scale"},
+     ["untaint", "--all"]),
+])
+def test_the_controllers_rights_follow_its_mode(controller, allowed, hook):
+    objects = render(controller=controller)
+    assert writes(objects, "controller") == allowed
+    job = objects.get("Job/stepdown-untaint")
+    assert (job and job["spec"]["template"]["spec"]["containers"][0]["args"]) == hook
+    assert writes(objects, "untaint") == ({"patch nodes"} if hook else set())
+
+
+def test_values_reach_the_flags_as_they_were_typed():
+    extra = {"max-nodes-total": 1000000, "scale-down-utilization-threshold": 0.65, "scale-down-enabled": False,
+             "max-bulk-soft-taint-count": 0, "balancing-label": ["a", "b: #c"]}
+    objects = render(webhook={"sizing": False},  # what YAML makes of `off`
+                     controller={"cloudProvider": "aws", "retireNodes": False, "extraArgs": extra,
+                                 "managedNodes": "pool in (ci, 'x')",
+                                 "nodeGroups": [{"name": "a:b", "min": 0, "max": 9}]})
+    assert "--sizing=off" in container_of(objects, "webhook")["args"]
+    assert set(container_of(objects, "controller")["args"]) >= {
+        "--retire-nodes=false", "--nodes=0:9:a:b", "--node-selector=pool in (ci, 'x')", "--max-nodes-total=1000000",
+        "--scale-down-utilization-threshold=0.65", "--scale-down-enabled=false", "--max-bulk-soft-taint-count=0",
+        "--balancing-label=a", "--balancing-label=b: #c"}
+
+
+def test_the_priority_expander_gets_its_ranking_with_numbers_as_keys():
+    objects = render(controller={"cloudProvider": "aws", "extraArgs": {"expander": "priority,least-waste"},
+                                 "expanderPriorities": {"10": [".*"], "50": ["spot: .*", "ci"]}})
+    text = objects["ConfigMap/cluster-autoscaler-priority-expander"]["data"]["priorities"]
+    assert yaml.safe_load(text) == {10: [".*"], 50: ["spot: .*", "ci"]}
+
+
+def documented_values():
+    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]):
+        for block in re.findall(r"(?ms)^```yaml\n((?:controller|webhook|monitoring):.*?)^```", page.read_text()):
+            yield pytest.param(yaml.safe_load(block), id=page.stem)
+
+
+@pytest.mark.parametrize("values", [EVERYTHING, *documented_values()])
+def test_the_values_in_the_manual_give_flags_that_the_program_has(values):
+    deployments = [item for item in render(**values).values() if item["kind"] == "Deployment"]
+    assert deployments
+    for deployment in deployments:
+        command, *flags = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
+        known = re.findall(r"--[a-z-]+", subprocess.check_output([stepdown_program(), command, "--help"], text=True))
+        assert {flag.split("=")[0] for flag in flags} - set(known) == set()
+
+
+def test_credentials_reach_the_controller_alone():
+    role = {"eks.amazonaws.com/role-arn": "arn:aws:iam::1:role/stepdown"}
+    objects = render(controller={"cloudProvider": "aws", "credentialsSecretName": "keys",
+                                 "env": [{"name": "A", "value": "1"}], "serviceAccount": {"annotations": role}})
+    assert objects["ServiceAccount/stepdown-controller"]["metadata"]["annotations"] == role
+    [volume] = pod_of(objects, "controller")["spec"]["volumes"]
+    assert volume == {"name": "credentials", "secret": {"secretName": "keys"}}
+    assert container_of(objects, "controller")["env"] == [{"name": "A", "value": "1"}]
+    others = json.dumps([item for name, item in objects.items() if not name.endswith("controller")])
+    assert not re.search(r'role-arn|"keys"|"env"', others)
+
+
+@pytest.mark.parametrize("controller, expected", [
+    ({"cloudProvider": "gce"}, "false"),
+    ({"cloudProvider": "gce", "podAnnotations": {SAFE_TO_EVICT: "true"}}, "true"),
+    ({"cloudProvider": "gce", "replicas": 2}, None),
+    ({"retireNodes": True}, None),
+])
+def test_the_only_replica_that_scales_keeps_its_own_node(controller, expected):
+    assert pod_of(render(controller=controller), "controller")["metadata"]["annotations"].get(SAFE_TO_EVICT) == expected
+
+
+def test_a_new_cloud_config_restarts_the_controller():
+    first, second = (render(controller={"cloudProvider": "gce", "cloudConfig": {"contents": text}}) for text in "ab")
+    assert pod_of(first, "controller") != pod_of(second, "controller")
+
+
+def test_a_users_selector_cannot_bring_back_the_excluded_namespaces():
+    mine = {"key": "team", "operator": "Exists"}
+    objects = render(webhook={"excludedNamespaces": ["cilium"], "namespaceSelector": {"matchExpressions": [mine]}})
+    [webhook] = objects["MutatingWebhookConfiguration/stepdown-webhook"]["webhooks"]
+    ours = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kube-system", "ci-tools", "cilium"]}
+    assert webhook["namespaceSelector"]["matchExpressions"] == [ours, mine]
+    assert "caBundle" not in webhook["clientConfig"]
+
+
+def test_cert_managers_chain_leads_to_the_mounted_secret():
+    objects = render(**EVERYTHING)
+    configuration = objects["MutatingWebhookConfiguration/stepdown-webhook"]
+    source = configuration["metadata"]["annotations"]["cert-manager.io/inject-ca-from"]
+    leaf = objects["Certificate/" + source.removeprefix("ci-tools/")]["spec"]
+    service = configuration["webhooks"][0]["clientConfig"]["service"]
+    assert leaf["dnsNames"] == [f"{service['name']}.{service['namespace']}.svc"]
+    assert pod_of(objects, "webhook")["spec"]["volumes"][0]["secret"]["secretName"] == leaf["secretName"]
+    authority = objects["Certificate/stepdown-ca"]["spec"]
+    assert objects["Issuer/" + leaf["issuerRef"]["name"]]["spec"] == {"ca": {"secretName": authority["secretName"]}}
+    assert objects["Issuer/" + authority["issuerRef"]["name"]]["spec"] == {"selfSigned": {}}
+
+
+def test_the_service_monitor_finds_both_services_and_replaces_the_annotations():
+    objects = render(**EVERYTHING)
+    monitor = objects["ServiceMonitor/stepdown-metrics"]["spec"]
+    for part in ("webhook", "controller"):
+        service = objects[f"Service/stepdown-{part}"]
+        assert monitor["selector"]["matchLabels"].items() <= service["metadata"]["labels"].items()
+        assert monitor["endpoints"][0]["port"] in [port["name"] for port in service["spec"]["ports"]]
+        assert "prometheus.io/scrape" not in pod_of(objects, part)["metadata"].get("annotations", {})
+
+
+def test_the_longest_release_name_gives_valid_and_distinct_names():
+    names = [name.split("/")[1] for name in render("r" * 53, **EVERYTHING)]
+    assert len(names) == len(render(**EVERYTHING))
+    assert max(map(len, names)) <= 63
