@@ -5,6 +5,7 @@ import random
 import shutil
 import socket
 import subprocess
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Callable, Mapping, Sequence
 
@@ -23,6 +24,16 @@ def free_port() -> int:
                 continue
             return port
     raise RuntimeError("no port is free")
+
+
+def http_get(host: str, port: int, path: str) -> tuple[int, str]:
+    connection = HTTPConnection(host, port, timeout=30)
+    try:
+        connection.request("GET", path)
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode()
+    finally:
+        connection.close()
 
 
 def program(name: str) -> str:

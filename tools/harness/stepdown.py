@@ -4,13 +4,12 @@ import json
 import os
 import re
 import subprocess
-from http.client import HTTPConnection
 from pathlib import Path
 from typing import Mapping, Self
 
 from .api import Json
 from .control_plane import ControlPlane
-from .process import Process, free_port
+from .process import Process, free_port, http_get
 
 
 def stepdown_program() -> Path:
@@ -26,13 +25,7 @@ class Server(Process):
                          folder / f"{arguments[0]}-{self.port}.log", env)
 
     def get(self, path: str) -> tuple[int, str]:
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=30)
-        try:
-            connection.request("GET", path)
-            reply = connection.getresponse()
-            return reply.status, reply.read().decode()
-        finally:
-            connection.close()
+        return http_get("127.0.0.1", self.port, path)
 
     def wait_until_ready(self) -> None:
         self.wait_until(lambda: self.get("/readyz")[0] == 200, "stepdown to be ready")

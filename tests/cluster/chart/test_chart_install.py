@@ -1,0 +1,131 @@
+import base64
+import ssl
+
+import pytest
+from release import NAMESPACE, OURS, ROOT, ci_node, example
+
+from tools.harness import objects, wait_for
+
+CONFIGURATION = ("MutatingWebhookConfiguration", "stepdown-webhook")
+
+
+def cpu_requests(pod):
+    return [container["resources"]["requests"]["cpu"] for container in pod["spec"]["containers"]]
+
+
+def ca_bundle(api):
+    return api.get(*CONFIGURATION)["webhooks"][0]["clientConfig"].get("caBundle")
+
+
+def served_by(webhook):
+    return ssl.get_server_certificate((webhook.address, webhook.port("https")))
+
+
+def calls(release):
+    lines = [line for webhook in release.running("webhook") for line in webhook.get("/metrics")[1].splitlines()]
+    return sum(float(line.split()[-1]) for line in lines if line.startswith("stepdown_admissions_total"))
+
+
+def admit_until(release, done, what, between=lambda: None):
+    """Failures are ignored by the API server, so a pod that comes back unsized is the sign of one."""
+    def step():
+        assert release.sizes(), f"an admission failed before {what}"
+        between()
+        return done()
+
+    wait_for(step, what, 180)
+
+
+def test_the_defaults_size_pods_and_observe_until_they_are_uninstalled(release):
+    api = release.api
+    assert "The controller is observing" in release.install()
+    assert cpu_requests(api.create(example("pod.yaml"))) == ["250m"] * 4
+    assert all(container.passes("livenessProbe") for container in release.running())
+    api.create(ci_node("idle"))
+    wait_for(lambda: release.verdict("idle").get("state") == "unneeded", "the idle node to be reported")
+
+    before = calls(release)
+    release.admit(objects.pod("no-steps"))
+    for namespace in ("kube-system", NAMESPACE):
+        pod = release.running("webhook")[0].pod
+        spec = {**pod["spec"], "containers": [{**pod["spec"]["containers"][0], "name": "step-one"}]}
+        release.admit(objects.manifest("v1", "Pod", "excluded", spec=spec), namespace)
+    assert calls(release) == before
+
+    authority, pods = ca_bundle(api), api.names("Pod", NAMESPACE)
+    release.helm("upgrade")
+    release.wait_for_rollout()
+    assert (ca_bundle(api), api.names("Pod", NAMESPACE)) == (authority, pods)
+    with pytest.raises(RuntimeError, match="replica"):
+        release.helm("upgrade", values={"webhook": {"replica": 3}})
+
+    api.request("PATCH", api.path(*CONFIGURATION), [{"op": "remove", "path": "/webhooks/0/clientConfig/caBundle"}],
+                "json-patch+json")
+    wait_for(lambda: ca_bundle(api) == authority, "caBundle to be restored after a sync")
+    wait_for(release.sizes, "sizing to resume")
+
+    for webhook in release.running("webhook"):
+        webhook.process.kill()
+    assert cpu_requests(api.create(example("pod.yaml"))) == ["1"] * 4
+    # The series that the alert StepdownWebhookFailing reads.
+    assert b'apiserver_admission_webhook_fail_open_count{name="sizing.stepdown.dev"' in api.call("GET", "/metrics")[1]
+
+    assert api.get("Node", "idle")["spec"]["taints"] == ci_node("idle")["spec"]["taints"]
+    assert release.forbidden("webhook", "controller") == set()
+    release.helm("uninstall")
+    wait_for(lambda: not release.leftovers(), "everything to go")
+
+
+def test_no_admission_fails_during_a_rolling_restart_or_a_renewal(release):
+    def stored(key):
+        return base64.b64decode(release.api.get("Secret", "stepdown-webhook", NAMESPACE)["data"][key]).decode()
+
+    flags = {"ca-lifetime": "1h", "certificate-lifetime": "1h", "certificate-check-interval": "2s"}
+    release.install(controller={"enabled": False}, webhook={"timeoutSeconds": 30, "extraArgs": flags})
+    first_authority, first_replicas = stored("ca.crt"), release.running()
+
+    release.plane.run("kubectl", "rollout", "restart", "deployment/stepdown-webhook", f"--namespace={NAMESPACE}")
+    admit_until(release, release.rolled_out, "the rollout's end")
+    assert [replica.process.child.poll() for replica in first_replicas] == [0, 0]
+    assert stored("ca.crt") == first_authority
+
+    def renewed():
+        return (release.rolled_out() and stored("ca.crt") != first_authority and
+                {served_by(replica) for replica in release.running()} == {stored("tls.crt")})
+
+    # The CA then has less than a third of its lifetime left, and yet nothing can expire on a slow machine.
+    release.helm("upgrade", "--reuse-values", "--set=webhook.extraArgs.ca-lifetime=4h")
+    # A connection that stayed open would hide a certificate that the API server does not trust.
+    admit_until(release, renewed, "a new CA had signed", between=release.proxy.hang_up)
+    assert release.sizes()
+    assert release.forbidden("webhook") == set()
+
+
+def test_a_users_own_certificate_is_served_and_reloaded(release):
+    def issue():
+        pair = release.plane.certificate("webhook", [f"stepdown-webhook.{NAMESPACE}.svc"])
+        return {"stringData": {"tls.crt": pair[0].read_text(), "tls.key": pair[1].read_text()}}
+
+    release.api.create(objects.manifest("v1", "Secret", "mine", NAMESPACE, **issue()))
+    certificate = {"source": "secret", "secretName": "mine", "caBundle": release.plane.authority.read_text()}
+    release.install(controller={"enabled": False}, webhook={"replicas": 1, "port": 9443, "certificate": certificate})
+    [webhook] = release.running()
+
+    renewed = issue()
+    release.api.patch("Secret", "mine", renewed, NAMESPACE)
+    webhook.sync_volumes()
+    wait_for(lambda: served_by(webhook) == renewed["stringData"]["tls.crt"], "a reload")
+    release.proxy.hang_up()
+    wait_for(release.sizes, "sizing with the new certificate")
+    assert release.forbidden("webhook") == set()
+
+
+def test_the_plain_manifest_works_without_helm(release):
+    manifest = ROOT / "manifests/install.yaml"
+    release.plane.run("kubectl", "apply", "--server-side", "-f", manifest)
+    release.attach()
+    assert cpu_requests(release.admit()) == ["250m"] * 4
+    assert release.plane.run("kubectl", "diff", "--server-side", "-f", manifest) == ""
+    # All but the Namespace, which the other tests share.
+    release.plane.run("kubectl", "delete", "-f", manifest, f"--selector={OURS}")
+    assert not release.api.find(*CONFIGURATION)
