@@ -17,8 +17,10 @@ std::string gist(const NodeVerdict& judged) {
   const auto* unremovable = judged.as<verdict::Unremovable>();
   if (unremovable == nullptr) return judged.spare_since() ? std::string{name_of(judged.verdict)} : "";
   const Stay& why = unremovable->why;
-  if (std::holds_alternative<stay::NotUnderutilized>(why) || std::holds_alternative<stay::NotAutoscaled>(why))
+  if (std::holds_alternative<stay::NotUnderutilized>(why) || std::holds_alternative<stay::NotAutoscaled>(why) ||
+      std::holds_alternative<stay::NotStarted>(why)) {
     return "";
+  }
   return std::string{std::holds_alternative<stay::BlockedByPod>(why) ? name_of(judged.blockers.front().reason)
                                                                      : name_of(why)};
 }

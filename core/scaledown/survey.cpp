@@ -30,6 +30,12 @@ NodeSettings settings_for(const Node& node, const ClusterState& cluster, const S
           .unready_time = own.unready_time.value_or(policy.unready_time)};
 }
 
+// The pods that it was bought for are charged to a stand-in, so it would look empty.
+bool is_awaited(const Node& node, const ClusterState& cluster) {
+  const GroupState* group = cluster.group_of(node);
+  return cluster.of(node).readiness == Readiness::NotStarted && group != nullptr && group->upcoming > 0;
+}
+
 void sort_by_fate(Survey& survey, std::span<const Pod* const> pods, const DrainRules& rules, bool builds_are_lost) {
   for (const Pod* pod : pods) {
     match(
@@ -71,6 +77,8 @@ Survey Surveyor::survey(const Node& node, std::span<const Pod* const> pods) cons
     survey.stays = stay::NotAutoscaled{};
   } else if (const auto annotation = keep_annotation(node)) {
     survey.stays = stay::ScaleDownDisabledAnnotation{*annotation};
+  } else if (is_awaited(node, cluster)) {
+    survey.stays = stay::NotStarted{};
   } else if (!ready && !policy.unready_enabled) {
     survey.stays = stay::ScaleDownUnreadyDisabled{};
   }

@@ -18,6 +18,7 @@ constexpr std::array<StayText, std::variant_size_v<Stay>> kStays{{
     {"NotAutoscaled", 3, "add its group with --nodes or discovery, or widen --node-selector"},
     {"ScaleDownDisabledAnnotation", 1, "remove the annotation from the node"},
     {"ScaleDownUnreadyDisabled", 2, "repair the node, or set --scale-down-unready-enabled"},
+    {"NotStarted", 12, "wait for it, or for --max-node-provision-time"},
     {"NodeGroupMinSizeReached", 6, "lower the minimum"},
     {"MinimalResourceLimitExceeded", 9, "lower the minimum in --cores-total, --memory-total or --gpu-total"},
     {"NotUnderutilized", 11, "lower its pods' requests, or raise --scale-down-utilization-threshold"},
@@ -90,6 +91,7 @@ std::string sentence(const Stay& stay, const NodeVerdict& node) {
       stay, [](const stay::NotAutoscaled&) { return Text{"it is not one of the managed nodes"}; },
       [](const stay::ScaleDownDisabledAnnotation& why) { return fmt::format("it is annotated {}", why.annotation); },
       [](const stay::ScaleDownUnreadyDisabled&) { return Text{"it is not ready, and such nodes are kept"}; },
+      [](const stay::NotStarted&) { return Text{"it is still starting"}; },
       [](const stay::NodeGroupMinSizeReached& why) {
         return why.group.empty() ? fmt::format("--min-nodes keeps {}", why.min)
                                  : fmt::format("the group {} must keep {}", why.group, why.min);

@@ -42,6 +42,7 @@ struct ScaleDownDisabledAnnotation {
   Symbol annotation;
 };
 struct ScaleDownUnreadyDisabled {};
+struct NotStarted {};  // ours: Cluster Autoscaler passes over such a node and gives no reason
 struct NodeGroupMinSizeReached {
   Symbol group;  // empty: the limit is --min-nodes
   int min = 0;
@@ -60,8 +61,8 @@ struct NoPlaceToMovePods {
 }  // namespace stay
 
 using Stay = std::variant<stay::NotAutoscaled, stay::ScaleDownDisabledAnnotation, stay::ScaleDownUnreadyDisabled,
-                          stay::NodeGroupMinSizeReached, stay::MinimalResourceLimitExceeded, stay::NotUnderutilized,
-                          stay::BlockedByPod, stay::NoPlaceToMovePods>;
+                          stay::NotStarted, stay::NodeGroupMinSizeReached, stay::MinimalResourceLimitExceeded,
+                          stay::NotUnderutilized, stay::BlockedByPod, stay::NoPlaceToMovePods>;
 
 namespace verdict {
 struct Unremovable {
