@@ -8,12 +8,25 @@ namespace {
 // Long enough for a watch to reconnect.
 constexpr Duration kMostStaleness = 5s;
 
+// Takes no pods and is never removed. Without it, the node's instance would seem never to have registered, and be
+// deleted for that.
+Node stand_in_for_node(Json json) {
+  Node node{.name = json["metadata"]["name"].text(),
+            .uid = json["metadata"]["uid"].text(),
+            .provider_id = json["spec"]["providerID"].text(),
+            .ready = true,
+            .cordoned = true};
+  node.annotations["cluster-autoscaler.kubernetes.io/scale-down-disabled"] = "true";
+  return node;
+}
+
 }  // namespace
 
 template <class T>
-void Watches::watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list,
-                    std::type_identity_t<std::function<T(Json)>> decode, std::function<void()> on_change) {
-  auto cache = std::make_shared<kube::Cache<T>>(client, std::move(resource), std::move(decode), std::move(on_change));
+void Watches::watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list, Decode<T> decode,
+                    Decode<T> stand_in, std::function<void()> on_change) {
+  auto cache = std::make_shared<kube::Cache<T>>(client, std::move(resource), std::move(decode), std::move(on_change),
+                                                std::move(stand_in));
   caches_.push_back(cache.get());
   copiers_.emplace_back([cache, list](Objects& objects) {
     All<T> all = cache->all();
@@ -27,14 +40,15 @@ Watches::Watches(const kube::Client& client, std::function<void()> on_demand) {
   watch(
       client, kube::resources::kUnfinishedPods, &Objects::pods,
       [refused](Json json) {
-        Pod pod = decode_pod_or_stand_in(json);
+        Pod pod = decode_pod(json);
         *refused = *refused || (pod.pending() && pod.scheduling == Scheduling::Unschedulable);
         return pod;
       },
+      decode_pod_or_stand_in,
       [refused, on_demand = std::move(on_demand)] {
         if (std::exchange(*refused, false)) on_demand();
       });
-  watch(client, kube::resources::kNodes, &Objects::nodes, decode_node);
+  watch(client, kube::resources::kNodes, &Objects::nodes, decode_node, stand_in_for_node);
   watch(client, kube::resources::kNamespaces, &Objects::namespaces, decode_namespace);
   watch(client, {"policy/v1", "poddisruptionbudgets"}, &Objects::budgets, decode_budget);
   watch(client, {"v1", "persistentvolumeclaims"}, &Objects::claims, decode_claim);

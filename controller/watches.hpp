@@ -23,8 +23,11 @@ class Watches {
 
  private:
   template <class T>
-  void watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list,
-             std::type_identity_t<std::function<T(Json)>> decode, std::function<void()> on_change = {});
+  using Decode = std::type_identity_t<std::function<T(Json)>>;
+
+  template <class T>
+  void watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list, Decode<T> decode,
+             Decode<T> stand_in = {}, std::function<void()> on_change = {});
 
   Caches caches_;
   std::vector<std::function<void(Objects&)>> copiers_;  // they own the caches

@@ -40,6 +40,7 @@ struct AnyCache::State {
   Resource resource;
   Decode decode;
   std::function<void()> on_change;
+  Decode stand_in;
 
   std::mutex mutex;
   std::condition_variable_any listed;
@@ -62,11 +63,11 @@ struct AnyCache::State {
     try {
       return decode(object, previous);
     } catch (const std::exception& error) {
-      log::warn("passing over {} {}: {}", resource.plural, key, error.what());
+      log::warn("cannot decode {} {}: {}", resource.plural, key, error.what());
       const std::scoped_lock lock{mutex};
       ++health.undecodable;
-      return previous;
     }
+    return stand_in ? stand_in(object, previous) : previous;
   }
 
   void change(const std::function<void()>& edit) {
@@ -161,8 +162,9 @@ struct AnyCache::State {
   }
 };
 
-AnyCache::AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change)
-    : state_(new State{client, std::move(resource), std::move(decode), std::move(on_change)}) {
+AnyCache::AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change,
+                   Decode stand_in)
+    : state_(new State{client, std::move(resource), std::move(decode), std::move(on_change), std::move(stand_in)}) {
   state_->thread = std::jthread{[state = state_.get()](const std::stop_token& stop) { state->run(stop); }};
 }
 

@@ -19,7 +19,7 @@ struct CacheHealth {
   Duration staleness{};           // zero while its watch is healthy; else since when it may have missed a change
   std::uint64_t restarts = 0;     // watches and lists that failed
   std::uint64_t lists = 0;        // complete lists, the first included
-  std::uint64_t undecodable = 0;  // versions of objects that were passed over
+  std::uint64_t undecodable = 0;  // versions of objects that could not be decoded
   std::string fault;              // why it is not healthy, if it is not
 };
 
@@ -46,7 +46,7 @@ class AnyCache {
   // Returns `previous` itself if the object is unchanged.
   using Decode = std::function<Pointer(Json object, const Pointer& previous)>;
 
-  AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change);
+  AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change, Decode stand_in);
   ~AnyCache();
 
   [[nodiscard]] Pointer find_any(std::string_view ns, std::string_view name) const;
@@ -59,12 +59,15 @@ class AnyCache {
 
 // Cache<Node> nodes{client, resources::kNodes, decode_node};
 // An object that decodes to an equal value keeps its pointer. One that cannot be decoded is logged and counted, and
-// its last good version stays. The decoder and `on_change` run on the cache's thread, with no lock held.
+// its last good version stays, unless there is a `stand_in` to make something of it. The decoders and `on_change` run
+// on the cache's thread, with no lock held.
 template <std::equality_comparable T>
 class Cache : public AnyCache {
  public:
-  Cache(const Client& client, Resource resource, std::function<T(Json)> decode, std::function<void()> on_change = {})
-      : AnyCache(client, std::move(resource), keeping_equals(std::move(decode)), std::move(on_change)) {}
+  Cache(const Client& client, Resource resource, std::function<T(Json)> decode, std::function<void()> on_change = {},
+        std::function<T(Json)> stand_in = {})
+      : AnyCache(client, std::move(resource), keeping_equals(std::move(decode)), std::move(on_change),
+                 stand_in ? keeping_equals(std::move(stand_in)) : nullptr) {}
 
   // In no particular order.
   [[nodiscard]] std::vector<std::shared_ptr<const T>> all() const {
