@@ -34,8 +34,17 @@ void Publisher::announce(const Events& events) {
       const std::string subject = event.about == status_ ? "" : event.about.name + ": ";
       log::write(level, fmt::format("{}{}: {}", subject, event.reason, event.message));
     }
-    if (options_.write_status || event.about != status_) recorder_.record(event);
+    record(event);
   }
+}
+
+void Publisher::record(kube::Event event) {
+  if (event.about == status_) {
+    if (!options_.write_status) return;
+    const std::scoped_lock lock{uid_mutex_};
+    event.about.uid = status_uid_;  // `kubectl describe` finds events by it
+  }
+  recorder_.record(std::move(event));
 }
 
 void Publisher::answered(const Answer& answer) {
@@ -91,7 +100,9 @@ void Publisher::update_status(const Plan& plan) {
   status_written_ = plan.time;
   lanes_.clear("status");
   lanes_.post("status", [this, yaml = std::move(yaml), now = plan.time](const std::stop_token& stop) {
-    write_status(client_, status_, yaml, now, {stop});
+    std::string uid = write_status(client_, status_, yaml, now, {stop});
+    const std::scoped_lock lock{uid_mutex_};
+    status_uid_ = std::move(uid);
   });
 }
 

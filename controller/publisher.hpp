@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 
 #include "controller/counters.hpp"
@@ -24,6 +25,7 @@ class Publisher {
   void announce(const Events& events);
 
  private:
+  void record(kube::Event event);
   void log_dry_run(const Plan& plan);
   void update_status(const Plan& plan);
 
@@ -36,6 +38,8 @@ class Publisher {
   PlanGauges gauges_;
   StatusText status_text_;
   Time status_written_;
+  std::mutex uid_mutex_;
+  std::string status_uid_;
   std::optional<Halt> halt_;
   std::set<std::string> intentions_;  // of a dry run, as last logged
   Lanes lanes_;

@@ -126,8 +126,8 @@ std::string StatusText::render(const Plan& plan) {
   return std::string{writer.out.c_str()} + "\n";
 }
 
-void write_status(const kube::Client& client, const kube::ObjectRef& config_map, const std::string& yaml, Time now,
-                  const kube::Call& call) {
+std::string write_status(const kube::Client& client, const kube::ObjectRef& config_map, const std::string& yaml,
+                         Time now, const kube::Call& call) {
   using Value = nlohmann::json;
   const kube::Resource maps = kube::resources::kConfigMaps.in(config_map.ns);
   const std::string action = fmt::format("write the ConfigMap {}/{}", config_map.ns, config_map.name);
@@ -139,8 +139,10 @@ void write_status(const kube::Client& client, const kube::ObjectRef& config_map,
   object["metadata"]["annotations"]["cluster-autoscaler.kubernetes.io/last-updated"] = go_time(now);
   object["data"]["status"] = yaml;
   const std::string body = object.dump(-1, ' ', false, Value::error_handler_t::replace);
-  (absent ? client.post(maps.path(), body, call) : client.put(maps.path(config_map.name), body, call))
-      .expect_ok(action);
+  const kube::Reply written =
+      absent ? client.post(maps.path(), body, call) : client.put(maps.path(config_map.name), body, call);
+  written.expect_ok(action);
+  return JsonParser{}.parse(written.body)["metadata"]["uid"].text();
 }
 
 }  // namespace stepdown
