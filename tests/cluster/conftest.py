@@ -4,7 +4,11 @@ import re
 
 import pytest
 
+from interceptor import Interceptor
 from tools.harness import ControlPlane, Kubelet, Stepdown
+
+pytest.register_assert_rewrite("controller_support")
+from controller_support import Scene  # noqa: E402
 
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
 
@@ -40,6 +44,17 @@ def stepdown(cluster):
         yield runner
     for server in runner.servers:
         assert not SANITIZER_REPORT.search(server.log()), server.log()
+
+
+@pytest.fixture
+def interceptor(cluster):
+    with Interceptor(cluster) as running:
+        yield running
+
+
+@pytest.fixture
+def scene(cluster, kubelet, interceptor, stepdown):
+    return Scene(cluster, kubelet, stepdown, interceptor)
 
 
 @pytest.hookimpl(hookwrapper=True)

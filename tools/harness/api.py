@@ -135,15 +135,21 @@ class Mirror:
     def items(self) -> list[Json]:
         return list(self._by_uid.values())
 
+    def is_current(self) -> bool:
+        """Whether it holds just what the API server does now."""
+        def versions(items: list[Json]) -> set[str]:
+            return {item["metadata"]["resourceVersion"] for item in items}
+        return versions(self._api.request("GET", self._path)["items"]) == versions(self.items())
+
     def close(self) -> None:
         self._closed = True
 
     def _apply(self, event: str, item: Json) -> None:
+        self._on_event(event, item)
         if event == "DELETED":
             self._by_uid.pop(item["metadata"]["uid"], None)
         else:
             self._by_uid[item["metadata"]["uid"]] = item
-        self._on_event(event, item)
 
     def _list(self) -> str:
         listed = self._api.request("GET", self._path)

@@ -49,8 +49,12 @@ class ControlPlane:
         self.processes["kube-apiserver"].kill()
 
     def start_api_server(self) -> None:
+        """Its clients start afresh too: left to themselves they would back off for up to a minute."""
         self.processes["kube-apiserver"].start()
         self._wait_for_api_server()
+        for name in self.processes.keys() & {"kube-scheduler", "kube-controller-manager"}:
+            self.processes[name].kill()
+            self.processes[name].start()
 
     def certificate(self, common_name: str, hosts: Sequence[str] = (), group: str = "") -> tuple[Path, Path]:
         """A certificate and its key, signed by `authority`: for a server of these hosts, or for a user in a group."""

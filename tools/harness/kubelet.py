@@ -8,19 +8,17 @@ from typing import Callable, Self
 
 from .api import Api, ApiError, Json, Mirror
 from .objects import RUN_SECONDS, taint_keys
+from .waiting import wait_for
 
 NOT_READY = "node.kubernetes.io/not-ready"
 
 
 class Kubelet:
-    """Use it in a `with`. Runs bound pods, ends builds, completes deletions and clears not-ready taints.
-
-    `lost` maps each build that was deleted, or whose node was, before it ended to the reason.
-    """
+    """Use it in a `with`. Runs bound pods, ends builds, completes deletions and clears not-ready taints."""
 
     def __init__(self, api: Api) -> None:
         self._api = api
-        self.lost: dict[str, str] = {}
+        self._lost: dict[str, str] = {}
         self._started: dict[str, float] = {}
         self._removed_nodes: set[str] = set()
         self._stop = threading.Event()
@@ -38,6 +36,15 @@ class Kubelet:
         self._nodes.close()
         self._pods.close()
 
+    @property
+    def lost(self) -> dict[str, str]:
+        """Each build that was deleted, or whose node was, before it ended; and which of the two."""
+        # Otherwise a loss of a moment ago could still be on its way through the watches.
+        wait_for(lambda: self._nodes.is_current() and self._pods.is_current(), "the kubelet to catch up")
+        for pod in self._pods.items():
+            self._note_stranding(pod)
+        return dict(self._lost)
+
     def finish(self, name: str, namespace: str = "default") -> None:
         """Ends a build now."""
         self._api.patch("Pod", name, {"metadata": {"annotations": {RUN_SECONDS: "0"}}}, namespace)
@@ -49,10 +56,14 @@ class Kubelet:
         if event == "DELETED" or "deletionTimestamp" in pod["metadata"]:
             self._note_loss(pod, "it was deleted")
 
+    def _note_stranding(self, pod: Json) -> None:
+        if (node := pod["spec"].get("nodeName")) in self._removed_nodes:
+            self._note_loss(pod, f"its node {node} was removed")
+
     def _note_loss(self, pod: Json, why: str) -> None:
         spec, metadata = pod["spec"], pod["metadata"]
         if spec["restartPolicy"] != "Always" and "nodeName" in spec and not _ended(pod):
-            self.lost.setdefault(f"{metadata['namespace']}/{metadata['name']}", why)
+            self._lost.setdefault(f"{metadata['namespace']}/{metadata['name']}", why)
 
     def _run(self) -> None:
         while not self._stop.wait(0.05):
@@ -75,9 +86,8 @@ class Kubelet:
 
     def _tend_pod(self, pod: Json) -> None:
         metadata, node = pod["metadata"], pod["spec"].get("nodeName")
-        if node in self._removed_nodes:
-            self._note_loss(pod, f"its node {node} was removed")
         if node in self._removed_nodes or "deletionTimestamp" in metadata:
+            self._note_stranding(pod)
             self._api.request("DELETE", self._api.path("Pod", metadata["name"], metadata["namespace"]),
                               {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}})
         elif node and not _ended(pod):

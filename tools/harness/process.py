@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import signal
 import socket
 import subprocess
 from http.client import HTTPConnection
@@ -68,6 +69,11 @@ class Process:
 
     def signal(self, number: int) -> None:
         self.child.send_signal(number)
+
+    def freeze(self) -> None:
+        """Returns once every thread has stopped. SIGCONT wakes it."""
+        self.signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.child.pid, os.WSTOPPED)
 
     def stop(self, seconds: float = 60) -> int:
         """Sends SIGTERM, and returns the exit code."""

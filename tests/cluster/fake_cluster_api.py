@@ -1,0 +1,141 @@
+"""Cluster API's resources on a real API server, and a stand-in for its controllers and a cloud."""
+
+import itertools
+import threading
+from http.client import HTTPException
+
+from tools.harness import ApiError, objects, wait_for
+
+GROUP = "cluster.x-k8s.io"
+VERSION = f"{GROUP}/v1beta2"
+INFRASTRUCTURE = f"infrastructure.{GROUP}"
+MARK = f"{GROUP}/delete-machine"
+CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
+NAMESPACE = "default"
+SCALABLE = ["MachineDeployment", "MachineSet", "MachinePool"]
+
+
+def define(api, group, kind):
+    api.versions[kind] = f"{group}/v1beta2"
+    if api.call("GET", api.path(kind))[0] == 200:
+        return
+    plural = kind.lower() + "s"
+    scale = {"scale": {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}}
+    version = {"name": "v1beta2", "served": True, "storage": True,
+               "subresources": {"status": {}, **(scale if kind in SCALABLE else {})},
+               "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}
+    api.create(objects.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec={
+        "group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [version]}))
+    wait_for(lambda: f'"{plural}"'.encode() in api.call("GET", f"/apis/{group}/v1beta2")[1], f"{kind} to be served")
+
+
+def name_of(item):
+    return item["metadata"]["name"]
+
+
+def is_marked(machine):
+    return MARK in machine["metadata"].get("annotations", {})
+
+
+class FakeClusterApi:
+    """Use it in a `with`. Machines are named GROUP-1, GROUP-2, ..., and so are their nodes.
+
+    Hold `turn` to keep the controllers from acting.
+    """
+
+    def __init__(self, management, workload=None):
+        self.api, self._workload = management, workload or management
+        self.turn = threading.RLock()
+        self.removed = []
+        self.failing = set()  # machines that will fail to launch
+        self._serials = {}
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def __enter__(self):
+        for kind in [*SCALABLE, "Machine"]:
+            define(self.api, GROUP, kind)
+        define(self.api, INFRASTRUCTURE, "FakeMachineTemplate")
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stop.set()
+        self._thread.join()
+        for kind in [*SCALABLE, "Machine", "FakeMachineTemplate"]:
+            self.api.delete(kind, namespace=NAMESPACE)
+
+    def add(self, name, replicas, kind="MachineDeployment", bounds=(0, 5), cluster="ci", annotations=None, **machine):
+        """A group whose nodes are labelled pool=NAME. Its machines are running on return."""
+        size = f"{GROUP}/cluster-api-autoscaler-node-group-"
+        notes = {size + "min-size": str(bounds[0]), size + "max-size": str(bounds[1]), **(annotations or {})}
+        spec = {"clusterName": cluster, "replicas": replicas, "template": {"spec": machine}}
+        if kind != "MachinePool":
+            spec["selector"] = {"matchLabels": {"pool": name}}
+        self._serials[name] = itertools.count(1)
+        with self.turn:
+            group = self.api.create(objects.manifest(VERSION, kind, name, NAMESPACE, {"pool": name}, notes, spec=spec))
+            if kind == "MachineDeployment":
+                self.add_set(group, f"{name}-set", replicas)
+            self.step()
+
+    def add_set(self, deployment, name, replicas):
+        machine_set = objects.manifest(VERSION, "MachineSet", name, NAMESPACE, deployment["metadata"]["labels"],
+                                       spec={**deployment["spec"], "replicas": replicas})
+        self.api.create(objects.owned(machine_set, deployment))
+
+    def replicas(self, name, kind="MachineDeployment"):
+        return self.api.get(kind, name, NAMESPACE)["spec"]["replicas"]
+
+    def scale(self, name, replicas, kind="MachineDeployment"):
+        self.api.patch(kind, name, {"spec": {"replicas": replicas}}, NAMESPACE)
+
+    def marked(self):
+        return {name_of(machine) for machine in self.api.items("Machine") if is_marked(machine)}
+
+    def step(self):
+        with self.turn:
+            for deployment in self.api.items("MachineDeployment"):
+                sets = self._owned_by(deployment, "MachineSet")
+                if len(sets) == 1 and sets[0]["spec"]["replicas"] != deployment["spec"]["replicas"]:
+                    self.scale(name_of(sets[0]), deployment["spec"]["replicas"], "MachineSet")
+            for owner in self.api.items("MachineSet") + self.api.items("MachinePool"):
+                self._reconcile(owner)
+
+    def _run(self):
+        while not self._stop.wait(0.1):
+            try:
+                self.step()
+            except (OSError, HTTPException, ApiError):
+                pass  # the next step tries again
+
+    def _owned_by(self, owner, kind):
+        return [item for item in self.api.items(kind)
+                if any(ref["uid"] == owner["metadata"]["uid"] for ref in item["metadata"].get("ownerReferences", []))]
+
+    def _reconcile(self, owner):
+        machines, replicas = self._owned_by(owner, "Machine"), owner["spec"]["replicas"]
+        if len(machines) == replicas:
+            return
+        for _ in range(replicas - len(machines)):
+            self._launch(owner)
+        # Cluster API's order: marked machines, then those without a node, then by name.
+        machines.sort(key=lambda m: (not is_marked(m), "nodeRef" in m.get("status", {}), name_of(m)))
+        for machine in machines[:max(len(machines) - replicas, 0)]:
+            self._workload.delete("Node", name_of(machine))
+            self.api.delete("Machine", name_of(machine), NAMESPACE)
+            self.removed.append(name_of(machine))
+        if owner["kind"] == "MachinePool":
+            ids = [machine["spec"]["providerID"] for machine in self._owned_by(owner, "Machine")]
+            self.api.patch("MachinePool", name_of(owner), {"spec": {"providerIDList": ids}}, NAMESPACE)
+
+    def _launch(self, owner):
+        labels = owner["metadata"]["labels"]
+        name = f"{labels['pool']}-{next(self._serials[labels['pool']])}"
+        status = {"deprecated": {"v1beta1": {"failureMessage": "out of quota"}}}
+        if name not in self.failing:
+            self._workload.create(objects.node(name, labels=labels, providerID=f"fake://{name}"))
+            status = {"nodeRef": {"name": name}}
+        machine = objects.manifest(VERSION, "Machine", name, NAMESPACE, labels, spec={"providerID": f"fake://{name}"},
+                                   status=status)
+        self.api.create(objects.owned(machine, owner))
