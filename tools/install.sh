@@ -85,8 +85,26 @@ install_control_plane() {
   fi
 }
 
+# moto, and Google's discovery documents. tests/cluster/clouds looks for them here.
+install_cloud_test_tools() {
+  local conda prefix=${kubernetes_cache%/*}/clouds
+  local packages=(moto==5.1.22 google-api-python-client==2.193.0 flask flask-cors)
+  debian_packages python3-botocore python3-jwt python3-cryptography
+  [[ ! -x $prefix/bin/moto_server ]] || return 0
+  echo "installing moto in $prefix"
+  rm -rf "$prefix"
+  if conda=$(type -P micromamba || type -P conda); then
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
+  else
+    debian_packages python3-venv
+    "$python" -m venv "$prefix"
+    "$prefix/bin/pip" install --quiet "${packages[@]/moto/moto[server]}"
+  fi
+}
+
 install_test_tools() {
   install_control_plane
+  install_cloud_test_tools
   install_packaging_tools
   debian_packages python3-pytest python3-yaml prometheus
 }
