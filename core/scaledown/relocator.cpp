@@ -22,6 +22,7 @@ Relocator::Relocator(Ledger& ledger, std::vector<NodeId> destinations, const Hin
       positions_(ledger.size(), kNowhere),
       closed_(ledger.size()),
       room_(destinations_.size()),
+      followers_(ledger),
       hints_(hints) {
   for (std::size_t position = 0; position < destinations_.size(); ++position) {
     positions_[destinations_[position]] = position;
@@ -51,9 +52,25 @@ bool Relocator::charge(const Pod& pod) {
   const auto node = find_place(pod);
   if (!node) return false;
   ledger_.place(pod, *node);
+  followers_.note(pod, *node);
   refresh(*node);
   touched_.push_back(*node);
   return true;
+}
+
+const Pod* Relocator::place_all(std::span<const Pod* const> pods, const std::function<bool(const Pod&)>& excuse) {
+  const auto place = [&](const Pod* pod) { return charge(*pod) || (excuse && excuse(*pod)); };
+  // A pod with affinity or spread may fit only once another of these has its place.
+  std::vector<const Pod*> later;
+  for (const Pod* pod : pods) {
+    if (pod->spec->affinity.empty() && pod->spec->spread.empty()) {
+      if (!place(pod)) return pod;
+    } else if (!charge(*pod)) {
+      later.push_back(pod);
+    }
+  }
+  const auto homeless = std::ranges::find_if_not(later, place);
+  return homeless != later.end() ? *homeless : nullptr;
 }
 
 const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods,
@@ -65,23 +82,13 @@ const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods,
   ledger_.remove_node(node);
   refresh(node);
 
-  // A pod with affinity or spread may fit only once another of these has its place.
-  std::vector<const Pod*> later;
-  const auto place = [&](const Pod* pod) { return charge(*pod) || (excuse && excuse(*pod)); };
-  auto homeless = std::ranges::find_if_not(pods, [&](const Pod* pod) {
-    if (pod->spec->affinity.empty() && pod->spec->spread.empty()) return place(pod);
-    if (!charge(*pod)) later.push_back(pod);
-    return true;
-  });
-  if (homeless == pods.end()) {
-    pods = std::move(later);
-    homeless = std::ranges::find_if_not(pods, place);
-  }
-  if (homeless == pods.end()) return nullptr;
+  const Pod* homeless = place_all(pods, excuse);
+  if (homeless == nullptr) homeless = followers_.stranded_by(pods);
+  if (homeless == nullptr) return nullptr;
 
   ledger_.rollback(before);
   for (const NodeId each : touched_) refresh(each);
-  return *homeless;
+  return homeless;
 }
 
 std::span<const Pod* const> Relocator::guests(NodeId node) const {

@@ -9,6 +9,7 @@
 
 #include "core/fit/ledger.hpp"
 #include "core/fit/room_index.hpp"
+#include "core/scaledown/followers.hpp"
 
 namespace stepdown {
 
@@ -27,7 +28,8 @@ class Relocator {
   bool charge(const Pod& pod);
 
   // Removes the node, and places these pods of its own and its guests. If a pod finds no place and `excuse` refuses
-  // it, everything is undone and that pod is returned.
+  // it, or a pod that was moved earlier loses those that it must be near, everything is undone and that pod is
+  // returned.
   [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods,
                                     const std::function<bool(const Pod&)>& excuse = {});
 
@@ -40,6 +42,7 @@ class Relocator {
   static constexpr std::size_t kNowhere = SIZE_MAX;
 
   [[nodiscard]] std::optional<NodeId> find_place(const Pod& pod);
+  [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods, const std::function<bool(const Pod&)>& excuse);
   void refresh(NodeId node);
 
   Ledger& ledger_;
@@ -47,6 +50,7 @@ class Relocator {
   std::vector<std::size_t> positions_;  // among the destinations, by node
   std::vector<bool> closed_;
   RoomIndex room_;
+  Followers followers_;
   const Hints& hints_;
   std::vector<NodeId> touched_;  // by the evacuation under way
 };
