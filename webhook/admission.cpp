@@ -1,5 +1,7 @@
 #include "webhook/admission.hpp"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "core/model/error.hpp"
@@ -11,6 +13,8 @@
 namespace stepdown::webhook {
 namespace {
 
+constexpr std::size_t kLongestUid = 4096;  // the reply repeats it
+
 std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -19,6 +23,14 @@ bool creates_pod(Json request) {
   const Json kind = request["kind"];
   return request["operation"].string() == "CREATE" && kind["kind"].string() == "Pod" &&
          kind["group"].string().empty() && request["subResource"].string().empty();
+}
+
+// A list of empty objects is decoded into a hundred times its size. Commas bound all lists at once, before that.
+void check_length_of_lists(std::string_view body) {
+  constexpr std::ptrdiff_t kMostCommas = 200'000;
+  if (std::ssize(body) > kMostCommas && std::ranges::count(body, ',') > kMostCommas) {
+    throw Error("it has more than {} values", kMostCommas);
+  }
 }
 
 // Formatted, not built as a tree: a tree would cost more than the sizing does.
@@ -30,14 +42,16 @@ std::string reply(std::string_view api_version, std::string_view uid, std::strin
   for (const std::string& warning : warnings) {
     text += &warning == &warnings.front() ? R"(,"warnings":[)" : ",";
     // The API server drops a warning that has a control character.
-    text += json_string("stepdown: " + log::printable(warning));
+    text += json_string(log::printable(fmt::format("stepdown: {:.320}", warning)));
   }
   return std::move(text.append(warnings.empty() ? "}}" : "]}}"));
 }
 
 }  // namespace
 
-Admission admit(Json review, const LookUp& look_up, const sizing::Policy& policy, bool dry_run) {
+Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up, const sizing::Policy& policy,
+                bool dry_run) {
+  const Json review = parser.parse(body);
   const std::string_view api_version = review["apiVersion"].string();
   if (review["kind"].string() != "AdmissionReview" ||
       (api_version != "admission.k8s.io/v1" && api_version != "admission.k8s.io/v1beta1")) {
@@ -46,6 +60,7 @@ Admission admit(Json review, const LookUp& look_up, const sizing::Policy& policy
   const Json request = review["request"];
   const std::string_view uid = request["uid"].string();
   if (uid.empty()) throw Error("it has no request.uid");
+  if (uid.size() > kLongestUid) throw Error("its request.uid is over {} bytes long", kLongestUid);
   if (!creates_pod(request)) return {reply(api_version, uid, "", {})};
 
   const std::string_view ns = request["namespace"].string();
@@ -54,6 +69,7 @@ Admission admit(Json review, const LookUp& look_up, const sizing::Policy& policy
   try {
     const Json object = request["object"];
     if (!object) throw Error("the review holds no pod");
+    check_length_of_lists(body);
     const Submission pod = decode_submission(object);
     admission.pod += pod.name;
     const Surroundings around = look_up(ns);

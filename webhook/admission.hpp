@@ -30,7 +30,8 @@ struct Admission {
 };
 
 // Always allows the pod. With `dry_run` the reply has neither patch nor warnings.
-// Throws Error only if `review` is no AdmissionReview.
-[[nodiscard]] Admission admit(Json review, const LookUp& look_up, const sizing::Policy& policy, bool dry_run);
+// Throws Error only if `body` is no AdmissionReview.
+[[nodiscard]] Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up,
+                              const sizing::Policy& policy, bool dry_run);
 
 }  // namespace stepdown::webhook

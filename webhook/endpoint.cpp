@@ -31,7 +31,7 @@ net::Response Endpoint::answer(const net::Request& request) {
   std::optional<JsonParser> own;
   JsonParser& parser = request.body.size() > kLargestUsualBody ? own.emplace() : parser_;
   try {
-    Admission admission = admit(parser.parse(request.body), look_up_, policy_, dry_run_);
+    Admission admission = admit(request.body, parser, look_up_, policy_, dry_run_);
     metrics_.count(admission, Steady::now() - start);
     log_admission(admission, dry_run_);
     return net::json_response(200, std::move(admission.reply));

@@ -9,6 +9,9 @@
 namespace stepdown::webhook {
 namespace {
 
+// An API server opens a connection for each call in flight, and in a burst each of several has hundreds.
+constexpr std::size_t kMostConnections = 1024;
+
 // The HTTPS server, which starts with the first certificate and takes each later one.
 class Listener {
  public:
@@ -85,10 +88,11 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
     if (stop.stop_requested()) response.headers.emplace_back("Connection", "close");
     return response;
   };
-  Listener listener{
-      {.address = settings.listen, .on_refusal = [&](int status) { admissions.count_bad_request(status); }},
-      answer,
-      metrics};
+  Listener listener{{.address = settings.listen,
+                     .max_connections = kMostConnections,
+                     .on_refusal = [&](int status) { admissions.count_bad_request(status); }},
+                    answer,
+                    metrics};
   const net::Server probes = serve_probes(settings.probes, metrics, [&]() -> std::string {
     if (stop.stop_requested()) return "shutting down";
     const std::string unsynced = first_unsynced(namespaces.caches());

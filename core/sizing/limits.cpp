@@ -106,7 +106,7 @@ std::optional<std::string> refusal(const PodContainers& pod, const Limits& limit
     for (const Container& container : *list) {
       auto why = invalidity(container.resources, list == &pod.containers ? pod.pod_level : Requirements{}, resource);
       if (!why) why = breach(container.resources, limits.container, resource);
-      if (why) return fmt::format("{}'s {} {}", container.name, resource, *why);
+      if (why) return fmt::format("{:.63}'s {} {}", container.name, resource, *why);
     }
   }
   if (const Quantity* stated = pod.pod_level.requests.find(resource)) {

@@ -29,7 +29,7 @@ bool already_sized(const Submission& pod, const Policy& policy) {
 
 std::string repair_warning(const Change& change, const Container& step) {
   return fmt::format(
-      "{}: {} {} raised from {} to {} to {}", step.name, change.resource, change.of_limit ? "limit" : "request",
+      "{:.63}: {} {} raised from {} to {} to {}", step.name, change.resource, change.of_limit ? "limit" : "request",
       format_amount(change.resource, change.before.value_or(Quantity{})), format_amount(change.resource, change.after),
       change.of_limit ? "cover its request; the limit was a default" : "keep its default limit within the ratio");
 }

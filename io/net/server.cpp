@@ -18,9 +18,13 @@ namespace stepdown::net {
 namespace {
 
 // Callers get at most half of the descriptors, which leaves the rest for our own connections and files.
-std::size_t affordable_connections() {
+std::size_t afford_connections(std::size_t wanted) {
   rlimit descriptors{};
-  return getrlimit(RLIMIT_NOFILE, &descriptors) == 0 ? descriptors.rlim_cur / 2 : SIZE_MAX;
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  // The soft limit is often 1,024, for the sake of programs that use select().
+  descriptors.rlim_cur = std::clamp<rlim_t>(2 * wanted, descriptors.rlim_cur, descriptors.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &descriptors);
+  return std::min<std::size_t>(wanted, descriptors.rlim_cur / 2);
 }
 
 }  // namespace
@@ -125,7 +129,7 @@ Server::Server(ServerOptions options, Handler handler) : state_(std::make_unique
   } catch (const boost::system::system_error& error) {
     throw Error("cannot listen on {}: {}", options.address.str(), error.code().message());
   }
-  options.max_connections = std::min(options.max_connections, affordable_connections());
+  options.max_connections = afford_connections(options.max_connections);
   state_->sessions = {std::move(options), std::move(handler)};
   state_->sweep();
   state_->thread = std::jthread{[this] { state_->run(); }};

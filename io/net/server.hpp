@@ -16,7 +16,7 @@ struct ServerOptions {
   Address address;                                          // port 0: any free one
   std::optional<KeyPair> key_pair;                          // absent: plain HTTP
   std::size_t max_body_bytes = std::size_t{7} << 20;        // more gets 413
-  std::size_t max_bytes_in_flight = std::size_t{32} << 20;  // of unfinished bodies; past it the largest gets 503
+  std::size_t max_bytes_in_flight = std::size_t{32} << 20;  // of bodies and replies; past it the largest is dropped
   std::size_t max_connections = 512;                        // past it the one that has been quiet longest is closed
   Duration request_limit = 10s;                             // to shake hands, to send a request, to take a reply
   Duration idle_limit = 120s;                               // longer than Go's 90 s, so that the caller closes first

@@ -25,7 +25,7 @@ Session::Session(Sessions& all, Socket socket, SSL_CTX* tls) : all_(all), channe
 Session::~Session() { close(); }
 
 void Session::close() {
-  drop_body();
+  release();
   shed_ = true;  // a read that has already completed must take no more
   channel_.close();
   all_.open.erase(this);
@@ -84,7 +84,8 @@ void Session::parse() {
 
 // False if parsing has to wait for a write.
 bool Session::on_head() {
-  request_.body.reserve(parser_->content_length().value_or(0));
+  // Room that is only announced is not counted, so little may be set aside for it.
+  request_.body.reserve(std::min<std::uint64_t>(parser_->content_length().value_or(0), kLargestHead));
   if (!boost::beast::iequals(find_header(request_.headers, "Expect"), "100-continue")) return true;
   output_ = "HTTP/1.1 100 Continue\r\n\r\n";
   write(Next::SameRequest);
@@ -93,17 +94,25 @@ bool Session::on_head() {
 
 void Session::on_body(std::string_view piece) {
   request_.body += piece;
-  all_.body_bytes += piece.size();
-  // Dropping the largest, rather than the latest, lets ordinary calls through while a few senders hoard the room.
-  while (all_.body_bytes > all_.options.max_bytes_in_flight) {
-    Session* largest = std::ranges::max(all_.open, {}, [](Session* session) { return session->request_.body.size(); });
-    largest->drop_body();
+  hold(piece.size());
+}
+
+void Session::hold(std::size_t bytes) {
+  held_ += bytes;
+  all_.bytes_in_flight += bytes;
+  // Dropping the largest, rather than the latest, lets ordinary calls through while a few callers hoard the room.
+  // A reply that has just been made is spared, or one that is larger than all the room could never be sent.
+  const auto excess = [this](const Session* session) { return session == this && replying_ ? 0 : session->held_; };
+  while (all_.bytes_in_flight > all_.options.max_bytes_in_flight) {
+    Session* largest = std::ranges::max(all_.open, {}, excess);
+    if (excess(largest) == 0) return;
+    largest->replying_ ? largest->close() : largest->release();
     largest->shed_ = true;
   }
 }
 
-void Session::drop_body() {
-  all_.body_bytes -= request_.body.size();
+void Session::release() {
+  all_.bytes_in_flight -= std::exchange(held_, 0);
   std::string{}.swap(request_.body);
 }
 
@@ -125,7 +134,7 @@ void Session::refuse(int status, std::string_view why) {
 
 // Head and body go out in one write, and so in one TLS record.
 void Session::reply(const Response& response, Next next) {
-  drop_body();
+  release();
   const std::string_view reason = http::obsolete_reason(http::int_to_status(response.status));
   output_.clear();
   output_.reserve(response.body.size() + 256);
@@ -135,12 +144,15 @@ void Session::reply(const Response& response, Next next) {
   output_ += next == Next::NewRequest ? "\r\n" : "Connection: close\r\n\r\n";
   if (request_.method != "HEAD") output_ += response.body;
   deadline_ = Steady::now() + all_.options.request_limit;
+  replying_ = true;
+  hold(output_.size());
   write(next);
 }
 
 void Session::write(Next next) {
   channel_.write(output_, [self = shared_from_this(), next](ErrorCode error, std::size_t /*bytes*/) {
     if (error) return;
+    if (std::exchange(self->replying_, false)) self->release();
     if (self->output_.capacity() > kLargestHead) std::string{}.swap(self->output_);
     switch (next) {
       case Next::SameRequest: return self->parse();

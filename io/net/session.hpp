@@ -21,7 +21,7 @@ struct Sessions {
   ServerOptions options;
   Handler handler;
   std::set<Session*> open;
-  std::size_t body_bytes = 0;  // of unfinished requests
+  std::size_t bytes_in_flight = 0;
   bool closing = false;
 };
 
@@ -46,7 +46,8 @@ class Session : public std::enable_shared_from_this<Session> {
   void parse();
   bool on_head();
   void on_body(std::string_view piece);
-  void drop_body();
+  void hold(std::size_t bytes);
+  void release();
   void answer();
   void refuse(int status, std::string_view why);
   void reply(const Response& response, Next next);
@@ -59,7 +60,9 @@ class Session : public std::enable_shared_from_this<Session> {
   std::string output_;
   Request request_;
   std::optional<MessageParser<Request>> parser_;  // absent between requests
-  bool shed_ = false;                             // its body was dropped to make room
+  std::size_t held_ = 0;                          // its part of the bytes in flight: a body, or a reply
+  bool replying_ = false;
+  bool shed_ = false;  // its body was dropped to make room
   Steady::time_point last_heard_ = Steady::now();
   Steady::time_point deadline_;
 };

@@ -58,8 +58,17 @@ def is_closed(caller):
         return True
 
 
-def peak_mebibytes(server):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.child.pid}/status").read_text())[1]) / 1024
+@contextlib.contextmanager
+def memory_grows_less_than(mebibytes, server):
+    process = Path(f"/proc/{server.child.pid}")
+
+    def peak():
+        return int(re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())[1]) / 1024
+
+    before = peak()
+    yield
+    if not re.search("lib[at]san", (process / "maps").read_text()):  # a sanitizer's allocator keeps what is freed
+        assert peak() - before < mebibytes
 
 
 def test_it_is_not_ready_until_it_may_list_and_meanwhile_admits_pods_unchanged(cluster, api, stepdown):
@@ -126,12 +135,19 @@ def test_a_body_may_reach_the_limit_and_no_more(webhook):
     assert [webhook.server.metric("stepdown_admission_bad_requests_total", code=c) for c in ("400", "413")] == [1, 1]
 
 
-def test_a_thousand_connections_hold_nobody_up(webhook, held):
-    for i in range(1000):
-        held(webhook.connect() if i % 2 else socket.create_connection(("127.0.0.1", webhook.port)))
-        if i % 100 == 0:
-            assert webhook.sizes()
+def test_a_thousand_connections_are_all_served_and_more_hold_nobody_up(webhook, held):
+    with memory_grows_less_than(160, webhook.server):
+        callers = []
+        for _ in range(1000):
+            callers.append(held(webhook.connect()))
+            assert webhook.sizes(callers[-1])
+        assert all(webhook.sizes(caller) for caller in callers)
+
+        for i in range(500):
+            held(socket.create_connection(("127.0.0.1", webhook.port)))
+            assert i % 100 or webhook.sizes()
     assert webhook.sizes() and webhook.server.get("/readyz")[0] == 200
+    assert is_closed(callers[0].sock)
 
 
 def test_a_slow_sender_is_cut_off(webhook, held):
@@ -147,14 +163,25 @@ def test_a_slow_sender_is_cut_off(webhook, held):
 
 
 def test_unfinished_bodies_cannot_fill_the_memory(webhook, held):
-    before = peak_mebibytes(webhook.server)
-    for _ in range(30):
-        with contextlib.suppress(OSError):  # it has been refused
-            held(begin_call(webhook, LIMIT)).sendall(b" " * (LIMIT - 1))
-    assert webhook.sizes()
-    # A sanitizer's allocator keeps what is freed.
-    if not re.search("lib[at]san", Path(f"/proc/{webhook.server.child.pid}/maps").read_text()):
-        assert peak_mebibytes(webhook.server) - before < 80
+    with memory_grows_less_than(80, webhook.server):
+        for _ in range(30):
+            with contextlib.suppress(OSError):  # it has been refused
+                held(begin_call(webhook, LIMIT)).sendall(b" " * (LIMIT - 1))
+        assert webhook.sizes()
+
+
+def test_bodies_that_are_only_announced_hold_no_memory(webhook, held):
+    with memory_grows_less_than(80, webhook.server):
+        for _ in range(30):
+            assert webhook.post(b" " * LIMIT)[0] == 400  # leaves memory that has been used, and is free
+            held(begin_call(webhook, LIMIT))
+
+
+def test_a_pod_of_a_million_containers_is_admitted_without_being_decoded(webhook):
+    with memory_grows_less_than(80, webhook.server):
+        status, reply = webhook.post(review(object={"spec": {"containers": [{}] * 1_000_000}}))
+    response = json.loads(reply)["response"]
+    assert (status, response["allowed"]) == (200, True) and "more than 200000 values" in response["warnings"][0]
 
 
 def test_it_answers_with_its_file_descriptors_used_up(webhook, held):
@@ -189,6 +216,7 @@ def test_a_bad_start_gets_one_line_that_names_the_cause(cluster, stepdown, flags
 def test_a_bad_kubeconfig_is_named(cluster, stepdown, tmp_path):
     crt, key = cluster.certificate("webhook")
     (tmp_path / "config").write_text("clusters: [")
-    done = stepdown.run("webhook", "--tls-cert-file", crt, "--tls-private-key-file", key, kubeconfig=tmp_path / "config")
+    done = stepdown.run("webhook", "--tls-cert-file", crt, "--tls-private-key-file", key,
+                        kubeconfig=tmp_path / "config")
     [line] = done.stderr.splitlines()
     assert done.returncode == 1 and str(tmp_path / "config") in line

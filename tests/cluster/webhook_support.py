@@ -40,10 +40,11 @@ def configuration(ports, authority=b""):
     } for port in ports])
 
 
-def review(padding=0):
+def review(padding=0, **request):
     """Of a pod whose step requests 0, which any defaultRequest changes."""
     return json.dumps({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
         "uid": "1", "kind": {"kind": "Pod"}, "operation": "CREATE", "namespace": NAMESPACE, "object": task("0"),
+        **request,
     }}).encode() + b" " * padding
 
 

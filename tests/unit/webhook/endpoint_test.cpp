@@ -64,6 +64,13 @@ struct Webhook {
 
 }  // namespace
 
+TEST_CASE_FIXTURE(Webhook, "a reply is short, however long the text that it would quote") {
+  pod["spec"]["containers"][0]["resources"]["requests"][std::string(100'000, 'x')] = "much";
+  CHECK(only_warning().size() < 400);
+  review["request"]["uid"] = std::string(100'000, 'x');
+  CHECK(post(review.dump()).status == 400);
+}
+
 TEST_CASE_FIXTURE(Webhook, "a defaulted request is patched once, and counted") {
   pod = patched();
   CHECK(pod["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "1");

@@ -57,6 +57,14 @@ class Raw {
     return count < 0 && errno == EAGAIN ? "the server kept silent" : text;
   }
 
+  // How many bytes come before the server closes or falls silent.
+  [[nodiscard]] std::size_t drain() const {
+    std::size_t total = 0;
+    std::string block(1 << 16, ' ');
+    for (ssize_t count = 0; (count = recv(socket_, block.data(), block.size(), 0)) > 0;) total += count;
+    return total;
+  }
+
  private:
   int socket_ = socket(AF_INET, SOCK_STREAM, 0);
 };
@@ -183,6 +191,16 @@ TEST_CASE("a caller that hoards room loses it to the others") {
     CHECK(client.send({}).ok());
     CHECK(quietest.hear().empty());
   }
+}
+
+TEST_CASE("a reply that nobody reads loses its room, and one that is read may exceed it") {
+  static constexpr std::size_t kBeyondTheKernel = 24 << 20;
+  const Server server{{.address = kLoopback, .max_bytes_in_flight = 1000, .request_limit = 1h},
+                      [](const Request&) { return text_response(200, std::string(kBeyondTheKernel, 'x')); }};
+  const Raw hoarder{server, "GET / HTTP/1.1\r\n\r\n"};
+  CHECK(hoarder.hear("\r\n\r\n").starts_with("HTTP/1.1 200"));
+  CHECK(Client{url_of(server)}.send({}).body.size() == kBeyondTheKernel);
+  CHECK(hoarder.drain() < kBeyondTheKernel);
 }
 
 TEST_CASE("shutting down finishes the calls in flight") {
