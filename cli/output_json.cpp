@@ -6,7 +6,8 @@ namespace stepdown {
 namespace {
 
 void print_indented(const auto& value) {
-  fmt::print("{}\n", value.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+  // In ASCII, because JSON lets through U+0080 to U+009F, which terminals obey.
+  fmt::print("{}\n", value.dump(2, ' ', true, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace

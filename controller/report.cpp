@@ -9,7 +9,8 @@ namespace {
 
 using Value = nlohmann::ordered_json;
 
-std::string dump(const Value& value) { return value.dump(-1, ' ', false, Value::error_handler_t::replace); }
+// In ASCII, because JSON lets through U+0080 to U+009F, which terminals obey.
+std::string dump(const Value& value) { return value.dump(-1, ' ', true, Value::error_handler_t::replace); }
 
 template <class Range, class Convert>
 Value array_of(const Range& range, Convert convert) {
