@@ -69,7 +69,8 @@ std::string format_age(Duration age) {
 }
 
 std::optional<Time> parse_time(std::string_view text) {
-  const std::string terminated{text};
+  std::string terminated{text};
+  if (text.find(' ') == 10) terminated[10] = 'T';  // RFC 3339 allows a space, and YAML libraries write one
   std::tm fields{};
   const char* rest = strptime(terminated.c_str(), "%Y-%m-%dT%H:%M:%S", &fields);
   if (rest == nullptr) return std::nullopt;

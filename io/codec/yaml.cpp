@@ -34,6 +34,7 @@ class JsonWriter : public YAML::EventHandler {
     // yaml-cpp reports empty documents for ever at a token that cannot start one.
     if (mark.pos == start.pos) fail(mark, "unexpected character");
     start = mark;
+    line_ = mark.line;
     anchors_.clear();
   }
   void OnDocumentEnd() override {}
@@ -85,6 +86,14 @@ class JsonWriter : public YAML::EventHandler {
 
   bool expects_key() const { return !open_.empty() && open_.back().json.front() == '{' && open_.back().key.empty(); }
 
+  bool lists_objects() const { return open_.size() == 1 || (open_.size() == 2 && open_.front().key == R"("items")"); }
+
+  // With these each item of a List is on the same line as in the YAML, and an error can say which.
+  std::string line_ends_up_to(const Mark& mark) {
+    const int from = std::exchange(line_, std::max(line_, mark.line));
+    return std::string(line_ - from, '\n');
+  }
+
   void open(Collection collection) {
     if (expects_key()) fail(collection.mark, "a key must be plain text; is this a template that was not rendered?");
     if (open_.size() == JsonParser::kMaxDepth) {
@@ -113,7 +122,7 @@ class JsonWriter : public YAML::EventHandler {
         fail(mark, fmt::format("the key {:.40} appears twice; is a \"---\" line missing?", parent.key));
       }
     } else if (parent.key.empty()) {
-      parent.append(json);
+      parent.append(lists_objects() ? line_ends_up_to(mark) + json : json);
     } else if (const std::string key = std::exchange(parent.key, ""); key == "\"<<\"") {
       parent.merged = std::move(json);
     } else {
@@ -141,6 +150,7 @@ class JsonWriter : public YAML::EventHandler {
   std::vector<Collection> open_;
   std::map<anchor_t, std::string> anchors_;
   std::size_t alias_bytes_ = 0;
+  int line_ = 0;  // that the JSON has reached
   JsonParser parser_;
 };
 

@@ -22,6 +22,7 @@ TEST_CASE("durations read as Go's do") {
 TEST_CASE("times read and print as RFC 3339") {
   CHECK(parse_time("2026-01-01T00:00:00Z") == Time{1'767'225'600s});
   CHECK(parse_time("2026-01-01T02:00:00.250000+02:00") == Time{1'767'225'600s + 250ms});
+  CHECK(parse_time("2026-01-01 00:00:00+00:00") == Time{1'767'225'600s});
   CHECK(format_time(parse_time("0001-01-01T00:00:00Z").value()) == "0001-01-01T00:00:00Z");
   CHECK_FALSE(parse_time("2026-01-01T00:00:00"));
 }

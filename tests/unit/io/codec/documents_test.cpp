@@ -78,6 +78,8 @@ TEST_CASE("a broken text is refused with its line and object") {
            {kA + "\n" + kLogs.substr(0, 60), "line 2: these logs have no end"},
            {kYamlA + kYamlB, "line 6: the key \"kind\" appears twice"},
            {kYamlA + "---\nkind: Node\nspec: {taints: 3}\n", "line 6: Node: taints should be a list"},
+           {kYamlA + "---\nkind: List\nitems:\n- kind: Node\n  a: [b]\n\n- {}\n", "line 12: the object {} has no kind"},
+           {"# nodes\n- kind: Node\n- kind: Node\n  spec: {taints: 3}\n", "line 3: Node: taints should be a list"},
            {"kind: Node\nspec:\n  a: 1\n b: 2\n", "line 4: not valid YAML"},
            {"kind: Node\nname: {{ .Values.name }}\n", "line 2: a key must be plain text"},
            {"kind: &a [*a]", "line 1: an alias is inside"},
