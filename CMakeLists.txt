@@ -3,6 +3,7 @@ project(stepdown VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Admission webhook and node autoscaler for Kubernetes clusters that run CI")
 
 option(BUILD_TESTING "Build the unit tests" ON)
+option(STEPDOWN_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 enable_testing()
 
 include(cmake/toolchain.cmake)
@@ -11,3 +12,6 @@ include(cmake/targets.cmake)
 
 stepdown_add_folders()
 include(cmake/packaging.cmake)
+if(STEPDOWN_FUZZ)
+  include(tests/fuzz/targets.cmake)
+endif()
