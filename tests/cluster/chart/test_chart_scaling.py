@@ -3,6 +3,7 @@ import re
 import subprocess
 
 import yaml
+from fake_cluster_api import CAPACITY, INFRASTRUCTURE, FakeClusterApi
 from release import CHART, ROOT, TOLERATES_CI, ci_build, ci_node
 
 from tools.harness import objects, program, wait_for
@@ -102,6 +103,32 @@ def test_naming_a_provider_adds_and_removes_nodes_in_view_of_prometheus(release)
     release.helm("uninstall")
     assert tainted(api, SOFT) == set()
     assert release.forbidden("untaint") == set()
+
+
+def test_cluster_api_goes_from_a_dry_run_to_scaling_by_an_upgrade(release):
+    api = release.api
+    with FakeClusterApi(api) as capi:
+        api.create(objects.manifest(f"{INFRASTRUCTURE}/v1beta2", "FakeMachineTemplate", "large", "default",
+                                    status={"capacity": {"cpu": "4", "memory": "16Gi"}}))
+        for group in ("dear", "spot"):
+            capi.add(group, 0, annotations={CAPACITY + "labels": f"pool={group}"},
+                     infrastructureRef={"apiGroup": INFRASTRUCTURE, "kind": "FakeMachineTemplate", "name": "large"})
+        release.install(webhook={"enabled": False}, controller={
+            "cloudProvider": "clusterapi", "dryRun": True, "expanderPriorities": {50: ["spot"]},
+            "extraArgs": {**REMOVING_QUICKLY, "expander": "priority"}})
+        api.create(objects.build("whole-node", cpu="4"))
+        [controller] = release.running()
+        wait_for(lambda: "would grow MachineDeployment/default/spot" in controller.process.log(), "the dry run's plan")
+        assert capi.replicas("spot") == 0
+
+        release.helm("upgrade", "--reuse-values", "--set=controller.dryRun=false")
+        wait_for(lambda: api.get("Pod", "whole-node", "default")["status"]["phase"] == "Running", "a new node", 120)
+        release.kubelet.finish("whole-node")
+        wait_for(lambda: capi.removed, "the machine to be deleted")
+        assert (capi.removed, release.kubelet.lost) == (["spot-1"], {})
+    # The old controller lost the rights to its own Lease and status while it was still running.
+    its_own = re.compile("/stepdown-(controller|status)")
+    assert [request for request in release.forbidden("controller") if not its_own.search(request)] == []
 
 
 def test_steering_taints_a_node_and_uninstalling_takes_back_only_that(release):
