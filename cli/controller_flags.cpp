@@ -10,6 +10,21 @@
 #include "io/log/log.hpp"
 
 namespace stepdown {
+namespace {
+
+// As client-go checks them.
+void check_lease_times(const kube::LeaseOptions& lease) {
+  if (lease.lease_duration <= lease.renew_deadline) {
+    throw UsageError("--leader-elect-lease-duration ({}) must be longer than --leader-elect-renew-deadline ({})",
+                     format_duration(lease.lease_duration), format_duration(lease.renew_deadline));
+  }
+  if (lease.retry_period <= 0s || lease.renew_deadline * 5 <= lease.retry_period * 6) {
+    throw UsageError("--leader-elect-retry-period must be positive, and fit 1.2 times into the renew deadline ({})",
+                     format_duration(lease.renew_deadline));
+  }
+}
+
+}  // namespace
 
 void ControllerFlags::add_to(Command& command) {
   command.add("kubernetes", server_, "The API server's URL, in place of the kubeconfig's.").type = "URL";
@@ -90,6 +105,7 @@ void ControllerFlags::settle(const Command& command) {
   Policy& policy = options_.policy;
   check_scale_up_flags(policy.up);
   settle_scale_down_flags(command, policy.down);
+  check_lease_times(options_.lease);
   if (options_.scan_interval <= 0s) throw UsageError("--scan-interval must be positive");
   if (namespace_.empty()) throw UsageError("--namespace must not be empty");
 

@@ -44,7 +44,8 @@ void add_foreign_flags(Command& command) {
   for (const char* name :
        {"async-node-groups", "capacity-buffer-controller-enabled", "capacity-buffer-pod-injection-enabled",
         "dynamic-node-delete-delay-after-taint-enabled", "enable-dynamic-resource-allocation",
-        "enable-proactive-scaleup", "enable-provisioning-requests", "force-delete-failed-nodes"}) {
+        "enable-proactive-scaleup", "enable-provisioning-requests", "force-delete-failed-nodes",
+        "enable-csi-node-aware-scheduling", "scale-from-unschedulable"}) {
     const auto refuse = [](const std::string& text) {
       bool on = false;
       parse_value(text, on);

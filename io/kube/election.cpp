@@ -145,14 +145,6 @@ struct Election::State {
 };
 
 Election::Election(const Client& client, LeaseOptions options) : state_(new State{options, Sighting{client, options}}) {
-  if (options.lease_duration <= options.renew_deadline) {
-    throw Error("the lease duration ({}) must be longer than the renew deadline ({})",
-                format_duration(options.lease_duration), format_duration(options.renew_deadline));
-  }
-  if (options.retry_period <= 0s || options.renew_deadline * 5 <= options.retry_period * 6) {
-    throw Error("the retry period ({}) must be positive, and fit 1.2 times into the renew deadline ({})",
-                format_duration(options.retry_period), format_duration(options.renew_deadline));
-  }
   state_->thread = repeat(options, [state = state_.get()](const Call& call) { state->campaign(call); });
 }
 

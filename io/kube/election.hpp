@@ -15,6 +15,7 @@ namespace stepdown::kube {
 // The host's name and a random suffix.
 [[nodiscard]] std::string unique_identity();
 
+// The lease duration must exceed the renew deadline, and that 1.2 retry periods.
 struct LeaseOptions {
   std::string ns;
   std::string name;
@@ -28,7 +29,6 @@ struct LeaseOptions {
 // up a renewal. Stop all work before destroying it: that hands the Lease back.
 class Election {
  public:
-  // Throws Error unless lease duration > renew deadline > 1.2 retry periods.
   Election(const Client& client, LeaseOptions options);
   ~Election();
 
