@@ -21,6 +21,7 @@ QUICK = [f"--namespace={HOME}", "--leader-elect=false", "--scan-interval=100ms",
 
 # Patterns for an Interceptor.
 MARKING = rf"^PATCH /api/v1/nodes/spare .*{DELETING}"
+UNMARKING = r'^PATCH /api/v1/nodes/spare .*"unschedulable":null'
 LOOKING = r"^GET /api/v1/pods\?.*nodeName"
 EVICTING = r"^POST \S+/eviction"
 DELETING_NODE = r"^DELETE /api/v1/nodes/"

@@ -53,8 +53,20 @@ def test_an_instance_that_never_becomes_a_node_is_replaced(api, scene, fault, re
 
     scene.event(reason, STATUS)
     scene.event("DeleteUnregistered", STATUS)
+    wait_for(lambda: controller.metric("cluster_autoscaler_failed_scale_ups_total") > 0, "the failure to be counted")
     run_to_the_end(scene, "build")
     wait_for(lambda: controller.status()["groups"][0]["target"] == 0, "the group to be empty")
+
+
+def test_a_group_that_has_failed_is_backed_off_and_another_is_tried(api, scene):
+    api.create(objects.build("build", cpu="3"))
+
+    controller = scene.simulated("--emit-per-nodegroup-metrics", names=["a", "b"], group={"onResize": ["fail"]})
+
+    wait_for(lambda: controller.metric("cluster_autoscaler_node_group_backoff_status") == 2, "both to be backed off")
+    assert "2 in backoff after failed scale-up" in scene.event("NotTriggerScaleUp", "build")
+    assert controller.metric("cluster_autoscaler_node_group_max_count", node_group="b") == 10
+    assert scene.nodes() == set()
 
 
 def test_a_restart_finds_the_simulated_nodes_again(scene):
@@ -99,3 +111,15 @@ def test_a_waiting_pod_does_not_sit_out_the_scan_interval(api, scene):
     api.create(objects.build("build", cpu="3"))
 
     scene.wait_running("build")
+
+
+def test_the_cooldown_after_a_scale_up_holds_until_a_restart(api, scene):
+    api.create(objects.build("build", cpu="3", seconds=0))
+    controller = scene.simulated("--scale-down-delay=1h")
+    wait_for(lambda: api.get("Pod", "build", "default")["status"]["phase"] == "Succeeded", "the build to end")
+    passes(controller, 15)
+    assert [node["state"] for node in controller.status()["nodes"]] == ["unneeded"]
+
+    controller.restart()
+
+    scene.settles_at()

@@ -7,11 +7,11 @@ import pytest
 import yaml
 
 from controller_support import (CANDIDATE, CORDONED, DELETING, DELETING_NODE, HOME, LOOKING, MARKING, RETIRING, STATUS,
-                                passes)
+                                UNMARKING, passes)
 from interceptor import refuse
 from tools.harness import objects, wait_for
 
-ELECTED = ["--leader-elect", "--leader-elect-lease-duration=3s", "--leader-elect-renew-deadline=2s",
+ELECTED = ["--leader-elect", "--leader-elect-lease-duration=6s", "--leader-elect-renew-deadline=5s",
            "--leader-elect-retry-period=200ms"]
 NODE_WRITES = r"^(POST|PUT|PATCH|DELETE) (/api/v1/nodes|\S+/eviction)"
 LEASE = "cluster-autoscaler"
@@ -40,7 +40,7 @@ def rival(api):
 
 def test_a_leader_that_loses_its_lease_stops_and_the_standby_takes_over(cluster, scene, interceptor):
     scene.anchor()
-    first = scene.simulated(*ELECTED, "--node-delete-delay-after-taint=5s")
+    first = scene.simulated(*ELECTED, "--node-delete-delay-after-taint=1h")
     wait_for(lambda: leads(first), "the first replica to lead")
     second = scene.simulated(*ELECTED, kubeconfig=cluster.kubeconfig)
     passes(second)
@@ -57,7 +57,7 @@ def test_a_leader_that_loses_its_lease_stops_and_the_standby_takes_over(cluster,
 
     wait_for(lambda: leads(second) and not leads(first), "the lead to change hands")
     scene.settles_at("anchor")
-    assert not interceptor.seen(DELETING_NODE)
+    assert not interceptor.seen(f"{DELETING_NODE}|{UNMARKING}")
     assert first.running
 
 
@@ -234,6 +234,18 @@ def test_steering_sends_builds_elsewhere_and_removes_nothing(api, scene, interce
     controller.kill()
     assert stepdown.run("untaint").stdout == "Cleared 1 node.\n"
     scene.settles_at("busy", "spare")
+
+
+def test_steering_leaves_alone_other_nodes_and_the_least_number(api, scene):
+    for name, pool in {"ci-1": "ci", "ci-2": "ci", "ci-3": "ci", "web-1": "web"}.items():
+        api.create(objects.node(name, labels={"pool": pool}))
+    wait_for(lambda: not any(map(objects.taint_keys, api.items("Node"))), "the nodes to be ready")
+
+    controller = scene.controller("--retire-nodes", "--node-selector=pool=ci", "--min-nodes=2")
+
+    wait_for(scene.marks, "a taint")
+    passes(controller)
+    assert [(node[:3], mark) for node, mark in scene.marks()] == [("ci-", RETIRING)]
 
 
 def test_untaint_takes_only_what_is_ours(scene, stepdown):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from controller_support import CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, passes
+from controller_support import CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, UNMARKING, passes
 from interceptor import cut, refuse
 from tools.harness import objects, wait_for
 
@@ -60,14 +60,16 @@ def test_a_budget_that_refuses_keeps_the_node(api, scene, interceptor):
 
     scene.drainable_node()
     pods = api.names("Pod")
-    interceptor.on(EVICTING, before=tighten)
+    interceptor.on(LOOKING, before=tighten)
 
-    controller = scene.simulated("--max-pod-eviction-time=1s")
+    controller = scene.simulated("--max-pod-eviction-time=1s", "--scale-down-delay-after-failure=1h")
 
     assert "disruption budget" in scene.event("ScaleDownFailed", "spare")
     scene.settles_at("anchor", "spare")
     assert api.names("Pod") == pods
     wait_for(lambda: [each["reason"] for each in controller.verdict("spare")["blockers"]] == ["NotEnoughPdb"])
+    passes(controller, 2)
+    assert "cooldownUntil" not in controller.status()
 
 
 def test_a_pod_that_is_safe_to_evict_still_waits_for_its_budget(api, scene, interceptor):
@@ -226,7 +228,7 @@ def test_a_removal_is_undone_after_a_kill_if_a_build_has_come(scene, step):
 def test_a_removal_is_undone_after_a_kill_while_it_was_being_undone(scene, interceptor):
     scene.empty_node()
     interceptor.on(MARKING, after=lambda: scene.build("latecomer", "spare"))
-    unmarking = interceptor.on(r'^PATCH /api/v1/nodes/spare .*"unschedulable":null', before=scene.kill_and_cut)
+    unmarking = interceptor.on(UNMARKING, before=scene.kill_and_cut)
     controller = scene.simulated()
     unmarking.wait()
     assert ("spare", DELETING) in scene.marks()
