@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "controller/providers/aws/credentials.hpp"
+#include "controller/providers/aws/query.hpp"
 #include "controller/providers/aws/resources.hpp"
 #include "controller/providers/cloud/json_reply.hpp"
 

@@ -1,40 +1,6 @@
 #include "controller/providers/aws/query.hpp"
 
-#include "controller/providers/cloud/json_reply.hpp"
-#include "controller/providers/common/syntax.hpp"
-
 namespace stepdown::aws {
-namespace {
-
-std::optional<Setback> setback_of(std::string_view code) {
-  if (code.find("Throttl") != std::string_view::npos || code == "RequestLimitExceeded") return Setback::Throttled;
-  // EC2 has its own words for a session that has ended.
-  if (code.starts_with("ExpiredToken") || code == "RequestExpired" || code == "InvalidClientTokenId") {
-    return Setback::Expired;
-  }
-  if (code == "ScalingActivityInProgress" || code == "ResourceContention" || code == "IDPCommunicationError") {
-    return Setback::Unavailable;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-std::string text_at(Xml node, const char* path) { return node.first_element_by_path(path).child_value(); }
-
-int count_at(Xml node, const char* path) { return parse_count(text_at(node, path), path); }
-
-QueryReply::QueryReply(const std::string& action, std::string_view text) : action_(action) {
-  if (!document_.load_buffer(text.data(), text.size()) || !document_.child((action + "Response").c_str())) {
-    throw Error("{}: the reply is not the API's", action);
-  }
-}
-
-Xml QueryReply::result() const {
-  const Xml response = document_.document_element();
-  const Xml wrapped = response.child((action_ + "Result").c_str());
-  return wrapped.empty() ? response : wrapped;
-}
 
 QueryReply perform(Endpoint& api, std::string_view version, Action action, const std::stop_token& stop) {
   action.parameters.insert(action.parameters.begin(), {{"Action", action.name}, {"Version", std::string{version}}});
@@ -43,21 +9,6 @@ QueryReply perform(Endpoint& api, std::string_view version, Action action, const
                              {{"Content-Type", "application/x-www-form-urlencoded; charset=utf-8"}},
                              net::encode_query(action.parameters)};
   return {action.name, api.call(action.name, action.kind, request, stop)};
-}
-
-Complaint read_complaint(const net::Response& response) {
-  Complaint complaint;
-  if (response.body.starts_with('{')) {
-    const std::string_view type = net::find_header(response.headers, "x-amzn-ErrorType");
-    complaint = {std::string{type.substr(0, type.find(':'))}, JsonReply{response.body}["message"].text()};
-  } else {
-    pugi::xml_document document;
-    document.load_buffer(response.body.data(), response.body.size());
-    const Xml error = document.find_node([](Xml node) { return std::string_view{node.name()} == "Error"; });
-    complaint = {text_at(error, "Code"), text_at(error, "Message")};
-  }
-  complaint.setback = setback_of(complaint.code);
-  return complaint;
 }
 
 }  // namespace stepdown::aws

@@ -110,9 +110,11 @@ MachineType decode_instance_type(Xml type) {
   for (const Xml arch : items(type, "processorInfo/supportedArchitectures")) {
     if (std::string_view{arch.child_value()}.starts_with("arm64")) machine.arch = "arm64";
   }
+  std::int64_t gpus = 0;
   for (const Xml gpu : items(type, "gpuInfo/gpus")) {
-    if (text_at(gpu, "manufacturer") == "NVIDIA") machine.gpus.count += count_at(gpu, "count");
+    if (text_at(gpu, "manufacturer") == "NVIDIA") gpus += count_at(gpu, "count");
   }
+  machine.gpus.count = static_cast<int>(std::min<std::int64_t>(gpus, INT32_MAX));
   // Pods get addresses only from the first of several network cards.
   const Xml network = type.child("networkInfo");
   const Xml card = network.first_element_by_path("networkCards/item");

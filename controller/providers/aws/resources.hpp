@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "controller/providers/aws/query.hpp"
+#include "controller/providers/aws/reply.hpp"
 #include "core/cluster/group.hpp"
 #include "core/machine/machine.hpp"
 

@@ -1,6 +1,7 @@
 #include "controller/providers/gce/account.hpp"
 
 #include "controller/providers/cloud/json_reply.hpp"
+#include "controller/providers/gce/resources.hpp"
 #include "io/os/file.hpp"
 
 namespace stepdown::gce {
@@ -21,20 +22,6 @@ std::optional<ServiceAccount> key_from_environment() {
   } catch (const Error& error) {
     throw Error("GOOGLE_APPLICATION_CREDENTIALS={}: {}", path, error.what());
   }
-}
-
-Complaint read_complaint(const net::Response& response) {
-  const JsonReply reply{response.body};
-  const Json error = reply["error"];
-  if (!error.is_object()) return {error.text(), reply["error_description"].text()};  // OAuth's own form
-  const std::vector<Json> details = error["errors"].items();
-  Complaint complaint{(details.empty() ? error["status"] : details.front()["reason"]).text(), error["message"].text()};
-  // Compute Engine throttles with a 403.
-  if (complaint.code == "rateLimitExceeded" || complaint.code == "userRateLimitExceeded") {
-    complaint.setback = Setback::Throttled;
-  }
-  if (complaint.code == "resourceNotReady") complaint.setback = Setback::Unavailable;
-  return complaint;
 }
 
 JsonReply exchange(const std::string& url, net::Headers headers, std::string body, const std::stop_token& stop) {
@@ -107,7 +94,5 @@ Expiring<std::string> Account::fetch_token(const std::stop_token& stop) {
   return oauth_token(
       exchange(key.token_url, {{"Content-Type", "application/x-www-form-urlencoded"}}, net::encode_query(form), stop));
 }
-
-std::string last_segment(std::string_view url) { return std::string{url.substr(url.rfind('/') + 1)}; }
 
 }  // namespace stepdown::gce

@@ -40,7 +40,4 @@ class Account {
   Renewing<std::string> token_;
 };
 
-// What follows the last slash: the name in a resource's URL.
-[[nodiscard]] std::string last_segment(std::string_view url);
-
 }  // namespace stepdown::gce

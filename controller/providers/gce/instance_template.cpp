@@ -1,10 +1,10 @@
 #include "controller/providers/gce/instance_template.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "controller/providers/cloud/text.hpp"
 #include "controller/providers/common/syntax.hpp"
-#include "controller/providers/gce/account.hpp"
 #include "core/machine/google.hpp"
 #include "io/codec/yaml.hpp"
 
@@ -37,7 +37,8 @@ ResourceList parse_amounts(std::string_view text) {
   ResourceList amounts;
   for (const auto& [resource, amount] : split_pairs(text)) {
     const auto quantity = Quantity::parse(amount);
-    if (!quantity) throw Error("kube-env gives \"{}\" of {}, which is not a quantity", amount, resource);
+    if (!quantity || *quantity < Quantity{})
+      throw Error("kube-env gives \"{}\" of {}, which is not an amount", amount, resource);
     amounts[resource] = *quantity;
   }
   return amounts;
@@ -56,8 +57,11 @@ KubeletSetup kubelet_setup(Variables& variables) {
   for (const auto& [signal, threshold] : split_pairs(variables["evictionHard"])) {
     const bool percent = threshold.ends_with('%');
     const auto amount = Quantity::parse(threshold.substr(0, threshold.size() - (percent ? 1 : 0)));
-    if (amount && !percent && signal == "memory.available") kubelet.eviction_memory = *amount;
-    if (amount && percent && signal == "nodefs.available") kubelet.eviction_disk_share = amount->to_double() / 100;
+    if (!amount || *amount < Quantity{}) continue;
+    if (!percent && signal == "memory.available") kubelet.eviction_memory = *amount;
+    if (percent && signal == "nodefs.available") {
+      kubelet.eviction_disk_share = std::min(amount->to_double() / 100, 1.0);
+    }
   }
   return kubelet;
 }
@@ -75,12 +79,12 @@ GroupTemplate decode_instance_template(Json properties, const MigName& mig, Mach
     spec.type.max_pods = parse_count(limit->str(), "gke-max-pods-per-node");
   }
 
-  int attached = 0;
+  std::int64_t attached = 0;
   for (const Json accelerator : properties["guestAccelerators"].items()) {
     const bool is_gpu = last_segment(accelerator["acceleratorType"].string()).starts_with("nvidia-");
     if (is_gpu) attached += accelerator["acceleratorCount"].int32();
   }
-  spec.type.gpus.count = std::max(spec.type.gpus.count, attached);
+  spec.type.gpus.count = static_cast<int>(std::clamp<std::int64_t>(attached, spec.type.gpus.count, INT32_MAX));
   for (const Json disk : properties["disks"].items()) {
     const Json size = disk["initializeParams"]["diskSizeGb"];
     if (disk["boot"].boolean() && size) spec.disk_bytes = parse_count(size.text(), "diskSizeGb") * kGiB;

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "controller/providers/cloud/json_reply.hpp"
 #include "core/machine/google.hpp"
 #include "core/model/error.hpp"
 #include "io/net/url.hpp"
@@ -49,6 +50,8 @@ std::string MigName::id() const {
                      zone.name, name);
 }
 
+std::string last_segment(std::string_view url) { return std::string{url.substr(url.rfind('/') + 1)}; }
+
 Mig decode_mig(const Zone& zone, Json manager) {
   if (!manager["targetSize"]) throw Error("the instance group {} has no targetSize", manager["name"].string());
   std::string_view url = manager["instanceTemplate"].string();
@@ -91,6 +94,20 @@ MachineType decode_machine_type(Json type) {
     if (model.starts_with("nvidia-")) machine.gpus = {model, accelerator["guestAcceleratorCount"].int32()};
   }
   return machine;
+}
+
+Complaint read_complaint(const net::Response& response) {
+  const JsonReply reply{response.body};
+  const Json error = reply["error"];
+  if (!error.is_object()) return {error.text(), reply["error_description"].text()};  // OAuth's own form
+  const std::vector<Json> details = error["errors"].items();
+  Complaint complaint{(details.empty() ? error["status"] : details.front()["reason"]).text(), error["message"].text()};
+  // Compute Engine throttles with a 403.
+  if (complaint.code == "rateLimitExceeded" || complaint.code == "userRateLimitExceeded") {
+    complaint.setback = Setback::Throttled;
+  }
+  if (complaint.code == "resourceNotReady") complaint.setback = Setback::Unavailable;
+  return complaint;
 }
 
 }  // namespace stepdown::gce

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "controller/providers/cloud/endpoint.hpp"
 #include "core/cluster/group.hpp"
 #include "core/machine/machine.hpp"
 #include "io/codec/json.hpp"
@@ -40,9 +41,13 @@ struct Mig {
   bool stable = false;        // no instance is coming, going or changing
 };
 
+// What follows the last slash: the name in a resource's URL.
+[[nodiscard]] std::string last_segment(std::string_view url);
+
 // Each throws Error.
 [[nodiscard]] Mig decode_mig(const Zone& zone, Json manager);
 [[nodiscard]] Instance decode_instance(Json managed_instance);
 [[nodiscard]] MachineType decode_machine_type(Json type);
+[[nodiscard]] Complaint read_complaint(const net::Response& response);
 
 }  // namespace stepdown::gce
