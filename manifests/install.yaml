@@ -421,7 +421,7 @@ spec:
             readOnlyRootFilesystem: true
           resources:
             limits:
-              memory: 128Mi
+              memory: 256Mi
             requests:
               cpu: 50m
               memory: 32Mi

@@ -75,7 +75,7 @@ webhook:
   extraVolumeMounts: []
   resources:
     requests: {cpu: 50m, memory: 32Mi}
-    limits: {memory: 128Mi}
+    limits: {memory: 256Mi}
   serviceAccount:
     annotations: {}
   podAnnotations: {}
