@@ -2,6 +2,7 @@
 
 import json
 import sys
+import threading
 
 import pytest
 
@@ -126,6 +127,18 @@ def test_a_refused_watch_lists_again_only_if_its_version_is_too_old(scene, inter
     wait_for(lambda: seen_nodes(controller) == {"late"}, "the node to be seen")
     wait_for(lambda: len(interceptor.seen(r"^GET /api/v1/nodes\?watch")) >= 2, "a second watch")
     assert len(interceptor.seen(r"^GET /api/v1/nodes\?limit")) == lists
+
+
+def test_a_watch_that_falls_silent_is_replaced(scene, interceptor):
+    over = threading.Event()
+    dead = interceptor.on(r"^GET /api/v1/nodes\?watch", before=over.wait)
+    controller = scene.controller()
+    wait_for(lambda: dead.seen, "the first watch")
+    scene.node("late")
+
+    wait_for(lambda: seen_nodes(controller) == {"late"}, "the watch to time out", 180)
+    assert controller.metric("stepdown_watch_restarts_total", resource="nodes") > 0
+    over.set()
 
 
 def test_a_pod_that_cannot_be_decoded_holds_its_node_and_nothing_else(api, scene, interceptor):
