@@ -1,5 +1,7 @@
 #include "io/codec/documents.hpp"
 
+#include <boost/locale/encoding_utf.hpp>
+
 #include "core/model/error.hpp"
 #include "io/codec/json_split.hpp"
 #include "io/codec/kinds.hpp"
@@ -14,6 +16,12 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 std::string_view skip_space(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(kSpace), text.size()));
+}
+
+std::string from_utf16(std::string_view bytes) {
+  std::u16string units(bytes.size() / 2, 0);
+  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * 2);
+  return boost::locale::conv::utf_to_utf<char>(units);
 }
 
 // Overwrites them with spaces, so that the lines after them keep their numbers.
@@ -176,6 +184,7 @@ bool TypedObject::is(std::string_view group, std::string_view name) const {
 }
 
 void for_each_object_in(std::string text, const ObjectVisitor& visit) {
+  if (text.starts_with("\xff\xfe")) text = from_utf16(text);  // as PowerShell's ">" writes it
   blank_container_logs(text);
   std::string_view content = text;
   if (content.starts_with(kByteOrderMark)) content.remove_prefix(kByteOrderMark.size());

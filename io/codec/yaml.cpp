@@ -156,6 +156,7 @@ class JsonWriter : public YAML::EventHandler {
 
 // yaml-cpp says "illegal map value" of most mistakes, and these are hard to see.
 std::string_view likely_cause(std::string_view yaml, const Mark& mark) {
+  if (yaml.ends_with('\r')) return "; end lines with LF or CRLF, not CR alone";
   const std::string before = "\n" + std::string{yaml.substr(0, yaml.find('\n', std::max(mark.pos, 0)))};
   const std::string_view nearby =
       std::string_view{before}.substr(before.size() - std::min<std::size_t>(before.size(), 200));

@@ -106,6 +106,7 @@ TEST_CASE("a slip of the hand is named, and loses no object") {
            {"kind: Node.", "\"Node.\" cannot be a kind"},
            {"kind: Node\nmetadata:\n\tname: a", "indent with spaces"},
            {"apiVersion:\xc2\xa0v1\nkind: Node", "no-break space"},
+           {"apiVersion: v1\rkind: Node\r", "not CR alone"},
            {"```yaml\nkind: Node\n```", "Markdown fence"},
        }) {
     CHECK_THROWS_WITH(nodes_in(text), doctest::Contains(cause));
