@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include <fmt/format.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
