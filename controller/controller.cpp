@@ -1,5 +1,8 @@
 #include "controller/controller.hpp"
 
+#include <algorithm>
+#include <random>
+
 #include "controller/actuator.hpp"
 #include "controller/bulletin.hpp"
 #include "controller/leadership.hpp"

@@ -1,5 +1,7 @@
 #include "controller/lanes.hpp"
 
+#include <algorithm>
+
 #include "io/log/log.hpp"
 
 namespace stepdown {
