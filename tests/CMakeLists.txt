@@ -1,0 +1,1 @@
+stepdown_add_folders()

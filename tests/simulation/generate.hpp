@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tests/simulation/chance.hpp"
+#include "tests/simulation/scenario.hpp"
+
+namespace stepdown::simulation {
+
+enum class Shape : std::uint8_t { Steady, Tides, Bursts };
+
+struct Traffic {
+  Shape shape = Shape::Steady;
+  Duration mean_gap = 1min;     // between arrivals, at the quietest
+  Duration median_task = 6min;  // a few take ten times as long
+  int most_cores = 6;
+  double pipelines = 0;  // shares of the arrivals
+  double tolerant = 0;
+};
+
+[[nodiscard]] std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& chance);
+
+// A small cluster with random groups, flags, traffic and faults.
+[[nodiscard]] Scenario rough_scenario(std::uint64_t seed, Duration length);
+// One group, the default flags, and nothing that fails: for comparing costs.
+[[nodiscard]] Scenario calm_scenario(std::uint64_t seed, Duration length, const Traffic& traffic);
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,200 @@
+#include "tests/simulation/kubernetes.hpp"
+
+#include <algorithm>
+
+#include "tests/simulation/scheduler.hpp"
+
+namespace stepdown::simulation {
+namespace {
+
+const Taint kNotReady{"node.kubernetes.io/not-ready", {}, Effect::NoSchedule};
+constexpr Duration kLongestOutage = 10min;
+// For how long the pods of a ReplicaSet tolerate an unready node.
+constexpr Duration kToleration = 5min;
+
+const Symbol& owner_of(const Pod& pod) { return pod.traits->controller->name; }
+
+}  // namespace
+
+void Kubernetes::add_node(NodePtr node) {
+  const std::string name = node->name.str();
+  nodes_.put(name, std::move(node), world_.clock.now());
+  wake_scheduler();
+}
+
+void Kubernetes::edit_node(const Symbol& name, const std::function<void(Node&)>& change) {
+  nodes_.edit(name.str(), world_.clock.now(), change);
+  wake_scheduler();
+}
+
+void Kubernetes::remove_node(const Symbol& name, Time ordered) {
+  const bool was_dead = dead_.erase(name) > 0;
+  nodes_.put(name.str(), nullptr, world_.clock.now());
+  for (const PodPtr& pod : pods_on(name)) {
+    // Nothing can keep a pod that tolerates every taint off a machine that is already ending.
+    const bool beyond_help = !pod->spec->node_rules->tolerations.empty() && records_.at(pod->name).bound >= ordered;
+    if (!was_dead && !beyond_help && !pod->terminating()) {
+      world_.promise_broken(fmt::format("{} went with its node {}", pod->name, name));
+    }
+    disrupt(pod->name);
+    erase(pod->name);
+  }
+}
+
+void Kubernetes::lose_node(const Symbol& name, bool for_good) {
+  const auto set_ready = [this, name](bool ready) {
+    edit_node(name, [&](Node& node) {
+      node.ready = ready;
+      node.ready_changed = world_.clock.now();
+      std::erase(node.taints, kNotReady);
+      if (!ready) node.taints.push_back(kNotReady);
+    });
+  };
+  set_ready(false);
+  if (!for_good) return world_.clock.after(world_.chance.up_to(kLongestOutage), [set_ready] { set_ready(true); });
+  dead_.insert(name);
+  world_.clock.after(kToleration, [this, name] {
+    for (const PodPtr& pod : pods_on(name)) {
+      if (is_build(*pod)) continue;
+      disrupt(pod->name);
+      erase(pod->name);
+    }
+  });
+}
+
+void Kubernetes::create(const PodPtr& pod, Tenant tenant) {
+  pods_.put(pod->name, pod, world_.clock.now());
+  records_.emplace(pod->name, Record{std::move(tenant)});
+  queue_.push_back(pod->name);
+  wake_scheduler();
+}
+
+void Kubernetes::finish(const std::string& pod) {
+  if (const PodPtr found = pods_.find(pod); found && !dead_.contains(found->node)) erase(pod);
+}
+
+bool Kubernetes::evict(const std::string& name, Duration grace) {
+  const PodPtr pod = pods_.find(name);
+  if (!pod || pod->terminating()) return true;
+  if (is_build(*pod)) world_.promise_broken(fmt::format("the build {} was evicted", name));
+  const auto budget = budgets_.find(owner_of(*pod).str());
+  if (budget && budget->disruptions_allowed <= 0) return false;
+
+  ++world_.tally.evictions;
+  pods_.edit(name, world_.clock.now(), [&](Pod& each) { each.deletion_deadline = world_.clock.now() + grace; });
+  update_budgets();
+  disrupt(name);
+  world_.clock.after(world_.chance.up_to(grace), [this, name] { finish(name); });
+  return true;
+}
+
+void Kubernetes::disrupt(const std::string& pod) {
+  std::exchange(records_.at(pod).tenant.disrupted, [] {})();
+}
+
+void Kubernetes::erase(const std::string& pod) {
+  pods_.put(pod, nullptr, world_.clock.now());
+  records_.erase(pod);
+  std::erase(queue_, pod);
+  update_budgets();
+  wake_scheduler();
+}
+
+void Kubernetes::add_service(const Symbol& name, const Service& service) {
+  services_.emplace(name, service);
+  workloads_.push_back(std::make_shared<const Workload>(Workload{"ReplicaSet", "default", name, service.replicas}));
+  const DisruptionBudget budget{"default", name.str(), Selector::parse("app=" + name.str())};
+  budgets_.put(name.str(), std::make_shared<const DisruptionBudget>(budget), world_.clock.now());
+}
+
+void Kubernetes::update_budgets() {
+  for (const auto& [name, service] : services_) {
+    const auto healthy = std::ranges::count_if(pods_.all(), [&](const auto& entry) {
+      const Pod& pod = *entry.second;
+      return owner_of(pod) == name && !pod.node.empty() && !pod.terminating();
+    });
+    const int allowed = std::max(0, static_cast<int>(healthy) - service.replicas + service.max_unavailable);
+    if (budgets_.find(name.str())->disruptions_allowed == allowed) continue;
+    budgets_.edit(name.str(), world_.clock.now(), [&](DisruptionBudget& each) { each.disruptions_allowed = allowed; });
+  }
+}
+
+All<Pod> Kubernetes::pods_on(const Symbol& node) const {
+  All<Pod> pods;
+  for (const auto& [name, pod] : pods_.all()) {
+    if (pod->node == node) pods.push_back(pod);
+  }
+  return pods;
+}
+
+Objects Kubernetes::watched(Duration most_lag) {
+  const auto seen = [&] { return world_.clock.now() - world_.chance.up_to(most_lag); };
+  return {.nodes = nodes_.watched(seen()),
+          .pods = pods_.watched(seen()),
+          .budgets = budgets_.watched(seen()),
+          .workloads = workloads_};
+}
+
+void Kubernetes::wake_scheduler() {
+  if (queue_.empty() || std::exchange(scheduler_woken_, true)) return;
+  world_.clock.after(500ms, [this] { schedule(); });
+}
+
+void Kubernetes::schedule() {
+  scheduler_woken_ = false;
+  std::vector<Host> hosts;
+  for (const auto& [name, node] : nodes_.all()) hosts.push_back({node.get()});
+  const auto host_of = [&](const Symbol& node) {
+    return std::ranges::find(hosts, node, [](const Host& host) { return host.node->name; });
+  };
+  for (const auto& [name, record] : records_) {
+    if (const auto host = host_of(record.chosen); host != hosts.end())
+      host->used += pods_.find(name)->spec->request.cpu;
+  }
+
+  for (const std::string& name : std::exchange(queue_, {})) {
+    const PodPtr pod = pods_.find(name);
+    Record& record = records_.at(name);
+    std::span<const Host> allowed = hosts;
+    if (!record.tenant.follows.empty()) {
+      const PodPtr leader = pods_.find(record.tenant.follows);
+      const auto host = leader ? host_of(leader->node) : hosts.end();
+      allowed = {host, host != hosts.end() ? host + 1 : host};
+    }
+    if (const Node* node = choose_node(*pod, allowed, world_.scenario.scheduler_packs)) {
+      record.chosen = node->name;
+      host_of(node->name)->used += pod->spec->request.cpu;
+      world_.clock.after(world_.chance.up_to(world_.faults.bind_lag),
+                         [this, name, to = node->name] { bind(name, to); });
+      continue;
+    }
+    queue_.push_back(name);
+    if (pod->scheduling == Scheduling::Unschedulable) continue;
+    pods_.edit(name, world_.clock.now(), [](Pod& each) { each.scheduling = Scheduling::Unschedulable; });
+    on_unschedulable();
+  }
+}
+
+void Kubernetes::bind(const std::string& name, const Symbol& node) {
+  if (!records_.contains(name)) return;
+  const Time now = world_.clock.now();
+  if (!nodes_.find(node.str())) {
+    if (pods_.find(name)->spec->node_rules->tolerations.empty()) {
+      world_.promise_broken(fmt::format("{} was bound to {}, which had gone", name, node));
+    }
+    queue_.push_back(name);
+    return wake_scheduler();
+  }
+  pods_.edit(name, now, [&](Pod& pod) {
+    pod.node = node;
+    pod.phase = Phase::Running;
+    pod.scheduling = Scheduling::Untried;
+    pod.started = now;
+  });
+  records_.at(name).bound = now;
+  update_budgets();
+  wake_scheduler();
+  records_.at(name).tenant.started();
+}
+
+}  // namespace stepdown::simulation
