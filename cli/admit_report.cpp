@@ -1,5 +1,7 @@
 #include "cli/admit_report.hpp"
 
+#include <set>
+
 #include <nlohmann/json.hpp>
 
 namespace stepdown {

@@ -1,5 +1,6 @@
 #include "cli/help.hpp"
 
+#include <map>
 #include <sstream>
 
 namespace stepdown {

@@ -1,6 +1,7 @@
 #include "webhook/patch.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace stepdown::webhook {
 namespace {

@@ -1,5 +1,7 @@
 #include "webhook/serve.hpp"
 
+#include <mutex>
+
 #include "core/model/error.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"

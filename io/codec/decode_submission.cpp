@@ -1,3 +1,5 @@
+#include <map>
+
 #include "core/model/error.hpp"
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <ranges>
+#include <unordered_set>
 
 #include "core/model/error.hpp"
 #include "io/codec/kinds.hpp"

@@ -1,5 +1,6 @@
 #include "io/codec/json_split.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "io/codec/json.hpp"

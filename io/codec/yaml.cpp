@@ -1,6 +1,8 @@
 #include "io/codec/yaml.hpp"
 
 #include <istream>
+#include <map>
+#include <set>
 
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/eventhandler.h>

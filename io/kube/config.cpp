@@ -1,5 +1,6 @@
 #include "io/kube/config.hpp"
 
+#include <functional>
 #include <ranges>
 
 #include "core/model/error.hpp"

@@ -1,5 +1,7 @@
 #include "webhook/certificates/secret.hpp"
 
+#include <algorithm>
+
 #include "core/model/error.hpp"
 #include "io/os/file.hpp"
 #include "webhook/certificates/x509.hpp"

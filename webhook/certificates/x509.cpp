@@ -1,5 +1,8 @@
 #include "webhook/certificates/x509.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include <arpa/inet.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>

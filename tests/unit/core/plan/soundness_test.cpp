@@ -1,5 +1,7 @@
 // Plans for random clusters, carried out on the naive model of the scheduler.
 
+#include <ranges>
+
 #include "core/plan/pass.hpp"
 #include "tests/unit/support/naive_fit.hpp"
 #include "tests/unit/support/print.hpp"

@@ -1,5 +1,7 @@
 #include "core/scaledown/due.hpp"
 
+#include <ranges>
+
 #include "core/cluster/marks.hpp"
 #include "tests/unit/core/cluster/fixture.hpp"
 

@@ -1,3 +1,5 @@
+#include <random>
+
 #include <rapidcheck.h>
 
 #include "tests/unit/core/sizing/pods.hpp"

@@ -1,6 +1,8 @@
 #include "io/codec/documents.hpp"
 
+#include <filesystem>
 #include <fstream>
+#include <map>
 
 #include <unistd.h>
 
