@@ -1,6 +1,7 @@
 #include "webhook/certificates/secret.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/model/error.hpp"
 #include "io/os/file.hpp"

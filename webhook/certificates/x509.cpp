@@ -1,7 +1,9 @@
 #include "webhook/certificates/x509.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
+#include <vector>
 
 #include <arpa/inet.h>
 #include <openssl/err.h>
