@@ -1,0 +1,89 @@
+"""Serves a generated cluster over the API's list and watch. A real server would take hours over a million builds."""
+
+import json
+import queue
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        url = urlsplit(self.path)
+        plural, query = url.path.rpartition("/")[2], dict(parse_qsl(url.query))
+        if "watch" in query:
+            self.watch(self.server.pod_events if plural == "pods" else queue.Queue(), int(query["timeoutSeconds"]))
+        else:
+            self.list([] if "labelSelector" in query else self.server.cluster[plural], query)
+
+    def list(self, items, query):
+        start = int(query.get("continue", 0))
+        end = start + int(query["limit"])
+        metadata = json.dumps({"resourceVersion": "1", "continue": str(end) if end < len(items) else ""})
+        page = ",".join(item.on_the_wire() for item in items[start:end])
+        body = f'{{"kind":"List","metadata":{metadata},"items":[{page}]}}'.encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+        if items is self.server.cluster["pods"] and end >= len(items):
+            self.server.pod_lists += 1
+
+    def watch(self, events, seconds):
+        self.send_response(200)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        end, lines = time.monotonic() + seconds, b""
+        while time.monotonic() < end and lines is not EXPIRED:
+            try:
+                lines = events.get(timeout=1)
+            except queue.Empty:
+                continue
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(lines), lines))
+        self.wfile.write(b"0\r\n\r\n")
+
+    def handle(self):
+        try:
+            super().handle()
+        except ConnectionError:
+            pass  # the controller has been stopped
+
+    def log_message(self, *_):
+        pass
+
+
+EXPIRED = b'{"type":"ERROR","object":{"code":410,"message":"too old resource version"}}\n'
+
+
+class ApiServer(ThreadingHTTPServer):
+    """Use it in a `with`. Events change what watchers hear, and not what is listed."""
+
+    request_queue_size = 64
+
+    def __init__(self, cluster):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.cluster = cluster
+        self.pod_lists = 0  # complete ones
+        self.pod_events = queue.Queue(maxsize=4)
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *details):
+        self.shutdown()
+        super().__exit__(*details)
+
+    def announce(self, events):
+        lines = "".join(f'{{"type":"{kind}","object":{pod.on_the_wire()}}}\n' for kind, pod in events)
+        self.pod_events.put(lines.encode(), timeout=120)
+
+    def force_relist(self):
+        self.pod_events.put(EXPIRED)
+
+    def kubeconfig(self):
+        return json.dumps({
+            "current-context": "bench",
+            "contexts": [{"name": "bench", "context": {"cluster": "bench"}}],
+            "clusters": [{"name": "bench", "cluster": {"server": f"http://127.0.0.1:{self.server_port}"}}]})

@@ -1,0 +1,153 @@
+"""Generated clusters of 30 pods a node. Objects are as large as real ones, and are written out only when asked for."""
+
+import json
+import random
+from collections import defaultdict
+from dataclasses import dataclass
+
+from tools.harness import objects
+
+HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+THEN = "2025-01-01T00:00:00Z"
+
+
+class Template:
+    """A manifest in which <name> and the like stand for what differs between its copies."""
+
+    def __init__(self, manifest):
+        metadata = {**manifest["metadata"], "uid": "<uid>", "resourceVersion": "1", "creationTimestamp": THEN}
+        shown = {**manifest, "metadata": metadata}
+        owners = [{"manager": part, "operation": "Update", "fieldsV1": managed_fields({part: manifest[part]})}
+                  for part in ("spec", "status") if part in manifest]
+        self.on_the_wire = self._format({**shown, "metadata": {**metadata, "managedFields": owners}},
+                                        separators=(",", ":"))
+        self.from_kubectl = "        " + self._format(shown, indent=4).replace("\n", "\n        ")
+
+    @staticmethod
+    def _format(manifest, **layout):
+        return json.dumps(manifest, **layout).replace("<", "%(").replace(">", ")s")
+
+    def copy(self, name, **values):
+        digits = f"{random.getrandbits(128):032x}"
+        uid = "-".join([digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]])
+        return Item(self, {"name": name, "uid": uid, **values})
+
+
+@dataclass
+class Item:
+    template: Template
+    values: dict
+
+    def on_the_wire(self):
+        return self.template.on_the_wire % self.values
+
+    def from_kubectl(self):
+        return self.template.from_kubectl % self.values
+
+
+def managed_fields(value):
+    if isinstance(value, list) and all(isinstance(each, dict) for each in value):
+        return {f"k:{index}": managed_fields(each) for index, each in enumerate(value)}
+    return {f"f:{key}": managed_fields(each) for key, each in value.items()} if isinstance(value, dict) else {}
+
+
+def pod_template(labels, owner_kind, running=True, **spec):
+    image = "registry.example.com/<ns>/image:2.4.1"
+    container = {**objects.container("main", {"cpu": "<millicores>m", "memory": "<mebibytes>Mi"}, {"memory": "8Gi"}),
+                 "image": image, "env": [{"name": f"OPTION_{index}", "value": "<name>"} for index in range(5)],
+                 "volumeMounts": [{"name": "settings", "mountPath": "/etc/settings", "readOnly": True}]}
+    tolerations = [{"key": f"node.kubernetes.io/{state}", "operator": "Exists", "effect": "NoExecute",
+                    "tolerationSeconds": 300} for state in ("not-ready", "unreachable")]
+    pod = objects.pod("<name>", "<ns>", node="<node>" if running else "", labels=labels, containers=[container],
+                      tolerations=tolerations, volumes=[{"name": "settings", "configMap": {"name": "web"}}], **spec)
+    started = {"name": "main", "image": image, "imageID": "sha256:" + "0" * 64, "ready": True, "restartCount": 0,
+               "containerID": "containerd://<uid>", "state": {"running": {"startedAt": THEN}}}
+    pod["status"] = {"phase": "Pending", "conditions": [{"type": "PodScheduled", "reason": "Unschedulable"}]}
+    if running:
+        pod["status"] = {"phase": "Running", "startTime": THEN, "containerStatuses": [started], "conditions": [
+            {"type": condition, "status": "True", "lastTransitionTime": THEN}
+            for condition in ("PodScheduled", "Initialized", "ContainersReady", "Ready")]}
+    owner = {"apiVersion": "v1", "kind": owner_kind, "metadata": {"name": "<owner>", "uid": "uid-of-<owner>"}}
+    return Template(objects.owned(pod, owner))
+
+
+def on_host_with(labels):
+    return {REQUIRED: [{"topologyKey": HOST, "labelSelector": {"matchLabels": labels}}]}
+
+
+APP = {"app": "<owner>"}
+REPLICA = pod_template(APP, "ReplicaSet")
+REPLICA_APART = pod_template(APP, "ReplicaSet", affinity={"podAntiAffinity": on_host_with(APP)})
+REPLICA_SPREAD = pod_template(APP, "ReplicaSet", topologySpreadConstraints=[
+    {"topologyKey": ZONE, "maxSkew": 8, "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {"matchLabels": APP}}])
+
+TEKTON = {"app.kubernetes.io/managed-by": "tekton-pipelines", "tekton.dev/pipeline": "ci", "tekton.dev/task": "<task>",
+          "tekton.dev/pipelineRun": "<run>", "tekton.dev/taskRun": "<owner>"}
+ASSISTS = {"app.kubernetes.io/component": "affinity-assistant", "app.kubernetes.io/instance": "<run>"}
+BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never")
+PENDING_BUILD = pod_template(TEKTON, "TaskRun", running=False, restartPolicy="Never")
+PINNED_BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never", affinity={"podAffinity": on_host_with(ASSISTS)})
+ASSISTANT = pod_template(ASSISTS, "StatefulSet")
+
+NODE = Template(objects.node("<name>", "32", "128Gi", {ZONE: "<zone>"}))
+REPLICA_SET = Template(objects.replica_set("<name>", "<ns>", replicas=30))
+BUDGET = Template({**objects.budget("<name>", "<ns>", maxUnavailable=15), "status": {"disruptionsAllowed": 15}})
+
+
+def namespace(number):
+    return f"team-{number % 50}"
+
+
+def build(number, node="", template=BUILD, run=None, **size):
+    """It has its own name, labels and owner, and one of 4,000 sizes."""
+    run = number if run is None else run
+    size = {"millicores": 100 + number * 7 % 800, "mebibytes": 128 + number * 13 % 2000, **size}
+    return template.copy(f"build-{number}-pod", ns=namespace(run), node=node, owner=f"build-{number}",
+                         task=f"task-{number % 20}", run=f"run-{run}", **size)
+
+
+def nodes_only(nodes):
+    """Each kind's objects by its plural; and each node with the number of pods to put on it. Two in five are light."""
+    random.seed(1)
+    loads = {f"node-{index}": 8 if index % 5 < 2 else 44 + index % 5 // 4 * 2 for index in range(nodes)}
+    made = [NODE.copy(name, zone=f"zone-{index % 3}") for index, name in enumerate(loads)]
+    return defaultdict(list, nodes=made), loads
+
+
+def replicas(nodes, template_of):
+    cluster, loads = nodes_only(nodes)
+    cluster["replicasets"] = [REPLICA_SET.copy(f"app-{app}", ns=namespace(app)) for app in range(nodes)]
+    cluster["poddisruptionbudgets"] = [BUDGET.copy(f"app-{app}", ns=namespace(app)) for app in range(0, nodes, 10)]
+    cluster["pods"] = [
+        template_of(app).copy(f"app-{app}-{node}", ns=namespace(app), node=node, owner=f"app-{app}",
+                              millicores=150 + app % 11 * 50, mebibytes=200 + app % 13 * 100)
+        for node, load in loads.items() for app in random.sample(range(nodes), load)]
+    cluster["pods"].sort(key=lambda pod: (pod.values["ns"], pod.values["name"]))
+    return cluster
+
+
+def services(nodes):
+    return replicas(nodes, lambda app: {1: REPLICA_APART, 2: REPLICA_SPREAD}.get(app % 10, REPLICA))
+
+
+def anti_affinity(nodes):
+    return replicas(nodes, lambda app: REPLICA_APART)
+
+
+def builds(nodes):
+    cluster, loads = nodes_only(nodes)
+    seats = [node for node, load in loads.items() for _ in range(load)]
+    random.shuffle(seats)
+    cluster["pods"] = [build(number, node) for number, node in enumerate(seats)]
+    return cluster
+
+
+def pipelines(nodes):
+    cluster, loads = nodes_only(nodes)
+    seats = [node for node, load in loads.items() for _ in range(load // 2)]
+    random.shuffle(seats)
+    for run, node in enumerate(seats):
+        cluster["pods"] += [build(2 * run, node, ASSISTANT, run, millicores=0, mebibytes=0),
+                            build(2 * run + 1, node, PINNED_BUILD, run)]
+    return cluster
