@@ -29,6 +29,7 @@ void Summary::observe(double value) const { series->Observe(value); }
 
 struct Metrics::State {
   prometheus::Registry registry;
+  std::deque<prometheus::MetricFamily> gauge_sets;
   std::mutex replacing;
   std::vector<std::function<void()>> updates;
 };
@@ -47,12 +48,17 @@ Gauges Metrics::gauges(const std::string& name, const std::string& help, Names l
 }
 
 GaugeSet Metrics::gauge_set(const std::string& name, const std::string& help, Names labels) {
-  auto& family = prometheus::BuildGauge().Name(name).Help(help).Register(state_->registry);
-  const auto current = std::make_shared<std::vector<prometheus::Gauge*>>();
-  return [&family, &replacing = state_->replacing, current, labels](const GaugeValues& all) {
+  // Not in the registry, which searches a whole family for each series that it removes.
+  const std::scoped_lock adding{state_->replacing};
+  auto& family = state_->gauge_sets.emplace_back(prometheus::MetricFamily{name, help, prometheus::MetricType::Gauge});
+  return [&family, &replacing = state_->replacing, labels](const GaugeValues& all) {
+    std::vector<prometheus::ClientMetric> series;
+    for (const auto& [values, value] : all) {
+      prometheus::ClientMetric& each = series.emplace_back(prometheus::ClientMetric{.gauge = {value}});
+      for (const auto& [label, text] : zip(labels, values)) each.label.push_back({label, text});
+    }
     const std::scoped_lock lock{replacing};
-    for (prometheus::Gauge* series : std::exchange(*current, {})) family.Remove(series);
-    for (const auto& [values, value] : all) current->emplace_back(&family.Add(zip(labels, values)))->Set(value);
+    family.metric.swap(series);
   };
 }
 
@@ -76,8 +82,11 @@ void Metrics::before_scrape(std::function<void()> update) { state_->updates.push
 
 std::string Metrics::text() const {
   for (const auto& update : state_->updates) update();
+  std::vector<prometheus::MetricFamily> families = state_->registry.Collect();
   const std::scoped_lock lock{state_->replacing};
-  return prometheus::TextSerializer{}.Serialize(state_->registry.Collect());
+  std::ranges::copy_if(state_->gauge_sets, std::back_inserter(families),
+                       [](const prometheus::MetricFamily& family) { return !family.metric.empty(); });
+  return prometheus::TextSerializer{}.Serialize(families);
 }
 
 }  // namespace stepdown
