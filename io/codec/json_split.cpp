@@ -86,6 +86,9 @@ std::optional<SplitDocument> split_document(std::string_view text) {
       case '{':
         if (++depth > JsonParser::kMaxDepth) return std::nullopt;
         break;
+      case '\n':  // half of what kubectl prints is indentation
+        while (text.substr(at + 1).starts_with("    ")) at += 4;
+        break;
       case ',':
         if (depth == list_depth) end_item(at);
         break;
