@@ -4,8 +4,10 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-#include <unordered_map>
 
+#include <malloc.h>
+
+#include "io/kube/object_table.hpp"
 #include "io/kube/watch.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
@@ -34,8 +36,6 @@ std::string key_of(Json object) {
 
 // Only the cache's own thread writes, so that thread reads without the lock.
 struct AnyCache::State {
-  using Table = std::unordered_map<std::string, Pointer>;
-
   const Client& client;
   Resource resource;
   Decode decode;
@@ -44,7 +44,7 @@ struct AnyCache::State {
 
   std::mutex mutex;
   std::condition_variable_any listed;
-  Table objects;
+  ObjectTable objects;
   std::uint64_t revision = 0;
   CacheHealth health;
   Steady::time_point current_at = Steady::now();
@@ -53,13 +53,8 @@ struct AnyCache::State {
 
   [[nodiscard]] bool watch_is_healthy() const { return watching_since && since(*watching_since) >= kProbation; }
 
-  [[nodiscard]] Pointer find(const std::string& key) const {
-    const auto entry = objects.find(key);
-    return entry != objects.end() ? entry->second : nullptr;
-  }
-
   Pointer decode_or_keep(const std::string& key, Json object) {
-    Pointer previous = find(key);
+    Pointer previous = objects.find(key);
     try {
       return decode(object, previous);
     } catch (const std::exception& error) {
@@ -82,7 +77,7 @@ struct AnyCache::State {
   void update(Json object) {
     const std::string key = key_of(object);
     const Pointer value = decode_or_keep(key, object);
-    if (value != find(key)) change([&] { objects[key] = value; });
+    if (value != objects.find(key)) change([&] { objects.set(key, value); });
   }
 
   void erase(Json object) {
@@ -91,14 +86,14 @@ struct AnyCache::State {
 
   std::string relist(const std::stop_token& stop) {
     const auto start = Steady::now();
-    Table fresh(objects.size());
+    ObjectTable fresh{objects.size()};
     const auto add = [&](Json object) {
       const std::string key = key_of(object);
-      if (Pointer value = decode_or_keep(key, object)) fresh.emplace(key, std::move(value));
+      if (Pointer value = decode_or_keep(key, object)) fresh.set(key, std::move(value));
     };
     std::string version = client.list(resource, add, {stop, kPageLimit});
     change([&] {
-      objects.swap(fresh);
+      std::swap(objects, fresh);
       health.synced = true;
       ++health.lists;
       current_at = start;
@@ -143,7 +138,10 @@ struct AnyCache::State {
       Duration spent_listing{};
       WatchEnd end;
       try {
-        if (!version) version = relist(stop);
+        if (!version) {
+          version = relist(stop);
+          malloc_trim(0);  // or this thread's arena keeps the pages' buffers and the old table, which no other can use
+        }
         spent_listing = since(start);
         end = follow(*version, stop);
       } catch (const std::exception& error) {
@@ -202,12 +200,12 @@ std::size_t AnyCache::size() const {
 AnyCache::Pointer AnyCache::find_any(std::string_view ns, std::string_view name) const {
   const std::string key = key_of(ns, name);
   const std::scoped_lock lock{state_->mutex};
-  return state_->find(key);
+  return state_->objects.find(key);
 }
 
 void AnyCache::for_each(const std::function<void(const Pointer&)>& visit) const {
   const std::scoped_lock lock{state_->mutex};
-  for (const auto& [key, object] : state_->objects) visit(object);
+  for (const Pointer& object : state_->objects.all()) visit(object);
 }
 
 }  // namespace stepdown::kube
