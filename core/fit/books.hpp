@@ -28,6 +28,7 @@ struct Books {
   Storage storage;
   StaticFilters static_filters;
   std::vector<Change> journal;
+  std::int32_t lowest_priority = INT32_MAX;
 };
 
 }  // namespace stepdown

@@ -57,7 +57,27 @@ void vacate(Books& books, NodeId node, std::size_t position) {
 }
 
 void seat_last(Books& books, const Pod& pod, NodeId node) {
+  books.lowest_priority = std::min(books.lowest_priority, pod.spec->priority);
   occupy(books, node, books.census.add_seat(pod, node), books.slots[node].pods.size());
+}
+
+void sort_by_name(Slot& slot) {
+  struct Entry {
+    const Pod* pod;
+    SeatId seat;
+  };
+  std::vector<Entry> entries;
+  entries.reserve(slot.pods.size());
+  for (std::size_t at = 0; at < slot.pods.size(); ++at) {
+    __builtin_prefetch(slot.pods[at]);
+    entries.push_back({slot.pods[at], slot.seats[at]});
+  }
+  for (const Pod* pod : slot.pods) __builtin_prefetch(pod->name.data());
+  const auto name_of = [](const Entry& entry) { return std::tie(entry.pod->ns, entry.pod->name); };
+  if (std::ranges::is_sorted(entries, {}, name_of)) return;
+  std::ranges::sort(entries, {}, name_of);
+  std::ranges::transform(entries, slot.pods.begin(), &Entry::pod);
+  std::ranges::transform(entries, slot.seats.begin(), &Entry::seat);
 }
 
 void lift_at(Books& books, NodeId node, std::size_t position) {
@@ -74,16 +94,11 @@ Ledger::Ledger(const Objects& objects) : books_(std::make_unique<Books>(objects)
   books_->slots.reserve(nodes.size());
   for (const NodePtr& each : nodes) append_node(*books_, each, each->name);
 
-  std::vector<std::vector<const Pod*>> bound(size());
+  // In the order given, in which the pods lie in memory and replicas are neighbours. The census keeps to it as well.
   for (const PodPtr& pod : objects.pods) {
-    if (const auto home = find(pod->node); home && !pod->finished()) bound[*home].push_back(pod.get());
+    if (const auto home = find(pod->node); home && !pod->finished()) seat_last(*books_, *pod, *home);
   }
-  for (NodeId id = 0; id < size(); ++id) {
-    std::ranges::sort(bound[id], {}, [](const Pod* pod) { return std::tie(pod->ns, pod->name); });
-    books_->slots[id].pods.reserve(bound[id].size());
-    books_->slots[id].seats.reserve(bound[id].size());
-    for (const Pod* pod : bound[id]) seat_last(*books_, *pod, id);
-  }
+  for (Slot& slot : books_->slots) sort_by_name(slot);
 }
 
 Ledger::Ledger(Ledger&&) noexcept = default;
@@ -95,6 +110,7 @@ const Node& Ledger::node(NodeId node) const { return *books_->slots[node].node; 
 bool Ledger::present(NodeId node) const { return books_->slots[node].present; }
 std::span<const Pod* const> Ledger::pods_on(NodeId node) const { return books_->slots[node].pods; }
 const Resources& Ledger::free(NodeId node) const { return books_->slots[node].free; }
+std::int32_t Ledger::lowest_priority() const { return books_->lowest_priority; }
 
 std::optional<NodeId> Ledger::find(const Symbol& name) const {
   const NodeId* id = name.empty() ? nullptr : find_in(books_->ids, identity(name));

@@ -64,6 +64,8 @@ class Ledger {
   [[nodiscard]] std::span<const Pod* const> pods_on(NodeId node) const;
   // Allocatable less requests, so below zero on an overfull node.
   [[nodiscard]] const Resources& free(NodeId node) const;
+  // Of all the pods that it has ever held.
+  [[nodiscard]] std::int32_t lowest_priority() const;
 
   // Its name must be new. It has the volume attach limits of the node named `modelled_on`.
   NodeId add_node(NodePtr node, const Symbol& modelled_on = {});

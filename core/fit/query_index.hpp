@@ -4,6 +4,8 @@
 #include <array>
 #include <vector>
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "core/fit/identity.hpp"
 #include "core/fit/pod_query.hpp"
 
@@ -18,9 +20,11 @@ class QueryIndex {
     for (const Symbol& ns : query.namespaces()) {
       const Requirement* anchor = least_used_anchor(query, ns);
       if (anchor == nullptr) {
-        entries_[{identity(ns)}].push_back(entry);
+        unanchored_[identity(ns)].push_back(entry);
         continue;
       }
+      labels_.insert(identity(anchor->key));
+      spans_namespaces_ = spans_namespaces_ || ns.empty();
       for (const Symbol& value : anchor->values) entries_[key(ns, anchor->key, value)].push_back(entry);
     }
   }
@@ -28,16 +32,17 @@ class QueryIndex {
   // Visits each entry at most once.
   template <class Visit>
   void for_each_candidate(const Pod& pod, const Visit& visit) const {
-    if (entries_.empty()) return;
-    const auto visit_all = [&](const Key& where) {
-      if (const auto* entries = find_in(entries_, where)) std::ranges::for_each(*entries, visit);
+    if (entries_.empty() && unanchored_.empty()) return;
+    const auto visit_all = [&](const std::vector<Entry>* entries) {
+      if (entries != nullptr) std::ranges::for_each(*entries, visit);
     };
-    const auto visit_namespace = [&](const Symbol& ns) {
-      visit_all({identity(ns)});
-      for (const auto& [label, value] : *pod.labels) visit_all(key(ns, label, value));
-    };
-    visit_namespace({});
-    if (!pod.ns.empty()) visit_namespace(pod.ns);
+    visit_all(find_in(unanchored_, identity({})));
+    if (!pod.ns.empty()) visit_all(find_in(unanchored_, identity(pod.ns)));
+    for (const auto& [label, value] : *pod.labels) {
+      if (!labels_.contains(identity(label))) continue;
+      if (spans_namespaces_) visit_all(find_in(entries_, key({}, label, value)));
+      if (!pod.ns.empty()) visit_all(find_in(entries_, key(pod.ns, label, value)));
+    }
   }
 
  private:
@@ -60,6 +65,10 @@ class QueryIndex {
   }
 
   ByIdentities<3, std::vector<Entry>> entries_;
+  ByIdentity<std::vector<Entry>> unanchored_;  // by namespace
+  // These two spare look-ups in `entries_`, which is too large to stay in the processor's cache.
+  boost::unordered_flat_set<Identity> labels_;
+  bool spans_namespaces_ = false;
 };
 
 }  // namespace stepdown

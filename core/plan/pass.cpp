@@ -69,8 +69,8 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   plan.scale_up = plan_scale_up(objects, ledger, plan.cluster, displaced, memory.up, policy.up, policy.cluster, now);
   const auto pinned = waiting_pinned(plan.scale_up, ledger);
   if (plan.halt) memory.down.spare.emplace();  // no timer runs while we stand still
-  plan.nodes =
-      judge_nodes({objects, plan.cluster, displaced, pinned, now}, ledger, memory.down, policy.down, policy.cluster);
+  plan.nodes = judge_nodes({objects, plan.cluster, displaced, pinned, now}, std::move(ledger), memory.down, policy.down,
+                           policy.cluster);
   plan.retaints = plan_taints(plan.nodes, policy.down, plan.halt.has_value());
   if (!policy.down.delays_per_group) plan.cooldown = memory.down.cooldown({}, policy.down, now);
 

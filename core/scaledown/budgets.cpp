@@ -7,13 +7,14 @@ namespace stepdown {
 Budgets::Budgets(const All<DisruptionBudget>& budgets) {
   for (const auto& budget : budgets) {
     if (!budget->selector) continue;
-    namespaces_[budget->ns].accounts.push_back({budget->name, &*budget->selector, budget->disruptions_allowed});
+    namespaces_[identity(budget->ns)].accounts.push_back(
+        {budget->name, &*budget->selector, budget->disruptions_allowed});
   }
   for (auto& [ns, held] : namespaces_) std::ranges::sort(held.accounts, {}, &Account::name);
 }
 
 std::span<Budgets::Account* const> Budgets::covering(const Pod& pod) {
-  const auto held = namespaces_.find(pod.ns);
+  const auto held = namespaces_.find(identity(pod.ns));
   if (held == namespaces_.end()) return {};
   const auto [entry, is_new] = held->second.by_labels.try_emplace(pod.labels);
   if (is_new) {

@@ -2,9 +2,9 @@
 
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "core/fit/identity.hpp"
 #include "core/model/objects.hpp"
 #include "core/scaledown/verdict.hpp"
 
@@ -30,12 +30,12 @@ class Budgets {
  private:
   struct InNamespace {
     std::vector<Account> accounts;
-    std::unordered_map<Shared<Labels>, std::vector<Account*>> by_labels;
+    boost::unordered_flat_map<Shared<Labels>, std::vector<Account*>> by_labels;
   };
 
   void add(std::span<const Pod* const> pods, int amount);
 
-  std::unordered_map<Symbol, InNamespace> namespaces_;
+  ByIdentity<InNamespace> namespaces_;
 };
 
 }  // namespace stepdown

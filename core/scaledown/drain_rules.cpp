@@ -4,11 +4,14 @@ namespace stepdown {
 namespace {
 
 const Symbol kSystemNamespace = "kube-system";
+const Symbol kReplicaSet = "ReplicaSet";
+const Symbol kReplicationController = "ReplicationController";
+const Symbol kStatefulSet = "StatefulSet";
+const Symbol kDaemonSet = "DaemonSet";
+const Symbol kJob = "Job";
 
-bool is_replica_set(const Symbol& kind) { return kind.str() == "ReplicaSet" || kind.str() == "ReplicationController"; }
-bool replaces_pods(const Symbol& kind) {
-  return is_replica_set(kind) || kind.str() == "StatefulSet" || kind.str() == "Job";
-}
+bool is_replica_set(const Symbol& kind) { return kind == kReplicaSet || kind == kReplicationController; }
+bool replaces_pods(const Symbol& kind) { return is_replica_set(kind) || kind == kStatefulSet || kind == kJob; }
 
 }  // namespace
 
@@ -36,8 +39,9 @@ std::optional<Block> protection(const Pod& pod, Time now) {
 DrainRules::DrainRules(const All<Workload>& workloads, Budgets& budgets, const DrainPolicy& policy,
                        std::int32_t expendable_cutoff, Time now)
     : budgets_(budgets), policy_(policy), expendable_cutoff_(expendable_cutoff), now_(now) {
-  workloads_.reserve(workloads.size());
-  for (const auto& workload : workloads) workloads_.emplace(workload->name, workload.get());
+  replicas_.reserve(workloads.size());
+  for (const auto& each : workloads)
+    replicas_[{identity(each->kind), identity(each->ns), identity(each->name)}] = each->replicas;
 }
 
 Fate DrainRules::fate_of(const Pod& pod) const {
@@ -57,20 +61,18 @@ Fate DrainRules::fate_of(const Pod& pod) const {
 std::optional<Blocker> DrainRules::check_owner(const Pod& pod) const {
   const std::optional<Owner>& owner = pod.traits->controller;
   if (!policy_.skip_custom_controllers || !owner) return std::nullopt;
-  if (!replaces_pods(owner->kind) && owner->kind.str() != "DaemonSet") return std::nullopt;
+  if (!replaces_pods(owner->kind) && owner->kind != kDaemonSet) return std::nullopt;
 
   const auto blocked = [&](Block block) {
     return Blocker{&pod, block, fmt::format("{} {}", owner->kind, owner->name)};
   };
-  for (auto [entry, end] = workloads_.equal_range(owner->name); entry != end; ++entry) {
-    const Workload& workload = *entry->second;
-    if (workload.ns != pod.ns || workload.kind != owner->kind) continue;
-    if (workload.replicas < policy_.min_replicas && is_replica_set(workload.kind)) {
-      return blocked(Block::MinReplicasReached);
-    }
-    return std::nullopt;
+  const std::int32_t* replicas =
+      find_in(replicas_, std::array{identity(owner->kind), identity(pod.ns), identity(owner->name)});
+  if (replicas == nullptr && policy_.owners_at_hand) return blocked(Block::ControllerNotFound);
+  if (replicas != nullptr && *replicas < policy_.min_replicas && is_replica_set(owner->kind)) {
+    return blocked(Block::MinReplicasReached);
   }
-  return policy_.owners_at_hand ? std::optional{blocked(Block::ControllerNotFound)} : std::nullopt;
+  return std::nullopt;
 }
 
 std::optional<Blocker> DrainRules::check_unannotated(const Pod& pod) const {

@@ -3,7 +3,6 @@
 // What a drain would mean for one pod. The first rule that applies decides.
 
 #include <optional>
-#include <unordered_map>
 #include <variant>
 
 #include "core/scaledown/budgets.hpp"
@@ -41,7 +40,7 @@ class DrainRules {
   [[nodiscard]] std::optional<Blocker> check_unannotated(const Pod& pod) const;
   [[nodiscard]] std::optional<Blocker> check_eviction(const Pod& pod) const;
 
-  std::unordered_multimap<Symbol, const Workload*> workloads_;  // by name
+  ByIdentities<3, std::int32_t> replicas_;  // of each workload, by kind, namespace and name
   Budgets& budgets_;
   const DrainPolicy& policy_;
   std::int32_t expendable_cutoff_;

@@ -38,7 +38,6 @@ class Planner {
   }
 
   std::vector<NodeVerdict> plan() && {
-    const Ledger::Mark before = ledger_.mark();
     const std::vector<NodeId> drains = drain_candidates();
     const std::vector<NodeId> retirements = policy_.retire ? retirement_candidates() : std::vector<NodeId>{};
     Relocator relocator{ledger_, destinations(drains, retirements), memory_.hints};
@@ -50,7 +49,6 @@ class Planner {
 
     collect_moves(relocator);
     memory_.hints = relocator.hints();
-    ledger_.rollback(before);
     return std::move(verdicts_);
   }
 
@@ -236,6 +234,7 @@ std::vector<const Pod*> clear_leavers(Ledger& ledger, const ClusterState& cluste
       });
       ledger.remove_node(id);
     }
+    if (ledger.lowest_priority() >= cutoff) continue;
     for (std::size_t at = ledger.pods_on(id).size(); at-- > 0;) {
       const Pod& pod = *ledger.pods_on(id)[at];
       if (pod.spec->priority < cutoff && is_negligible(pod, cutoff, now)) ledger.lift(pod, id);
@@ -244,7 +243,7 @@ std::vector<const Pod*> clear_leavers(Ledger& ledger, const ClusterState& cluste
   return displaced;
 }
 
-std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory,
+std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger ledger, ScaleDownMemory& memory,
                                      const ScaleDownPolicy& policy, const ClusterPolicy& cluster_policy) {
   if (!memory.spare) memory.restore_timers(situation.objects.nodes, policy.timer_ttl, situation.now);
   std::vector<NodeVerdict> verdicts = Planner{situation, ledger, memory, policy, cluster_policy}.plan();

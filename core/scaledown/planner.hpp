@@ -26,9 +26,9 @@ struct Situation {
   Time now;
 };
 
-// The ledger has had its leavers cleared and its pending pods charged, and is left as it was.
+// The ledger has had its leavers cleared and its pending pods charged.
 // The verdicts are in name order, and their timers go into the memory.
-[[nodiscard]] std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory,
+[[nodiscard]] std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger ledger, ScaleDownMemory& memory,
                                                    const ScaleDownPolicy& policy, const ClusterPolicy& cluster_policy);
 
 }  // namespace stepdown

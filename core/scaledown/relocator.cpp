@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/fit/prefetch.hpp"
+
 namespace stepdown {
 namespace {
 
@@ -76,6 +78,7 @@ const Pod* Relocator::place_all(std::span<const Pod* const> pods, const std::fun
 const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods,
                                const std::function<bool(const Pod&)>& excuse) {
   std::ranges::copy(guests(node), std::back_inserter(pods));
+  prefetch(pods);
   sort_largest_first(pods, ledger_.node(node).allocatable);
   const Ledger::Mark before = ledger_.mark();
   touched_ = {node};

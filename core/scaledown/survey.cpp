@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/cluster/marks.hpp"
+#include "core/fit/prefetch.hpp"
 #include "core/model/overloaded.hpp"
 #include "core/scaledown/utilization.hpp"
 
@@ -62,6 +63,7 @@ std::vector<const Pod*> Survey::evictions() const {
 }
 
 Survey Surveyor::survey(const Node& node, std::span<const Pod* const> pods) const {
+  prefetch(pods);
   const NodeSettings settings = settings_for(node, cluster, policy);
   const bool ready = cluster.of(node).readiness == Readiness::Ready;
   std::vector<const Pod*> own;

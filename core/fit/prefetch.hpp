@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "core/model/pod.hpp"
+
+namespace stepdown {
+
+// A large cluster's pods are in no processor cache, and waiting for them one by one is most of a pass. This asks for
+// a node's pods all at once, and then for what they point to.
+void prefetch(std::span<const Pod* const> pods);
+
+}  // namespace stepdown
