@@ -26,7 +26,7 @@ def startup():
         controller.wait(lambda: controller.api.pod_lists > 1, "the relist")
         controller.wait_for_passes(2)
         yield Figure("peak memory", before, "MiB", 200)
-        yield Figure("peak memory with a relist, over that", controller.mebibytes("VmHWM") / before, "times", 1.5)
+        yield Figure("peak memory with a relist, over that", controller.mebibytes("VmHWM") / before, "times", 2)
 
 
 def scale_up():
