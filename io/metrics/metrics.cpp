@@ -1,5 +1,9 @@
 #include "io/metrics/metrics.hpp"
 
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>

@@ -1,6 +1,10 @@
 // Plans for random clusters, carried out on the naive model of the scheduler.
 
+#include <algorithm>
+#include <bit>
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "core/plan/pass.hpp"
 #include "tests/unit/support/naive_fit.hpp"
