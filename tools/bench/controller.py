@@ -1,45 +1,49 @@
 """The real controller on a generated cluster, and what it costs."""
 
 import os
-import re
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
-
-from api_server import ApiServer
+from typing import Callable, Iterator, Sequence
 
 from tools.harness import Server
 
+from .api_server import ApiServer
+from .clusters import Cluster
+
 
 class Controller(Server):
-    def __init__(self, api, folder, flags):
+    def __init__(self, api: ApiServer, folder: Path, flags: Sequence[str]) -> None:
         self.api = api
         (folder / "kubeconfig").write_text(api.kubeconfig())
         super().__init__(["controller", f"--kubeconfig={folder / 'kubeconfig'}", "--dry-run", "--leader-elect=false",
                           "--write-status-configmap=false", "--frequent-loops-enabled=false", *flags], folder, None)
 
-    def processor_seconds(self):
+    def processor_seconds(self) -> float:
         fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def mebibytes(self, which):
+    def mebibytes(self, which: str) -> float:
         """VmRSS for the memory that is resident now, or VmHWM for its peak."""
-        return int(re.search(rf"{which}:\s*(\d+)", Path(f"/proc/{self.child.pid}/status").read_text())[1]) / 1024
+        return int(Path(f"/proc/{self.child.pid}/status").read_text().partition(f"{which}:")[2].split()[0]) / 1024
 
-    def passes(self):
+    def passes(self) -> float:
         return self.metric("cluster_autoscaler_function_duration_seconds_count", function="main")
 
-    def wait(self, condition, what):
+    def wait(self, condition: Callable[[], bool], what: str) -> None:
         """Asks seldom, because every answer costs the controller time."""
-        self.wait_until(lambda: time.sleep(0.15) or condition(), what, seconds=600)
+        def after_a_pause() -> bool:
+            time.sleep(0.15)
+            return condition()
+        self.wait_until(after_a_pause, what, seconds=600)
 
-    def wait_for_passes(self, count):
+    def wait_for_passes(self, count: int) -> None:
         """Returns just after one has ended."""
         wanted = self.passes() + count
         self.wait(lambda: self.passes() >= wanted, "more passes")
 
-    def seconds_a_pass(self, passes=10):
+    def seconds_a_pass(self, passes: int) -> float:
         """Of processor time, which other work on the machine changes little."""
         self.wait_for_passes(2)
         before, spent = self.passes(), self.processor_seconds()
@@ -48,7 +52,7 @@ class Controller(Server):
 
 
 @contextmanager
-def controller_on(cluster, *flags):
+def controller_on(cluster: Cluster, *flags: str) -> Iterator[Controller]:
     """Has made its first pass."""
     with tempfile.TemporaryDirectory(prefix="stepdown-") as folder, ApiServer(cluster) as api:
         controller = Controller(api, Path(folder), flags)

@@ -5,14 +5,18 @@ import queue
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Sequence
 from urllib.parse import parse_qsl, urlsplit
+
+from .clusters import Cluster, Item
 
 
 class Handler(BaseHTTPRequestHandler):
+    server: "ApiServer"
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         url = urlsplit(self.path)
         plural, query = url.path.rpartition("/")[2], dict(parse_qsl(url.query))
         if "watch" in query:
@@ -20,7 +24,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.list([] if "labelSelector" in query else self.server.cluster[plural], query)
 
-    def list(self, items, query):
+    def list(self, items: Sequence[Item], query: dict[str, str]) -> None:
         start = int(query.get("continue", 0))
         end = start + int(query["limit"])
         metadata = json.dumps({"resourceVersion": "1", "continue": str(end) if end < len(items) else ""})
@@ -33,7 +37,7 @@ class Handler(BaseHTTPRequestHandler):
         if items is self.server.cluster["pods"] and end >= len(items):
             self.server.pod_lists += 1
 
-    def watch(self, events, seconds):
+    def watch(self, events: queue.Queue[bytes], seconds: int) -> None:
         self.send_response(200)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
@@ -46,13 +50,13 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"%x\r\n%s\r\n" % (len(lines), lines))
         self.wfile.write(b"0\r\n\r\n")
 
-    def handle(self):
+    def handle(self) -> None:
         try:
             super().handle()
         except ConnectionError:
             pass  # the controller has been stopped
 
-    def log_message(self, *_):
+    def log_message(self, format: str, *args: object) -> None:
         pass
 
 
@@ -64,25 +68,25 @@ class ApiServer(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, cluster):
+    def __init__(self, cluster: Cluster) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.cluster = cluster
         self.pod_lists = 0  # complete ones
-        self.pod_events = queue.Queue(maxsize=4)
+        self.pod_events: queue.Queue[bytes] = queue.Queue(maxsize=4)
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def __exit__(self, *details):
+    def __exit__(self, *details: Any) -> None:
         self.shutdown()
         super().__exit__(*details)
 
-    def announce(self, events):
+    def announce(self, events: Sequence[tuple[str, Item]]) -> None:
         lines = "".join(f'{{"type":"{kind}","object":{pod.on_the_wire()}}}\n' for kind, pod in events)
         self.pod_events.put(lines.encode(), timeout=120)
 
-    def force_relist(self):
+    def force_relist(self) -> None:
         self.pod_events.put(EXPIRED)
 
-    def kubeconfig(self):
+    def kubeconfig(self) -> str:
         return json.dumps({
             "current-context": "bench",
             "contexts": [{"name": "bench", "context": {"cluster": "bench"}}],

@@ -7,17 +7,24 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-
-import clusters
-from controller import controller_on
+from typing import Callable, Iterator, NamedTuple
 
 from tools.harness import stepdown_program
 
+from . import clusters
+from .controller import controller_on
+
 LARGEST = 5000
-Figure = collections.namedtuple("Figure", "what value unit limit", defaults=["", None])
 
 
-def startup():
+class Figure(NamedTuple):
+    what: str
+    value: float
+    unit: str = ""
+    limit: float | None = None
+
+
+def startup() -> Iterator[Figure]:
     with controller_on(clusters.services(LARGEST), "--scan-interval=1s") as controller:
         yield Figure("processor time to the first verdict", controller.processor_seconds(), "s", 5)
         controller.wait_for_passes(3)
@@ -29,7 +36,7 @@ def startup():
         yield Figure("peak memory with a relist, over that", controller.mebibytes("VmHWM") / before, "times", 2)
 
 
-def scale_up():
+def scale_up() -> Iterator[Figure]:
     cluster = clusters.services(500)
     cluster["pods"] += [clusters.build(number, template=clusters.PENDING_BUILD, millicores=1000 + number % 100 * 70)
                         for number in range(10_000)]
@@ -47,7 +54,7 @@ def scale_up():
     yield Figure("groups grown", len(status["scaleUp"]))
 
 
-def dump():
+def dump() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="stepdown-") as folder:
         path = Path(folder) / "dump.json"
         with path.open("w") as file:
@@ -64,9 +71,10 @@ def dump():
     yield Figure("peak memory", kibibytes / 1024, "MiB", 1536)
 
 
-def churn():
+def churn() -> Iterator[Figure]:
     nodes, at_once, batch = 500, 10_000, 200
-    running, memory = collections.deque(), {}
+    running: collections.deque[clusters.Item] = collections.deque()
+    memory = {}
     with controller_on(clusters.nodes_only(nodes)[0], "--retire-nodes", "--scan-interval=1s") as controller:
         for first in range(0, 1_000_000, batch):
             begun = [clusters.build(number, f"node-{number % nodes}") for number in range(first, first + batch)]
@@ -80,8 +88,8 @@ def churn():
     yield Figure("peak memory after 1,000,000, over that", memory[1_000_000] / memory[200_000], "times", 1.1)
 
 
-def growth_of(shape):
-    def measure():
+def growth_of(shape: Callable[[int], clusters.Cluster]) -> Callable[[], Iterator[Figure]]:
+    def measure() -> Iterator[Figure]:
         seconds, memory = {}, {}
         for nodes, passes in [(LARGEST // 10, 30), (LARGEST, 8)]:
             with controller_on(shape(nodes), "--retire-nodes", "--scan-interval=500ms") as controller:
@@ -103,7 +111,7 @@ BENCHMARKS = {
 }
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="any of " + ", ".join(BENCHMARKS) + "; by default all")
     names = parser.parse_args().names or BENCHMARKS

@@ -4,8 +4,9 @@ import json
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any, Callable
 
-from tools.harness import objects
+from tools.harness import Json, objects
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -15,7 +16,7 @@ THEN = "2025-01-01T00:00:00Z"
 class Template:
     """A manifest in which <name> and the like stand for what differs between its copies."""
 
-    def __init__(self, manifest):
+    def __init__(self, manifest: Json) -> None:
         metadata = {**manifest["metadata"], "uid": "<uid>", "resourceVersion": "1", "creationTimestamp": THEN}
         shown = {**manifest, "metadata": metadata}
         owners = [{"manager": part, "operation": "Update", "fieldsV1": managed_fields({part: manifest[part]})}
@@ -25,10 +26,10 @@ class Template:
         self.from_kubectl = "        " + self._format(shown, indent=4).replace("\n", "\n        ")
 
     @staticmethod
-    def _format(manifest, **layout):
+    def _format(manifest: Json, **layout: Any) -> str:
         return json.dumps(manifest, **layout).replace("<", "%(").replace(">", ")s")
 
-    def copy(self, name, **values):
+    def copy(self, name: str, **values: object) -> "Item":
         digits = f"{random.getrandbits(128):032x}"
         uid = "-".join([digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]])
         return Item(self, {"name": name, "uid": uid, **values})
@@ -37,22 +38,25 @@ class Template:
 @dataclass
 class Item:
     template: Template
-    values: dict
+    values: Json
 
-    def on_the_wire(self):
+    def on_the_wire(self) -> str:
         return self.template.on_the_wire % self.values
 
-    def from_kubectl(self):
+    def from_kubectl(self) -> str:
         return self.template.from_kubectl % self.values
 
 
-def managed_fields(value):
+Cluster = dict[str, list[Item]]  # by the plural of each kind
+
+
+def managed_fields(value: object) -> Json:
     if isinstance(value, list) and all(isinstance(each, dict) for each in value):
         return {f"k:{index}": managed_fields(each) for index, each in enumerate(value)}
     return {f"f:{key}": managed_fields(each) for key, each in value.items()} if isinstance(value, dict) else {}
 
 
-def pod_template(labels, owner_kind, running=True, **spec):
+def pod_template(labels: dict[str, str], owner_kind: str, running: bool = True, **spec: Any) -> Template:
     image = "registry.example.com/<ns>/image:2.4.1"
     container = {**objects.container("main", {"cpu": "<millicores>m", "memory": "<mebibytes>Mi"}, {"memory": "8Gi"}),
                  "image": image, "env": [{"name": f"OPTION_{index}", "value": "<name>"} for index in range(5)],
@@ -72,7 +76,7 @@ def pod_template(labels, owner_kind, running=True, **spec):
     return Template(objects.owned(pod, owner))
 
 
-def on_host_with(labels):
+def on_host_with(labels: dict[str, str]) -> Json:
     return {REQUIRED: [{"topologyKey": HOST, "labelSelector": {"matchLabels": labels}}]}
 
 
@@ -95,11 +99,11 @@ REPLICA_SET = Template(objects.replica_set("<name>", "<ns>", replicas=30))
 BUDGET = Template({**objects.budget("<name>", "<ns>", maxUnavailable=15), "status": {"disruptionsAllowed": 15}})
 
 
-def namespace(number):
+def namespace(number: int) -> str:
     return f"team-{number % 50}"
 
 
-def build(number, node="", template=BUILD, run=None, **size):
+def build(number: int, node: str = "", template: Template = BUILD, run: int | None = None, **size: int) -> Item:
     """It has its own name, labels and owner, and one of 4,000 sizes."""
     run = number if run is None else run
     size = {"millicores": 100 + number * 7 % 800, "mebibytes": 128 + number * 13 % 2000, **size}
@@ -107,15 +111,15 @@ def build(number, node="", template=BUILD, run=None, **size):
                          task=f"task-{number % 20}", run=f"run-{run}", **size)
 
 
-def nodes_only(nodes):
-    """Each kind's objects by its plural; and each node with the number of pods to put on it. Two in five are light."""
+def nodes_only(nodes: int) -> tuple[Cluster, dict[str, int]]:
+    """The cluster, and each node with the number of pods to put on it. Two in five are light."""
     random.seed(1)
     loads = {f"node-{index}": 8 if index % 5 < 2 else 44 + index % 5 // 4 * 2 for index in range(nodes)}
     made = [NODE.copy(name, zone=f"zone-{index % 3}") for index, name in enumerate(loads)]
     return defaultdict(list, nodes=made), loads
 
 
-def replicas(nodes, template_of):
+def replicas(nodes: int, template_of: Callable[[int], Template]) -> Cluster:
     cluster, loads = nodes_only(nodes)
     cluster["replicasets"] = [REPLICA_SET.copy(f"app-{app}", ns=namespace(app)) for app in range(nodes)]
     cluster["poddisruptionbudgets"] = [BUDGET.copy(f"app-{app}", ns=namespace(app)) for app in range(0, nodes, 10)]
@@ -127,15 +131,15 @@ def replicas(nodes, template_of):
     return cluster
 
 
-def services(nodes):
+def services(nodes: int) -> Cluster:
     return replicas(nodes, lambda app: {1: REPLICA_APART, 2: REPLICA_SPREAD}.get(app % 10, REPLICA))
 
 
-def anti_affinity(nodes):
+def anti_affinity(nodes: int) -> Cluster:
     return replicas(nodes, lambda app: REPLICA_APART)
 
 
-def builds(nodes):
+def builds(nodes: int) -> Cluster:
     cluster, loads = nodes_only(nodes)
     seats = [node for node, load in loads.items() for _ in range(load)]
     random.shuffle(seats)
@@ -143,7 +147,7 @@ def builds(nodes):
     return cluster
 
 
-def pipelines(nodes):
+def pipelines(nodes: int) -> Cluster:
     cluster, loads = nodes_only(nodes)
     seats = [node for node, load in loads.items() for _ in range(load // 2)]
     random.shuffle(seats)
