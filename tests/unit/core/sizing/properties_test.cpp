@@ -18,8 +18,8 @@ class Generator {
   explicit Generator(std::uint32_t seed) : random_(seed) {}
 
   Case make() {
-    std::vector<LimitRange> ranges{range()};
-    if (one_in(4)) ranges.push_back(range());
+    std::vector<LimitRange> ranges(one_in(4) ? 2 : 1);
+    for (LimitRange& each : ranges) each = range();
     PodContainers typed;
     for (int i = pick({1, 2, 3, 7}); i > 0; --i) typed.containers.push_back(container("step-x"));
     if (one_in(3)) typed.containers.push_back(container("sidecar"));
