@@ -1,5 +1,6 @@
 #include "tests/simulation/scenario.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/cluster/marks.hpp"
@@ -18,18 +19,15 @@ constexpr Duration kLongestSettling = 7 * 24h;
 void let_settle(World& world, const Kubernetes& kubernetes) {
   world.faults = {};
   const Time began = world.clock.now();
-  const auto busy = [&] {
-    return world.clock.now() - std::max(world.last_write, began) < kSilence ||
-           std::ranges::any_of(
-               kubernetes.pods().all(),
-               [&](const auto& entry) {
-                 const NodePtr node = kubernetes.nodes().find(entry.second->node.str());
-                 return node && node->ready && is_build(*entry.second) && !is_affinity_assistant(*entry.second);
-               });
+  const auto is_working = [&](const auto& entry) {
+    const Pod& pod = *entry.second;
+    const NodePtr node = kubernetes.nodes().find(pod.node.str());
+    return node && node->ready && is_build(pod) && !is_affinity_assistant(pod);
   };
-  while (busy()) {
+  for (Time last_build = began; world.clock.now() - std::max(world.last_write, last_build) < kSilence;) {
     if (world.clock.now() - began > kLongestSettling) return world.promise_broken("the cluster never settled");
     world.clock.run_for(10min);
+    if (std::ranges::any_of(kubernetes.pods().all(), is_working)) last_build = world.clock.now();
   }
 }
 
