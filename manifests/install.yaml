@@ -160,7 +160,7 @@ rules:
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [stepdown-controller]
+    resourceNames: ["stepdown-controller"]
     verbs: [get, update]
   - apiGroups: [""]
     resources: [configmaps]
