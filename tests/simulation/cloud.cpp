@@ -46,9 +46,10 @@ void Cloud::execute(const CloudCommand& command, const std::function<void(const 
 
 Outcome Cloud::resize(const Resize& command) {
   NodeGroup& group = group_named(command.group);
-  if (group.target != command.from) return outcome::Outdated{};
+  // As every provider does: a stock-out may have ended since the view was taken.
+  if (group.target != command.from || command.to < live_instances(group)) return outcome::Outdated{};
   group.target = command.to;
-  if (group.target > group.max || group.target < std::max(group.min, live_instances(group))) {
+  if (group.target > group.max || group.target < group.min) {
     world_.promise_broken(fmt::format("{} was resized from {} to {}", group.id, command.from, command.to));
   }
   fill(group.id);
