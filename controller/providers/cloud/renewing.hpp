@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -34,7 +35,7 @@ class Renewing {
     try {
       auto [secret, lifetime] = fetch_(stop);
       secret_ = std::move(secret);
-      expires_at_ = now + lifetime;
+      expires_at_ = now + std::clamp<Duration>(lifetime, 0s, 24h);  // centuries would overflow the clock
     } catch (const Error& error) {
       if (!secret_ || now >= expires_at_) throw;
       log::warn("cannot renew the cloud's credentials yet: {}", error.what());

@@ -116,5 +116,12 @@ TEST_CASE("a credential is kept while it is fresh, and never used past its end")
   CHECK_THROWS_WITH(credential.get({}), "down");
 }
 
+TEST_CASE("a credential that lasts for centuries is fetched once") {
+  int fetched = 0;
+  Renewing<int> credential{[&](const std::stop_token&) { return Expiring<int>{++fetched, 400 * 365 * 24h}; }};
+  CHECK(credential.get({}) == 1);
+  CHECK(credential.get({}) == 1);
+}
+
 }  // namespace
 }  // namespace stepdown
