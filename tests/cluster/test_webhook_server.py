@@ -186,6 +186,8 @@ def test_a_pod_of_a_million_containers_is_admitted_without_being_decoded(webhook
 
 def test_it_answers_with_its_file_descriptors_used_up(webhook, held):
     pid = webhook.server.child.pid
+    if "libubsan" in Path(f"/proc/{pid}/maps").read_text():
+        pytest.skip("this sanitizer probes memory through a pipe, and calls a sound object invalid if it gets none")
     few = len(os.listdir(f"/proc/{pid}/fd")) + 10
     resource.prlimit(pid, resource.RLIMIT_NOFILE, (few, few))
     silent = [held(socket.create_connection(("127.0.0.1", webhook.port))) for _ in range(100)]
