@@ -98,8 +98,8 @@ def growth_of(shape: Callable[[int], clusters.Cluster]) -> Callable[[], Iterator
             yield Figure(f"{nodes} nodes: spare", spare)
             yield Figure(f"{nodes} nodes: a pass", seconds[nodes], "s")
             yield Figure(f"{nodes} nodes: peak memory", memory[nodes], "MiB")
-        # Twice tenfold, because the smaller cluster fits in the processor's cache. Quadratic work would give 100.
-        yield Figure("growth of time", seconds[LARGEST] / seconds[LARGEST // 10], "times", 20)
+        # Over tenfold, because the smaller cluster fits in the processor's cache. Quadratic work would give 100.
+        yield Figure("growth of time", seconds[LARGEST] / seconds[LARGEST // 10], "times", 15)
         yield Figure("growth of memory", memory[LARGEST] / memory[LARGEST // 10], "times", 11)
     return measure
 
