@@ -2,15 +2,9 @@
 
 #include <algorithm>
 
+#include "core/fit/assistant.hpp"
+
 namespace stepdown {
-namespace {
-
-bool selects_affinity_assistant(const PodAffinityTerm& term) {
-  static const Requirement assistant{"app.kubernetes.io/component", Operator::In, {"affinity-assistant"}};
-  return term.selector && std::ranges::count(term.selector->requirements, assistant) > 0;
-}
-
-}  // namespace
 
 PeerFilter::PeerFilter(Census& census, const Pod& pod)
     : spec_(*pod.spec), counts_(census.counts_for(pod)), repellers_(census.repellers_of(pod)) {

@@ -2,22 +2,15 @@
 
 #include <algorithm>
 
+#include "core/fit/assistant.hpp"
+
 namespace stepdown {
-namespace {
 
-bool selects_assistant(const PodAffinityTerm& term) {
-  static const Requirement assistant{"app.kubernetes.io/component", Operator::In, {"affinity-assistant"}};
-  return term.selector &&
-         std::ranges::find(term.selector->requirements, assistant) != term.selector->requirements.end();
-}
-
-}  // namespace
-
-bool follows_assistant(const Pod& pod) { return std::ranges::any_of(pod.spec->affinity, selects_assistant); }
+bool follows_assistant(const Pod& pod) { return std::ranges::any_of(pod.spec->affinity, selects_affinity_assistant); }
 
 Pod& StandIns::copy_unpinned(const Pod& pod) {
   PodSpec spec = *pod.spec;
-  std::erase_if(spec.affinity, selects_assistant);
+  std::erase_if(spec.affinity, selects_affinity_assistant);
   Pod& copy = pods_.emplace_back(pod);
   copy.spec = Shared{std::move(spec)};
   return copy;
