@@ -1,9 +1,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "cli/commands.hpp"
-#include "cli/help.hpp"
-#include "cli/parse.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/flags/help.hpp"
+#include "cli/flags/parse.hpp"
 #include "io/log/log.hpp"
 
 namespace stepdown {

@@ -6,8 +6,9 @@ add_library(common STATIC "${PROJECT_BINARY_DIR}/common.cpp")
 target_include_directories(common PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(common PUBLIC fmt::fmt)
 target_precompile_headers(common PRIVATE
-  <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
-  <random> <ranges> <set> <span> <sstream> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+  <algorithm> <array> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <future> <list> <map>
+  <memory> <mutex> <numeric> <optional> <random> <ranges> <set> <span> <sstream> <string> <thread> <unordered_map>
+  <unordered_set> <variant> <vector> <fmt/format.h>)
 
 if(BUILD_TESTING)
   file(GLOB support_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/unit/support/*.cpp")

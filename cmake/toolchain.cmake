@@ -2,6 +2,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+# Reading the headers is most of a file's compile time, so each folder is one translation unit. The names in its
+# files' anonymous namespaces must therefore differ.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each folder as one translation unit")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # Designated initializers leave fields at their defaults on purpose, which GCC 12 reports as missing.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor -Werror
                     -Wno-missing-field-initializers -fstack-protector-strong)

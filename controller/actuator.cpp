@@ -7,7 +7,7 @@
 namespace stepdown {
 namespace {
 
-constexpr auto kTaintLane = "taints";
+constexpr auto kTaintQueue = "taints";
 
 }  // namespace
 
@@ -19,18 +19,18 @@ void Actuator::carry_out(const Plan& plan) {
   called_off_ = plan.calls_off_removals();
   for (const CloudCommand& command : plan.commands()) send(command);
   for (const RemovalOrder& order : plan.removals) remove(order);
-  lanes_.clear(kTaintLane);  // this plan knows better than the last
+  queues_.clear(kTaintQueue);  // this plan knows better than the last
   for (const Retaint& each : plan.retaints) retaint(each);
 }
 
 void Actuator::send(const CloudCommand& command) {
-  lanes_.post("group " + group_of(command).str(), [this, command](const std::stop_token& stop) {
+  queues_.post("group " + group_of(command).str(), [this, command](const std::stop_token& stop) {
     report(answer::Cloud{command, may_write_() ? provider_->execute(command, stop) : outcome::Outdated{}});
   });
 }
 
 void Actuator::remove(const RemovalOrder& order) {
-  lanes_.post("node " + order.node.str(), [this, order](const std::stop_token& stop) {
+  queues_.post("node " + order.node.str(), [this, order](const std::stop_token& stop) {
     const Remover remover{client_,
                           *provider_,
                           policy_.down.removal.cordon,
@@ -45,7 +45,7 @@ void Actuator::remove(const RemovalOrder& order) {
 }
 
 void Actuator::retaint(const Retaint& retaint) {
-  lanes_.post(kTaintLane, [this, retaint](const std::stop_token& stop) {
+  queues_.post(kTaintQueue, [this, retaint](const std::stop_token& stop) {
     try {
       if (may_write_()) edit_node(client_, retaint.node, {retaint.changes}, {stop});
     } catch (const std::exception& error) {

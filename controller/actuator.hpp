@@ -5,9 +5,9 @@
 #include <variant>
 #include <vector>
 
-#include "controller/lanes.hpp"
 #include "controller/options.hpp"
 #include "io/kube/events.hpp"
+#include "io/os/task_queues.hpp"
 
 namespace stepdown {
 
@@ -55,7 +55,7 @@ class Actuator {
   std::atomic<bool> called_off_ = false;
   std::mutex mutex_;
   std::vector<Answer> answers_;
-  Lanes lanes_;  // last, so that its tasks end before what they use
+  TaskQueues queues_;  // last, so that its tasks end before what they use
 };
 
 }  // namespace stepdown

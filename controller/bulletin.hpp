@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "controller/report.hpp"
+#include "controller/reporting/report.hpp"
 #include "io/os/clock.hpp"
 
 namespace stepdown {

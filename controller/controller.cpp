@@ -7,7 +7,7 @@
 #include "controller/bulletin.hpp"
 #include "controller/leadership.hpp"
 #include "controller/priorities.hpp"
-#include "controller/publisher.hpp"
+#include "controller/reporting/publisher.hpp"
 #include "controller/watches.hpp"
 #include "core/model/error.hpp"
 #include "io/log/log.hpp"

@@ -14,7 +14,7 @@ using kube::resources::kNodes;
 
 constexpr int kNotFound = 404;
 constexpr int kConflict = 409;
-constexpr int kMostAttempts = 8;
+constexpr int kMaxAttempts = 8;
 
 // A merge patch, or null if the node is already as wanted. Other taints keep fields that our model does not have.
 Value patch_for(const Value& node, const NodeEdit& edit) {
@@ -62,7 +62,7 @@ bool edit_node(const kube::Client& client, const Symbol& name, const NodeEdit& e
     patch["metadata"]["resourceVersion"] = node.at("metadata").at("resourceVersion");
     const kube::Reply written = client.patch(kNodes.path(name.str()), kube::Patch::Merge, patch.dump(), call);
     if (written.status == kNotFound) return false;
-    if (written.status == kConflict && attempt < kMostAttempts) continue;
+    if (written.status == kConflict && attempt < kMaxAttempts) continue;
     written.expect_ok(fmt::format("change the taints of {}", name));
     return true;
   }
@@ -79,7 +79,7 @@ All<Pod> list_pods_on(const kube::Client& client, const Symbol& node, const kube
   All<Pod> pods;
   client.list(
       kube::resources::kPods.with_fields("spec.nodeName=" + node.str()),
-      [&](Json pod) { pods.push_back(std::make_shared<const Pod>(decode_pod_or_stand_in(pod))); }, call);
+      [&](Json pod) { pods.push_back(std::make_shared<const Pod>(decode_pod_leniently(pod))); }, call);
   return pods;
 }
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "controller/providers/provider.hpp"
-#include "core/plan/pass.hpp"
+#include "controller/providers/api/provider.hpp"
+#include "core/loop/pass.hpp"
 #include "io/kube/client.hpp"
 #include "io/kube/election.hpp"
 #include "io/net/url.hpp"

@@ -30,12 +30,12 @@ class Steps {
 
   [[nodiscard]] bool interrupted() const { return stop_.stop_requested() || remover_.called_off(); }
 
-  RemovalStep operator()(step::Mark) const {
+  RemovalStep operator()(step::TaintAndCordon) const {
     const NodeEdit edit{{{kDeletionTaint, wall_now()}}, remover_.cordon ? Cordon::Set : Cordon::Leave, order_.node_uid};
     return removal_.marked(fault_of([&] { edit_node(remover_.client, order_.node, edit, {stop_}); }));
   }
 
-  RemovalStep operator()(step::Look look) const {
+  RemovalStep operator()(step::Recheck look) const {
     for (const auto start = Steady::now(); since(start) < look.after;) {
       if (interrupted()) return look;
       sleep_for(stop_, std::min(kNap, look.after - since(start)));
@@ -66,7 +66,7 @@ class Steps {
   }
 
   // Takes no stop token, so that it also happens while we shut down.
-  RemovalStep operator()(step::Unmark) const {
+  RemovalStep operator()(step::Untaint) const {
     const NodeEdit edit{{{kDeletionTaint}}, Cordon::LiftOurs, order_.node_uid};
     const Fault fault = fault_of([&] { edit_node(remover_.client, order_.node, edit, {{}, kCallLimit}); });
     if (fault) log::warn("{}", *fault);
@@ -89,7 +89,7 @@ RemovalResult Remover::run(Removal removal, const std::stop_token& stop) const {
   RemovalStep next = removal.first_step();
   while (!std::holds_alternative<step::End>(next)) {
     if (!may_write()) return {RemovalEnd::Aborted, "this replica no longer leads"};
-    if (steps.interrupted() && !std::holds_alternative<step::Unmark>(next)) {
+    if (steps.interrupted() && !std::holds_alternative<step::Untaint>(next)) {
       if (!stop.stop_requested()) {
         next = removal.call_off("removals are paused");
       } else if (removal.order().resumed) {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <stop_token>
 
-#include "controller/providers/provider.hpp"
+#include "controller/providers/api/provider.hpp"
 #include "core/scaledown/removal.hpp"
 #include "io/kube/client.hpp"
 

@@ -6,11 +6,11 @@ namespace stepdown {
 namespace {
 
 // Long enough for a watch to reconnect.
-constexpr Duration kMostStaleness = 5s;
+constexpr Duration kMaxStaleness = 5s;
 
 // Takes no pods and is never removed. Without it, the node's instance would seem never to have registered, and be
 // deleted for that.
-Node stand_in_for_node(Json json) {
+Node decode_node_leniently(Json json) {
   Node node{.name = json["metadata"]["name"].text(),
             .uid = json["metadata"]["uid"].text(),
             .provider_id = json["spec"]["providerID"].text(),
@@ -24,9 +24,9 @@ Node stand_in_for_node(Json json) {
 
 template <class T>
 void Watches::watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list, Decode<T> decode,
-                    Decode<T> stand_in, std::function<void()> on_change) {
+                    Decode<T> lenient_decode, std::function<void()> on_change) {
   auto cache = std::make_shared<kube::Cache<T>>(client, std::move(resource), std::move(decode), std::move(on_change),
-                                                std::move(stand_in));
+                                                std::move(lenient_decode));
   caches_.push_back(cache.get());
   copiers_.emplace_back([cache, list](Objects& objects) {
     All<T> all = cache->all();
@@ -44,11 +44,11 @@ Watches::Watches(const kube::Client& client, std::function<void()> on_demand) {
         *refused = *refused || (pod.pending() && pod.scheduling == Scheduling::Unschedulable);
         return pod;
       },
-      decode_pod_or_stand_in,
+      decode_pod_leniently,
       [refused, on_demand = std::move(on_demand)] {
         if (std::exchange(*refused, false)) on_demand();
       });
-  watch(client, kube::resources::kNodes, &Objects::nodes, decode_node, stand_in_for_node);
+  watch(client, kube::resources::kNodes, &Objects::nodes, decode_node, decode_node_leniently);
   watch(client, kube::resources::kNamespaces, &Objects::namespaces, decode_namespace);
   watch(client, {"policy/v1", "poddisruptionbudgets"}, &Objects::budgets, decode_budget);
   watch(client, {"v1", "persistentvolumeclaims"}, &Objects::claims, decode_claim);
@@ -68,7 +68,7 @@ Watches::Watches(const kube::Client& client, std::function<void()> on_demand) {
 
 std::string Watches::fault() const {
   for (const kube::AnyCache* cache : caches_) {
-    if (const kube::CacheHealth health = cache->health(); health.synced && health.staleness > kMostStaleness) {
+    if (const kube::CacheHealth health = cache->health(); health.synced && health.staleness > kMaxStaleness) {
       return fmt::format("the watch of {} is stale: {}", cache->resource().plural, health.fault);
     }
   }

@@ -27,7 +27,7 @@ class Watches {
 
   template <class T>
   void watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list, Decode<T> decode,
-             Decode<T> stand_in = {}, std::function<void()> on_change = {});
+             Decode<T> lenient_decode = {}, std::function<void()> on_change = {});
 
   Caches caches_;
   std::vector<std::function<void(Objects&)>> copiers_;  // they own the caches

@@ -13,7 +13,7 @@
 namespace stepdown::webhook {
 namespace {
 
-constexpr std::size_t kLongestUid = 4096;  // the reply repeats it
+constexpr std::size_t kMaxUid = 4096;  // the reply repeats it
 
 std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -27,9 +27,9 @@ bool creates_pod(Json request) {
 
 // A list of empty objects is decoded into a hundred times its size. Commas bound all lists at once, before that.
 void check_length_of_lists(std::string_view body) {
-  constexpr std::ptrdiff_t kMostCommas = 200'000;
-  if (std::ssize(body) > kMostCommas && std::ranges::count(body, ',') > kMostCommas) {
-    throw Error("it has more than {} values", kMostCommas);
+  constexpr std::ptrdiff_t kMaxCommas = 200'000;
+  if (std::ssize(body) > kMaxCommas && std::ranges::count(body, ',') > kMaxCommas) {
+    throw Error("it has more than {} values", kMaxCommas);
   }
 }
 
@@ -60,7 +60,7 @@ Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up
   const Json request = review["request"];
   const std::string_view uid = request["uid"].string();
   if (uid.empty()) throw Error("it has no request.uid");
-  if (uid.size() > kLongestUid) throw Error("its request.uid is over {} bytes long", kLongestUid);
+  if (uid.size() > kMaxUid) throw Error("its request.uid is over {} bytes long", kMaxUid);
   if (!creates_pod(request)) return {reply(api_version, uid, "", {})};
 
   const std::string_view ns = request["namespace"].string();

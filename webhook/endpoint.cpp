@@ -8,7 +8,7 @@ namespace stepdown::webhook {
 namespace {
 
 // A parser keeps buffers of several times its largest document, so a larger one gets a parser of its own.
-constexpr std::size_t kLargestUsualBody = 256 << 10;
+constexpr std::size_t kMaxUsualBody = 256 << 10;
 
 void log_admission(const Admission& admission, bool dry_run) {
   if (!admission.sizing) return;
@@ -29,7 +29,7 @@ net::Response Endpoint::answer(const net::Request& request) {
   if (request.method != "POST") return refuse(405, "use POST");
   const auto start = Steady::now();
   std::optional<JsonParser> own;
-  JsonParser& parser = request.body.size() > kLargestUsualBody ? own.emplace() : parser_;
+  JsonParser& parser = request.body.size() > kMaxUsualBody ? own.emplace() : parser_;
   try {
     Admission admission = admit(request.body, parser, look_up_, policy_, dry_run_);
     metrics_.count(admission, Steady::now() - start);

@@ -12,7 +12,7 @@ namespace stepdown::webhook {
 namespace {
 
 // An API server opens a connection for each call in flight, and in a burst each of several has hundreds.
-constexpr std::size_t kMostConnections = 1024;
+constexpr std::size_t kMaxConnections = 1024;
 
 // The HTTPS server, which starts with the first certificate and takes each later one.
 class Listener {
@@ -91,7 +91,7 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
     return response;
   };
   Listener listener{{.address = settings.listen,
-                     .max_connections = kMostConnections,
+                     .max_connections = kMaxConnections,
                      .on_refusal = [&](int status) { admissions.count_bad_request(status); }},
                     answer,
                     metrics};

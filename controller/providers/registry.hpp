@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "controller/providers/provider.hpp"
-#include "controller/providers/settings.hpp"
+#include "controller/providers/api/provider.hpp"
+#include "controller/providers/api/settings.hpp"
 
 namespace stepdown {
 

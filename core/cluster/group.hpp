@@ -21,13 +21,18 @@ struct ProviderFault {
 
 enum class InstanceState : std::uint8_t { Creating, Running, Deleting };
 
+// What the provider itself knows of whether a machine has become a Node, in this cluster or in any other.
+enum class Registration : std::uint8_t { Unknown, NotYet, Done };
+
 // A machine, or the promise of one. It is the Node with its provider ID or, where it has none, its node name.
 struct Instance {
   std::string id;  // the provider's handle, stable for the instance's life
   std::string provider_id;
   Symbol node;
   InstanceState state = InstanceState::Running;
-  std::optional<ProviderFault> launch_failure;
+  std::optional<ProviderFault> launch_failure;  // the cloud says that it has not run, and will not
+  Registration registration = Registration::Unknown;
+  std::optional<std::string> cannot_remove;  // why this one must stay, as a clause: "it is an upgrade's surge node"
   bool operator==(const Instance&) const = default;
 };
 
@@ -48,9 +53,17 @@ struct NodeGroup {
   int max = 0;
   int target = 0;  // does not count instances that are Deleting
   std::vector<Instance> instances;
-  NodePtr blueprint;  // the Node that a new instance would be, where the provider can tell
+  NodePtr template_node;  // the Node that a new instance would be, where the provider can tell
   GroupOptions options;
   bool autoprovisioned = false;  // made by CreateGroup, and ours to delete
+  Symbol cluster;                // the one that the cloud says its machines join; empty if it does not say
+  // Why the provider would refuse, or the cloud choose the victim. Clauses: "it is rolling out".
+  std::optional<std::string> cannot_grow;
+  std::optional<std::string> cannot_remove;
+  // Whether the target can be lowered to the live instances with no launch in flight, and so no machine ended.
+  bool can_lower_target = false;
+  bool describes_taints = false;  // the template node has every taint that a new node would keep
+  std::vector<Symbol> zones;      // where the cloud may launch, if that is more than the template node's zone
 };
 
 struct PoolCatalog;  // core/machine/catalog.hpp
@@ -58,6 +71,7 @@ struct PoolCatalog;  // core/machine/catalog.hpp
 struct CloudView {
   Time as_of;  // when it was last known to be current
   std::vector<NodeGroup> groups;
+  Symbol cluster;                              // this cluster's name at the cloud, if the provider is sure of it
   Symbol gpu_label;                            // marks a node that has GPUs, before it advertises them
   ResourceLimits limits;                       // where the cloud sets any, they replace the flags'
   Resources static_pods;                       // requested on every node by pods that no DaemonSet declares
@@ -79,10 +93,10 @@ struct DeleteInstance {
   bool operator==(const DeleteInstance&) const = default;
 };
 
-// Makes a group of size 0 whose nodes would be like the blueprint. The view may show it under another name.
+// Makes a group of size 0 whose nodes would be like the template node. The view may show it under another name.
 struct CreateGroup {
   Symbol group;
-  NodePtr blueprint;
+  NodePtr template_node;
   bool operator==(const CreateGroup&) const = default;
 };
 

@@ -24,7 +24,7 @@ bool shown(const CloudCommand& command, const NodeGroup* group, int target) {
       [](const CreateGroup&) { return true; }, [](const DeleteGroup&) { return false; });
 }
 
-int target_after(const Order& order, const Symbol& group, int target) {
+int target_after(const PendingCommand& order, const Symbol& group, int target) {
   const auto* resize = std::get_if<Resize>(&order.command);
   return resize != nullptr && resize->group == group && resize->from == target ? resize->to : target;
 }
@@ -35,19 +35,19 @@ void ClusterMemory::ordered(const CloudCommand& command, Time now) {
   orders.push_back({command});
   if (!adds_nodes(command)) return;
   GroupMemory& group = groups[group_of(command)];
-  group.short_since = now;
-  group.gave_up = false;
+  group.waiting_for_nodes_since = now;
+  group.timed_out_waiting = false;
 }
 
 void ClusterMemory::answered(const CloudCommand& command, const Outcome& outcome, const ClusterPolicy& policy,
                              Time now) {
-  auto order =
-      std::ranges::find_if(orders, [&](const Order& each) { return !each.answered && each.command == command; });
+  auto order = std::ranges::find_if(
+      orders, [&](const PendingCommand& each) { return !each.answered && each.command == command; });
   if (order == orders.end()) order = orders.insert(order, {command});  // a removal gives its own command
   order->answered = now;
   match(
       outcome, [](const outcome::Done&) {}, [&](const outcome::Outdated&) { orders.erase(order); },
-      [&](const outcome::Unknown& unknown) { order->doubt = unknown.fault; },
+      [&](const outcome::Unknown& unknown) { order->unknown_outcome = unknown.fault; },
       [&](const outcome::Failed& failed) {
         orders.erase(order);
         if (adds_nodes(command)) back_off(group_of(command), failed.fault, policy, now);
@@ -55,15 +55,15 @@ void ClusterMemory::answered(const CloudCommand& command, const Outcome& outcome
 }
 
 void ClusterMemory::catch_up(const CloudView& view, const ClusterPolicy& policy, Time now) {
-  std::vector<Order> all = std::exchange(orders, {});
-  for (Order& order : all) {
+  std::vector<PendingCommand> all = std::exchange(orders, {});
+  for (PendingCommand& order : all) {
     const auto found = std::ranges::find(view.groups, group_of(order.command), &NodeGroup::id);
     const NodeGroup* group = found != view.groups.end() ? &*found : nullptr;
     if (order.answered && shown(order.command, group, group != nullptr ? expected_target(*group) : 0)) continue;
     if (!order.answered || view.as_of <= *order.answered + policy.view_lag) {
       orders.push_back(std::move(order));
-    } else if (order.doubt && adds_nodes(order.command)) {
-      back_off(group_of(order.command), *order.doubt, policy, now);
+    } else if (order.unknown_outcome && adds_nodes(order.command)) {
+      back_off(group_of(order.command), *order.unknown_outcome, policy, now);
     }
   }
   for (auto& [id, group] : groups) {
@@ -85,17 +85,17 @@ void ClusterMemory::back_off(const Symbol& group, const ProviderFault& fault, co
 
 int ClusterMemory::expected_target(const NodeGroup& group) const {
   int target = group.target;
-  for (const Order& order : orders) target = target_after(order, group.id, target);
+  for (const PendingCommand& order : orders) target = target_after(order, group.id, target);
   return target;
 }
 
 bool ClusterMemory::awaits(const CloudCommand& command) const {
-  return std::ranges::find(orders, command, &Order::command) != orders.end();
+  return std::ranges::find(orders, command, &PendingCommand::command) != orders.end();
 }
 
 bool ClusterMemory::creating_group() const {
-  return std::ranges::any_of(orders,
-                             [](const Order& order) { return std::holds_alternative<CreateGroup>(order.command); });
+  return std::ranges::any_of(
+      orders, [](const PendingCommand& order) { return std::holds_alternative<CreateGroup>(order.command); });
 }
 
 bool ClusterMemory::backed_off(const Symbol& group, Time now) const {

@@ -21,16 +21,17 @@ struct Backoff {
 };
 
 // A command that the provider's view does not show yet. Forgetting it would buy a node twice.
-struct Order {
+struct PendingCommand {
   CloudCommand command;
   std::optional<Time> answered;
-  std::optional<ProviderFault> doubt;  // why we cannot tell whether it took effect
+  std::optional<ProviderFault> unknown_outcome;  // why we cannot tell whether it took effect
 };
 
 struct GroupMemory {
-  std::optional<Backoff> backoff;   // outlives its length, so that the next one is longer
-  std::optional<Time> short_since;  // since when, or since which increase, the group has been waiting for nodes
-  bool gave_up = false;             // on those nodes
+  std::optional<Backoff> backoff;  // outlives its length, so that the next one is longer
+  std::optional<Time>
+      waiting_for_nodes_since;     // since when, or since which increase, the group has been waiting for nodes
+  bool timed_out_waiting = false;  // on those nodes
   std::optional<Time> empty_since;
   std::map<std::string, Time> unregistered_since;  // by instance
 };
@@ -42,7 +43,7 @@ struct GroupFailure {
 };
 
 struct ClusterMemory {
-  std::vector<Order> orders;  // oldest first
+  std::vector<PendingCommand> orders;  // oldest first
   std::map<Symbol, GroupMemory> groups;
   std::vector<GroupFailure> failures;  // not yet reported
 

@@ -85,8 +85,8 @@ class Assessor {
     for (const NodeGroup& group : cloud.groups) state_.groups.push_back({&group, memory_.expected_target(group)});
     std::ranges::sort(state_.groups, {}, &GroupState::id);
     for (std::size_t index = 0; index < state_.groups.size(); ++index) {
-      const int written_off = add_instances(index);
-      judge(state_.groups[index], written_off);
+      const int not_coming = add_instances(index);
+      judge(state_.groups[index], not_coming);
     }
   }
 
@@ -107,54 +107,55 @@ class Assessor {
     GroupState& group = state_.groups[index];
     GroupMemory& memory = memory_.groups[group.id()];
     const auto unregistered_before = std::exchange(memory.unregistered_since, {});
-    int written_off = 0;
+    int not_coming = 0;
     for (const Instance& instance : group.group->instances) {
       const bool deleting = instance.state == InstanceState::Deleting;
-      const bool ordered_away = !deleting && memory_.awaits(DeleteInstance{group.id(), instance.id});
+      const bool deletion_requested = !deleting && memory_.awaits(DeleteInstance{group.id(), instance.id});
       if (const NodePtr node = node_of(instance); node && !state_.nodes.contains(node->name)) {
-        const bool going = deleting || ordered_away;
+        const bool going = deleting || deletion_requested;
         add_node(*node, {going ? Readiness::BeingDeleted : readiness(*node), index, &instance});
         count(group.counts, *node, state_.of(*node).readiness, state_.gpu_label);
         if (!going) group.nodes.push_back(node);
-        written_off += ordered_away ? 1 : 0;
+        not_coming += deletion_requested ? 1 : 0;
       } else if (!deleting) {
         const auto known = unregistered_before.find(instance.id);
         const Time since = known != unregistered_before.end() ? known->second : now_;
         memory.unregistered_since.emplace(instance.id, since);
         const bool overdue = now_ - since > policy_.unregistered_time.value_or(provision_time(group));
         ++(overdue ? group.counts.long_unregistered : group.counts.unregistered);
-        if (!ordered_away && (overdue || instance.launch_failure)) group.duds.push_back(&instance);
-        written_off += ordered_away || overdue || instance.launch_failure ? 1 : 0;
+        if (!deletion_requested && (overdue || instance.launch_failure)) group.failed_instances.push_back(&instance);
+        not_coming += deletion_requested || overdue || instance.launch_failure ? 1 : 0;
       }
     }
     std::ranges::sort(group.nodes, {}, &Node::name);
     state_.counts.unregistered += group.counts.unregistered;
     state_.counts.long_unregistered += group.counts.long_unregistered;
-    return written_off;
+    return not_coming;
   }
 
-  void judge(GroupState& group, int written_off) {
+  void judge(GroupState& group, int not_coming) {
     GroupMemory& memory = memory_.groups[group.id()];
     const NodeCounts& counts = group.counts;
-    const int expected = std::max(0, group.target - counts.ready - counts.unready - written_off);
+    const int expected = std::max(0, group.target - counts.ready - counts.unready - not_coming);
     if (expected == 0) {
-      memory.short_since.reset();
-      memory.gave_up = false;
-    } else if (!memory.short_since) {
-      memory.short_since = now_;
+      memory.waiting_for_nodes_since.reset();
+      memory.timed_out_waiting = false;
+    } else if (!memory.waiting_for_nodes_since) {
+      memory.waiting_for_nodes_since = now_;
     }
 
-    const bool timed_out = !memory.gave_up && memory.short_since && now_ - *memory.short_since > provision_time(group);
-    memory.gave_up = memory.gave_up || timed_out;
-    const bool resting = memory_.backed_off(group.id(), now_);
-    if (!group.duds.empty() && group.duds.front()->launch_failure && !resting) {
-      memory_.back_off(group.id(), *group.duds.front()->launch_failure, policy_, now_);
-    } else if (timed_out || (!group.duds.empty() && !resting)) {
+    const bool timed_out = !memory.timed_out_waiting && memory.waiting_for_nodes_since &&
+                           now_ - *memory.waiting_for_nodes_since > provision_time(group);
+    memory.timed_out_waiting = memory.timed_out_waiting || timed_out;
+    const bool in_backoff = memory_.backed_off(group.id(), now_);
+    if (!group.failed_instances.empty() && group.failed_instances.front()->launch_failure && !in_backoff) {
+      memory_.back_off(group.id(), *group.failed_instances.front()->launch_failure, policy_, now_);
+    } else if (timed_out || (!group.failed_instances.empty() && !in_backoff)) {
       const auto message = fmt::format("no node came within {}", format_duration(provision_time(group)));
       memory_.back_off(group.id(), {"timeout", message}, policy_, now_);
     }
 
-    group.upcoming = memory.gave_up ? 0 : expected;
+    group.upcoming = memory.timed_out_waiting ? 0 : expected;
     const int missing = counts.unready + expected - group.upcoming;
     group.healthy = !too_many_unready(missing, counts.ready + counts.unready + counts.not_started, policy_);
     group.has_failed = memory.backoff.has_value();

@@ -33,9 +33,9 @@ struct NodeCounts {
 
 struct GroupState {
   const NodeGroup* group = nullptr;
-  int target = 0;                     // with our resizes that the view does not show yet: a Resize starts from this
-  std::vector<NodePtr> nodes;         // in name order, without those being deleted
-  std::vector<const Instance*> duds;  // failed to launch, or never registered
+  int target = 0;              // with our resizes that the view does not show yet: a Resize starts from this
+  std::vector<NodePtr> nodes;  // in name order, without those being deleted
+  std::vector<const Instance*> failed_instances;  // failed to launch, or never registered
   NodeCounts counts;
   int upcoming = 0;  // nodes that we still expect, those not started among them
   bool healthy = true;

@@ -10,7 +10,8 @@ std::vector<CloudCommand> plan_upkeep(const ClusterState& cluster, ClusterMemory
   for (const GroupState& state : cluster.groups) {
     const NodeGroup& group = *state.group;
     // Until the view shows an order, the group's numbers do not add up.
-    if (std::ranges::any_of(memory.orders, [&](const Order& order) { return group_of(order.command) == group.id; })) {
+    if (std::ranges::any_of(memory.orders,
+                            [&](const PendingCommand& order) { return group_of(order.command) == group.id; })) {
       continue;
     }
     GroupMemory& remembered = memory.groups[group.id];
@@ -18,11 +19,12 @@ std::vector<CloudCommand> plan_upkeep(const ClusterState& cluster, ClusterMemory
         group.instances, [](const Instance& instance) { return instance.state != InstanceState::Deleting; }));
 
     int target = state.target;
-    for (const Instance* dud : state.duds) {
+    for (const Instance* failed : state.failed_instances) {
       if (target-- <= group.min && !policy.force_delete_unregistered) break;
-      commands.emplace_back(DeleteInstance{group.id, dud->id});
+      commands.emplace_back(DeleteInstance{group.id, failed->id});
     }
-    if (const int filled = std::max(live, group.min); remembered.gave_up && state.duds.empty() && filled < target) {
+    if (const int filled = std::max(live, group.min);
+        remembered.timed_out_waiting && state.failed_instances.empty() && filled < target) {
       commands.emplace_back(Resize{group.id, target, filled});
     }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/fit/books.hpp"
 #include "core/fit/ledger.hpp"
+#include "core/fit/ledger_state.hpp"
 #include "core/fit/peer_filter.hpp"
 #include "core/fit/volume_filter.hpp"
 
@@ -12,33 +12,34 @@ bool clash(const HostPort& a, const HostPort& b) {
   return a.port == b.port && a.protocol == b.protocol && (a.ip.empty() || b.ip.empty() || a.ip == b.ip);
 }
 
-void check_host_ports(const PodSpec& spec, const Slot& slot, Objections& objections) {
+void check_host_ports(const PodSpec& spec, const NodeInfo& info, FilterResult& result) {
   for (const HostPort& wanted : spec.host_ports) {
     const auto holds_it = [&](const Pod* other) {
       return std::ranges::any_of(other->spec->host_ports, [&](const HostPort& held) { return clash(wanted, held); });
     };
-    if (std::ranges::any_of(slot.pods, holds_it)) objections.raise([&] { return misfit::HostPortInUse{wanted}; });
+    if (std::ranges::any_of(info.pods, holds_it)) result.reject([&] { return filter::HostPortInUse{wanted}; });
   }
 }
 
-void list_shortages(const Resources& request, const Slot& slot, std::vector<Misfit>& misfits) {
+void list_shortages(const Resources& request, const NodeInfo& info, std::vector<FilterFailure>& failures) {
   for (const auto& [resource, required] : request.list()) {
-    const Quantity left = slot.free.get(resource);
+    const Quantity left = info.free.get(resource);
     if (required <= left) continue;
-    const Quantity total = slot.node->allocatable.get(resource);
+    const Quantity total = info.node->allocatable.get(resource);
     const bool even_if_empty = required > total;
     const Quantity available = even_if_empty ? total : std::max(left, Quantity{});
-    misfits.emplace_back(misfit::InsufficientResources{resource, required, available, even_if_empty});
+    failures.emplace_back(filter::InsufficientResources{resource, required, available, even_if_empty});
   }
 }
 
-Pin pin_to(Books& books, Pin::Cause cause, const NodeMatcher::Hosts& hosts) {
+Pin pin_to(LedgerState& state, Pin::Cause cause, const NodeMatcher::Hosts& hosts) {
   Pin pin{cause};
   for (const Symbol& hostname : hosts.hostnames) {
-    std::ranges::copy(books.census.topology({kHostnameLabel}).nodes_labelled(hostname), std::back_inserter(pin.nodes));
+    std::ranges::copy(state.topology_counts.topology({kHostnameLabel}).nodes_labelled(hostname),
+                      std::back_inserter(pin.nodes));
   }
   for (const Symbol& name : hosts.names) {
-    if (const NodeId* node = find_in(books.ids, identity(name))) pin.nodes.push_back(*node);
+    if (const NodeId* node = find_in(state.ids, identity(name))) pin.nodes.push_back(*node);
   }
   return pin;
 }
@@ -46,73 +47,73 @@ Pin pin_to(Books& books, Pin::Cause cause, const NodeMatcher::Hosts& hosts) {
 }  // namespace
 
 struct Fitter::Filters {
-  Filters(Books& ledger, const Pod& pod)
-      : books(ledger),
+  Filters(LedgerState& ledger, const Pod& pod)
+      : state(ledger),
         spec(*pod.spec),
-        rules(books.static_filters.filter_for(spec.node_rules)),
-        peers(books.census, pod) {
-    if (!spec.claims.empty() || !spec.disks.empty()) volumes.emplace(books.storage, pod);
+        rules(state.static_filters.filter_for(spec.node_rules)),
+        peers(state.topology_counts, pod) {
+    if (!spec.claims.empty() || !spec.disks.empty()) volumes.emplace(state.storage, pod);
   }
 
   // All but the node rules and the room, which fits() can answer more quickly than why_not() can explain.
-  void check_others(NodeId node, Objections& objections) const {
-    const Slot& slot = books.slots[node];
-    if (!spec.unmodelled.empty()) objections.raise([&] { return misfit::Unmodelled{spec.unmodelled}; });
-    check_host_ports(spec, slot, objections);
-    peers.check(node, *slot.node, objections);
-    if (volumes) volumes->check(slot, objections);
+  void check_others(NodeId node, FilterResult& result) const {
+    const NodeInfo& info = state.node_infos[node];
+    if (!spec.unmodelled.empty()) result.reject([&] { return filter::Unmodelled{spec.unmodelled}; });
+    check_host_ports(spec, info, result);
+    peers.check(node, *info.node, result);
+    if (volumes) volumes->check(info, result);
   }
 
   [[nodiscard]] std::optional<Pin> pin() const {
-    if (const auto hosts = rules.hosts()) return pin_to(books, Pin::Cause::HostName, *hosts);
-    if (auto by_peers = peers.pin(books.census, books.slots)) return by_peers;
+    if (const auto hosts = rules.hosts()) return pin_to(state, Pin::Cause::HostName, *hosts);
+    if (auto by_peers = peers.pin(state.topology_counts, state.node_infos)) return by_peers;
     if (const auto hosts = volumes ? volumes->hosts() : std::nullopt)
-      return pin_to(books, Pin::Cause::LocalVolume, *hosts);
+      return pin_to(state, Pin::Cause::LocalVolume, *hosts);
     return std::nullopt;
   }
 
-  Books& books;
+  LedgerState& state;
   const PodSpec& spec;
   StaticFilter& rules;
   PeerFilter peers;
   std::optional<VolumeFilter> volumes;
 };
 
-Fitter::Fitter(Books& books, const Pod& pod) : filters_(std::make_unique<const Filters>(books, pod)) {}
+Fitter::Fitter(LedgerState& state, const Pod& pod) : filters_(std::make_unique<const Filters>(state, pod)) {}
 Fitter::Fitter(Fitter&&) noexcept = default;
 Fitter& Fitter::operator=(Fitter&&) noexcept = default;
 Fitter::~Fitter() = default;
 
 bool Fitter::fits(NodeId node) const {
-  const Slot& slot = filters_->books.slots[node];
-  if (!slot.present || !fits_in(filters_->spec.request, slot.free) || !filters_->rules.admits(node, *slot.node)) {
+  const NodeInfo& info = filters_->state.node_infos[node];
+  if (!info.present || !fits_in(filters_->spec.request, info.free) || !filters_->rules.admits(node, *info.node)) {
     return false;
   }
-  Objections objections;
-  filters_->check_others(node, objections);
-  return !objections.any();
+  FilterResult result;
+  filters_->check_others(node, result);
+  return !result.any();
 }
 
-std::vector<Misfit> Fitter::why_not(NodeId node) const {
-  const Slot& slot = filters_->books.slots[node];
-  std::vector<Misfit> misfits;
-  Objections objections{misfits};
-  if (!filters_->rules.admits(node, *slot.node)) filters_->rules.check(*slot.node, objections);
-  list_shortages(filters_->spec.request, slot, misfits);
-  filters_->check_others(node, objections);
-  std::ranges::sort(misfits);
-  return misfits;
+std::vector<FilterFailure> Fitter::why_not(NodeId node) const {
+  const NodeInfo& info = filters_->state.node_infos[node];
+  std::vector<FilterFailure> failures;
+  FilterResult result{failures};
+  if (!filters_->rules.admits(node, *info.node)) filters_->rules.check(*info.node, result);
+  list_shortages(filters_->spec.request, info, failures);
+  filters_->check_others(node, result);
+  std::ranges::sort(failures);
+  return failures;
 }
 
 bool Fitter::suits(NodeId node) const {
-  const Node& candidate = *filters_->books.slots[node].node;
+  const Node& candidate = *filters_->state.node_infos[node].node;
   return filters_->rules.admits(node, candidate) && fits_in(filters_->spec.request, candidate.allocatable);
 }
 
 std::optional<Pin> Fitter::pinned() const {
   std::optional<Pin> pin = filters_->pin();
   if (!pin) return pin;
-  std::erase_if(pin->nodes, [&](NodeId node) { return !filters_->books.slots[node].present; });
+  std::erase_if(pin->nodes, [&](NodeId node) { return !filters_->state.node_infos[node].present; });
   std::ranges::sort(pin->nodes);
   pin->nodes.erase(std::unique(pin->nodes.begin(), pin->nodes.end()), pin->nodes.end());
   return pin;

@@ -4,136 +4,136 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "core/fit/books.hpp"
+#include "core/fit/ledger_state.hpp"
 
 namespace stepdown {
 namespace {
 
-using Kind = Books::Change::Kind;
+using Kind = LedgerState::Change::Kind;
 
-// These five change the books and write nothing in the journal, so they both do and undo.
+// These five change the state and write nothing in the journal, so they both do and undo.
 
-void set_present(Books& books, NodeId node, bool present) {
-  books.slots[node].present = present;
-  books.census.set_present(node, present);
+void set_present(LedgerState& state, NodeId node, bool present) {
+  state.node_infos[node].present = present;
+  state.topology_counts.set_present(node, present);
 }
 
-NodeId append_node(Books& books, NodePtr node, const Symbol& modelled_on) {
-  const auto id = static_cast<NodeId>(books.slots.size());
-  books.ids.emplace(identity(node->name), id);
-  books.slots.push_back({.present = false, .free = node->allocatable, .csi = books.storage.csi_node(modelled_on)});
-  books.slots.back().node = std::move(node);
-  books.census.node_appended();
-  set_present(books, id, true);
+NodeId append_node(LedgerState& state, NodePtr node, const Symbol& modelled_on) {
+  const auto id = static_cast<NodeId>(state.node_infos.size());
+  state.ids.emplace(identity(node->name), id);
+  state.node_infos.push_back({.present = false, .free = node->allocatable, .csi = state.storage.csi_node(modelled_on)});
+  state.node_infos.back().node = std::move(node);
+  state.topology_counts.node_appended();
+  set_present(state, id, true);
   return id;
 }
 
-void drop_last_node(Books& books) {
-  const auto id = static_cast<NodeId>(books.slots.size() - 1);
-  set_present(books, id, false);
-  books.census.node_dropped();
-  books.static_filters.forget(id);
-  const auto named = books.ids.find(identity(books.slots.back().node->name));
-  if (named->second == id) books.ids.erase(named);
-  books.slots.pop_back();
+void drop_last_node(LedgerState& state) {
+  const auto id = static_cast<NodeId>(state.node_infos.size() - 1);
+  set_present(state, id, false);
+  state.topology_counts.node_dropped();
+  state.static_filters.forget(id);
+  const auto named = state.ids.find(identity(state.node_infos.back().node->name));
+  if (named->second == id) state.ids.erase(named);
+  state.node_infos.pop_back();
 }
 
-void occupy(Books& books, NodeId node, SeatId seat, std::size_t position) {
-  Slot& slot = books.slots[node];
-  const Pod& pod = books.census.set_taken(seat, true);
-  slot.pods.insert(slot.pods.begin() + static_cast<std::ptrdiff_t>(position), &pod);
-  slot.seats.insert(slot.seats.begin() + static_cast<std::ptrdiff_t>(position), seat);
-  slot.free -= pod.spec->request;
-  books.storage.count_user(pod, 1);
+void occupy(LedgerState& state, NodeId node, PlacedPodId placed, std::size_t position) {
+  NodeInfo& info = state.node_infos[node];
+  const Pod& pod = state.topology_counts.set_pod_present(placed, true);
+  info.pods.insert(info.pods.begin() + static_cast<std::ptrdiff_t>(position), &pod);
+  info.placed_ids.insert(info.placed_ids.begin() + static_cast<std::ptrdiff_t>(position), placed);
+  info.free -= pod.spec->request;
+  state.storage.count_user(pod, 1);
 }
 
-void vacate(Books& books, NodeId node, std::size_t position) {
-  Slot& slot = books.slots[node];
-  const Pod& pod = books.census.set_taken(slot.seats[position], false);
-  slot.pods.erase(slot.pods.begin() + static_cast<std::ptrdiff_t>(position));
-  slot.seats.erase(slot.seats.begin() + static_cast<std::ptrdiff_t>(position));
-  slot.free += pod.spec->request;
-  books.storage.count_user(pod, -1);
+void vacate(LedgerState& state, NodeId node, std::size_t position) {
+  NodeInfo& info = state.node_infos[node];
+  const Pod& pod = state.topology_counts.set_pod_present(info.placed_ids[position], false);
+  info.pods.erase(info.pods.begin() + static_cast<std::ptrdiff_t>(position));
+  info.placed_ids.erase(info.placed_ids.begin() + static_cast<std::ptrdiff_t>(position));
+  info.free += pod.spec->request;
+  state.storage.count_user(pod, -1);
 }
 
-void seat_last(Books& books, const Pod& pod, NodeId node) {
-  books.lowest_priority = std::min(books.lowest_priority, pod.spec->priority);
-  occupy(books, node, books.census.add_seat(pod, node), books.slots[node].pods.size());
+void place_last(LedgerState& state, const Pod& pod, NodeId node) {
+  state.lowest_priority = std::min(state.lowest_priority, pod.spec->priority);
+  occupy(state, node, state.topology_counts.add_placed_pod(pod, node), state.node_infos[node].pods.size());
 }
 
-void sort_by_name(Slot& slot) {
+void sort_by_name(NodeInfo& info) {
   struct Entry {
     const Pod* pod;
-    SeatId seat;
+    PlacedPodId placed;
   };
   std::vector<Entry> entries;
-  entries.reserve(slot.pods.size());
-  for (std::size_t at = 0; at < slot.pods.size(); ++at) {
-    __builtin_prefetch(slot.pods[at]);
-    entries.push_back({slot.pods[at], slot.seats[at]});
+  entries.reserve(info.pods.size());
+  for (std::size_t at = 0; at < info.pods.size(); ++at) {
+    __builtin_prefetch(info.pods[at]);
+    entries.push_back({info.pods[at], info.placed_ids[at]});
   }
-  for (const Pod* pod : slot.pods) __builtin_prefetch(pod->name.data());
+  for (const Pod* pod : info.pods) __builtin_prefetch(pod->name.data());
   const auto name_of = [](const Entry& entry) { return std::tie(entry.pod->ns, entry.pod->name); };
   if (std::ranges::is_sorted(entries, {}, name_of)) return;
   std::ranges::sort(entries, {}, name_of);
-  std::ranges::transform(entries, slot.pods.begin(), &Entry::pod);
-  std::ranges::transform(entries, slot.seats.begin(), &Entry::seat);
+  std::ranges::transform(entries, info.pods.begin(), &Entry::pod);
+  std::ranges::transform(entries, info.placed_ids.begin(), &Entry::placed);
 }
 
-void lift_at(Books& books, NodeId node, std::size_t position) {
-  books.journal.push_back(
-      {Kind::PodLifted, node, books.slots[node].seats[position], static_cast<std::uint32_t>(position)});
-  vacate(books, node, position);
+void lift_at(LedgerState& state, NodeId node, std::size_t position) {
+  state.journal.push_back(
+      {Kind::PodLifted, node, state.node_infos[node].placed_ids[position], static_cast<std::uint32_t>(position)});
+  vacate(state, node, position);
 }
 
 }  // namespace
 
-Ledger::Ledger(const Objects& objects) : books_(std::make_unique<Books>(objects)) {
+Ledger::Ledger(const Objects& objects) : state_(std::make_unique<LedgerState>(objects)) {
   All<Node> nodes = objects.nodes;
   std::ranges::sort(nodes, {}, &Node::name);
-  books_->slots.reserve(nodes.size());
-  for (const NodePtr& each : nodes) append_node(*books_, each, each->name);
+  state_->node_infos.reserve(nodes.size());
+  for (const NodePtr& each : nodes) append_node(*state_, each, each->name);
 
-  // In the order given, in which the pods lie in memory and replicas are neighbours. The census keeps to it as well.
+  // In the order given, in which the pods lie in memory and replicas are neighbours. The counts keeps to it as well.
   for (const PodPtr& pod : objects.pods) {
-    if (const auto home = find(pod->node); home && !pod->finished()) seat_last(*books_, *pod, *home);
+    if (const auto home = find(pod->node); home && !pod->finished()) place_last(*state_, *pod, *home);
   }
-  for (Slot& slot : books_->slots) sort_by_name(slot);
+  for (NodeInfo& info : state_->node_infos) sort_by_name(info);
 }
 
 Ledger::Ledger(Ledger&&) noexcept = default;
 Ledger& Ledger::operator=(Ledger&&) noexcept = default;
 Ledger::~Ledger() = default;
 
-std::size_t Ledger::size() const { return books_->slots.size(); }
-const Node& Ledger::node(NodeId node) const { return *books_->slots[node].node; }
-bool Ledger::present(NodeId node) const { return books_->slots[node].present; }
-std::span<const Pod* const> Ledger::pods_on(NodeId node) const { return books_->slots[node].pods; }
-const Resources& Ledger::free(NodeId node) const { return books_->slots[node].free; }
-std::int32_t Ledger::lowest_priority() const { return books_->lowest_priority; }
+std::size_t Ledger::size() const { return state_->node_infos.size(); }
+const Node& Ledger::node(NodeId node) const { return *state_->node_infos[node].node; }
+bool Ledger::present(NodeId node) const { return state_->node_infos[node].present; }
+std::span<const Pod* const> Ledger::pods_on(NodeId node) const { return state_->node_infos[node].pods; }
+const Resources& Ledger::free(NodeId node) const { return state_->node_infos[node].free; }
+std::int32_t Ledger::lowest_priority() const { return state_->lowest_priority; }
 
 std::optional<NodeId> Ledger::find(const Symbol& name) const {
-  const NodeId* id = name.empty() ? nullptr : find_in(books_->ids, identity(name));
+  const NodeId* id = name.empty() ? nullptr : find_in(state_->ids, identity(name));
   return id != nullptr ? std::optional{*id} : std::nullopt;
 }
 
 NodeId Ledger::add_node(NodePtr node, const Symbol& modelled_on) {
-  const NodeId id = append_node(*books_, std::move(node), modelled_on);
-  books_->journal.push_back({Kind::NodeAdded, id});
+  const NodeId id = append_node(*state_, std::move(node), modelled_on);
+  state_->journal.push_back({Kind::NodeAdded, id});
   return id;
 }
 
 void Ledger::remove_node(NodeId node) {
   if (!present(node)) return;
-  while (!pods_on(node).empty()) lift_at(*books_, node, pods_on(node).size() - 1);
-  set_present(*books_, node, false);
-  books_->journal.push_back({Kind::NodeRemoved, node});
+  while (!pods_on(node).empty()) lift_at(*state_, node, pods_on(node).size() - 1);
+  set_present(*state_, node, false);
+  state_->journal.push_back({Kind::NodeRemoved, node});
 }
 
 void Ledger::place(const Pod& pod, NodeId node) {
   if (!present(node)) throw std::logic_error(fmt::format("{} was placed on a removed node", pod.key()));
-  seat_last(*books_, pod, node);
-  books_->journal.push_back({Kind::PodPlaced, node});
+  place_last(*state_, pod, node);
+  state_->journal.push_back({Kind::PodPlaced, node});
 }
 
 void Ledger::lift(const Pod& pod, NodeId node) {
@@ -141,28 +141,28 @@ void Ledger::lift(const Pod& pod, NodeId node) {
   const auto found = std::ranges::find(pods, &pod);
   if (found == pods.end())
     throw std::logic_error(fmt::format("{} was lifted from a node that it is not on", pod.key()));
-  lift_at(*books_, node, found - pods.begin());
+  lift_at(*state_, node, found - pods.begin());
 }
 
-Ledger::Mark Ledger::mark() const { return Mark{books_->journal.size()}; }
+Ledger::Mark Ledger::mark() const { return Mark{state_->journal.size()}; }
 
 void Ledger::rollback(Mark mark) {
-  Books& books = *books_;
-  for (; Mark{books.journal.size()} > mark; books.journal.pop_back()) {
-    const Books::Change& change = books.journal.back();
+  LedgerState& state = *state_;
+  for (; Mark{state.journal.size()} > mark; state.journal.pop_back()) {
+    const LedgerState::Change& change = state.journal.back();
     switch (change.kind) {
-      case Kind::NodeAdded: drop_last_node(books); break;
-      case Kind::NodeRemoved: set_present(books, change.node, true); break;
-      case Kind::PodLifted: occupy(books, change.node, change.seat, change.position); break;
+      case Kind::NodeAdded: drop_last_node(state); break;
+      case Kind::NodeRemoved: set_present(state, change.node, true); break;
+      case Kind::PodLifted: occupy(state, change.node, change.placed, change.position); break;
       case Kind::PodPlaced:
-        vacate(books, change.node, pods_on(change.node).size() - 1);
-        books.census.drop_last_seat();
+        vacate(state, change.node, pods_on(change.node).size() - 1);
+        state.topology_counts.drop_last_placed_pod();
         break;
     }
   }
 }
 
-Fitter Ledger::fitter(const Pod& pod) { return {*books_, pod}; }
+Fitter Ledger::fitter(const Pod& pod) { return {*state_, pod}; }
 
 bool Ledger::fits_by_preempting(const Pod& pod, NodeId node) {
   const auto is_victim = [&](const Pod* other) { return other->spec->priority < pod.spec->priority; };
@@ -175,7 +175,7 @@ bool Ledger::fits_by_preempting(const Pod& pod, NodeId node) {
 
   const Mark before = mark();
   for (std::size_t position = pods_on(node).size(); position-- > 0;) {
-    if (is_victim(pods_on(node)[position])) lift_at(*books_, node, position);
+    if (is_victim(pods_on(node)[position])) lift_at(*state_, node, position);
   }
   const bool fits = fitter(pod).fits(node);
   rollback(before);

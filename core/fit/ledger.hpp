@@ -6,14 +6,14 @@
 #include <span>
 #include <vector>
 
-#include "core/fit/misfit.hpp"
+#include "core/fit/filter_failure.hpp"
 #include "core/fit/node_id.hpp"
 #include "core/fit/pin.hpp"
 #include "core/model/objects.hpp"
 
 namespace stepdown {
 
-struct Books;
+struct LedgerState;
 
 // kube-scheduler's filters for one pod. Valid until its ledger next changes.
 // A pod that is on a node counts against itself, so lift it first.
@@ -26,7 +26,7 @@ class Fitter {
   // False for a node that has been removed.
   [[nodiscard]] bool fits(NodeId node) const;
   // Every reason, where the scheduler stops at its first. Empty if the pod fits. The node must be present.
-  [[nodiscard]] std::vector<Misfit> why_not(NodeId node) const;
+  [[nodiscard]] std::vector<FilterFailure> why_not(NodeId node) const;
   // Whether the node is of a kind that the pod may use, whatever runs there: cordon, taints, selectors, total room.
   [[nodiscard]] bool suits(NodeId node) const;
   // A pinned pod fits no node outside its pin.
@@ -36,7 +36,7 @@ class Fitter {
   friend class Ledger;
   struct Filters;
 
-  Fitter(Books& books, const Pod& pod);
+  Fitter(LedgerState& state, const Pod& pod);
 
   std::unique_ptr<const Filters> filters_;
 };
@@ -86,7 +86,7 @@ class Ledger {
   [[nodiscard]] bool fits_by_preempting(const Pod& pod, NodeId node);
 
  private:
-  std::unique_ptr<Books> books_;
+  std::unique_ptr<LedgerState> state_;
 };
 
 }  // namespace stepdown

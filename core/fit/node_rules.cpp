@@ -88,26 +88,26 @@ bool tolerates_taints(std::span<const Toleration> tolerations, const Node& node)
   return std::ranges::none_of(node.taints, [&](const Taint& taint) { return keeps_out(taint, tolerations); });
 }
 
-void check_node_rules(const NodeRules& rules, const NodeMatcher& affinity, const Node& node, Objections& objections) {
-  if (node.cordoned && keeps_out(kCordon, rules.tolerations)) objections.raise([] { return misfit::Cordoned{}; });
+void check_node_rules(const NodeRules& rules, const NodeMatcher& affinity, const Node& node, FilterResult& result) {
+  if (node.cordoned && keeps_out(kCordon, rules.tolerations)) result.reject([] { return filter::Cordoned{}; });
   for (const Taint& taint : node.taints) {
     const bool follows_from_cordon = node.cordoned && taint == kCordon;
     if (!follows_from_cordon && keeps_out(taint, rules.tolerations)) {
-      objections.raise([&] { return misfit::UntoleratedTaint{taint}; });
+      result.reject([&] { return filter::UntoleratedTaint{taint}; });
     }
   }
   for (const Labels::Entry& wanted : rules.node_selector) {
     const Symbol* actual = node.labels.find(wanted.first);
     if (actual == nullptr) {
-      objections.raise([&] { return misfit::MissingLabel{wanted.first, wanted.second}; });
+      result.reject([&] { return filter::MissingLabel{wanted.first, wanted.second}; });
     } else if (*actual != wanted.second) {
-      objections.raise([&] { return misfit::UnmatchedLabel{wanted.first, wanted.second, *actual}; });
+      result.reject([&] { return filter::UnmatchedLabel{wanted.first, wanted.second, *actual}; });
     }
   }
   if (!affinity.matches(node)) {
-    objections.raise([&]() -> Misfit {
-      if (affinity.fault()) return misfit::InvalidSelector{*affinity.fault()};
-      return misfit::UnmatchedNodeSelector{affinity.unmet(node)};
+    result.reject([&]() -> FilterFailure {
+      if (affinity.fault()) return filter::InvalidSelector{*affinity.fault()};
+      return filter::UnmatchedNodeSelector{affinity.unmet(node)};
     });
   }
 }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/fit/objections.hpp"
+#include "core/fit/filter_result.hpp"
 #include "core/model/node.hpp"
 
 namespace stepdown {
@@ -39,6 +39,6 @@ class NodeMatcher {
 [[nodiscard]] bool tolerates_taints(std::span<const Toleration> tolerations, const Node& node);
 
 // `affinity` is the parsed form of rules.affinity.
-void check_node_rules(const NodeRules& rules, const NodeMatcher& affinity, const Node& node, Objections& objections);
+void check_node_rules(const NodeRules& rules, const NodeMatcher& affinity, const Node& node, FilterResult& result);
 
 }  // namespace stepdown

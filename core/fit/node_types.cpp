@@ -37,9 +37,9 @@ StaticFilter::StaticFilter(Shared<NodeRules> rules, NodeTypes* types)
 
 bool StaticFilter::admits(NodeId id, const Node& node) {
   const auto judge = [&] {
-    Objections objections;
-    check(node, objections);
-    return !objections.any();
+    FilterResult result;
+    check(node, result);
+    return !result.any();
   };
   if (types_ == nullptr) return judge();
   const NodeTypes::Type type = types_->type_of(id, node);

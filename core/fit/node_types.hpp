@@ -50,7 +50,7 @@ class StaticFilter {
   StaticFilter(Shared<NodeRules> rules, NodeTypes* types);
 
   [[nodiscard]] bool admits(NodeId id, const Node& node);
-  void check(const Node& node, Objections& objections) const { check_node_rules(*rules_, affinity_, node, objections); }
+  void check(const Node& node, FilterResult& result) const { check_node_rules(*rules_, affinity_, node, result); }
   // The only machines that the rules allow, if they list them.
   [[nodiscard]] std::optional<NodeMatcher::Hosts> hosts() const;
 

@@ -5,28 +5,28 @@
 #include <span>
 #include <vector>
 
-#include "core/fit/census.hpp"
-#include "core/fit/objections.hpp"
+#include "core/fit/filter_result.hpp"
 #include "core/fit/pin.hpp"
+#include "core/fit/topology_counts.hpp"
 
 namespace stepdown {
 
 // The filters that look at other pods across a topology domain: affinity, anti-affinity both ways, and spread.
 class PeerFilter {
  public:
-  PeerFilter(Census& census, const Pod& pod);
+  PeerFilter(TopologyCounts& topology_counts, const Pod& pod);
 
-  void check(NodeId id, const Node& node, Objections& objections) const;
+  void check(NodeId id, const Node& node, FilterResult& result) const;
   // If the pod must share a host with others. The nodes are in no order, and absent ones are among them.
-  [[nodiscard]] std::optional<Pin> pin(Census& census, std::span<const Slot> slots) const;
+  [[nodiscard]] std::optional<Pin> pin(TopologyCounts& topology_counts, std::span<const NodeInfo> node_infos) const;
 
  private:
-  void check_affinity(NodeId id, Objections& objections) const;
-  void check_spread(NodeId id, const Node& node, Objections& objections) const;
+  void check_affinity(NodeId id, FilterResult& result) const;
+  void check_spread(NodeId id, const Node& node, FilterResult& result) const;
 
   const PodSpec& spec_;
   const PeerCounts& counts_;
-  std::vector<const Repeller*> repellers_;
+  std::vector<const ExistingAntiAffinity*> anti_affinities_;
   bool first_of_its_kind_ = false;          // it is drawn only to pods like itself, and there is none yet
   std::vector<std::int32_t> skew_offsets_;  // by constraint: what turns a domain's count into the skew with this pod
 };

@@ -9,22 +9,22 @@ namespace {
 PodFit judge_unplaced(Ledger& ledger, const Pod& pod) {
   const Fitter fitter = ledger.fitter(pod);
   PodFit fit{.pin = fitter.pinned()};
-  std::map<Misfit, std::vector<NodeId>> nodes_by_reason;
+  std::map<FilterFailure, std::vector<NodeId>> nodes_by_reason;
   for (NodeId node = 0; node < ledger.size(); ++node) {
     if (!ledger.present(node)) continue;
     if (fitter.fits(node)) {
       fit.fits.push_back(node);
       continue;
     }
-    for (Misfit& misfit : fitter.why_not(node)) nodes_by_reason[std::move(misfit)].push_back(node);
+    for (FilterFailure& failure : fitter.why_not(node)) nodes_by_reason[std::move(failure)].push_back(node);
     if (fitter.suits(node) && ledger.fits_by_preempting(pod, node)) fit.fits_by_preempting.push_back(node);
   }
-  for (auto& [misfit, nodes] : nodes_by_reason) fit.reasons.push_back({misfit, std::move(nodes)});
+  for (auto& [failure, nodes] : nodes_by_reason) fit.reasons.push_back({failure, std::move(nodes)});
   return fit;
 }
 
-const misfit::InsufficientResources* as_shortage(const Misfit& misfit) {
-  const auto* shortage = std::get_if<misfit::InsufficientResources>(&misfit);
+const filter::InsufficientResources* as_shortage(const FilterFailure& failure) {
+  const auto* shortage = std::get_if<filter::InsufficientResources>(&failure);
   return shortage != nullptr && !shortage->even_if_empty ? shortage : nullptr;
 }
 
@@ -43,13 +43,13 @@ std::vector<PodFit::Reason> merge_shortages(const std::vector<PodFit::Reason>& r
   std::vector<PodFit::Reason> merged;
   std::map<Symbol, std::size_t> by_resource;
   for (const PodFit::Reason& reason : reasons) {
-    const auto* shortage = as_shortage(reason.misfit);
+    const auto* shortage = as_shortage(reason.failure);
     const std::size_t place =
         shortage != nullptr ? by_resource.try_emplace(shortage->resource, merged.size()).first->second : merged.size();
     if (place == merged.size()) {
       merged.push_back(reason);
     } else {
-      merged[place].misfit = std::max(merged[place].misfit, reason.misfit);
+      merged[place].failure = std::max(merged[place].failure, reason.failure);
       merged[place].nodes.insert(merged[place].nodes.end(), reason.nodes.begin(), reason.nodes.end());
     }
   }

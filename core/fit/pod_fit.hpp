@@ -10,13 +10,13 @@ namespace stepdown {
 // Where one pod fits, and why nowhere else. Every list of nodes is in order.
 struct PodFit {
   struct Reason {
-    Misfit misfit;
+    FilterFailure failure;
     std::vector<NodeId> nodes;
   };
 
   std::vector<NodeId> fits;
   std::vector<NodeId> fits_by_preempting;
-  std::vector<Reason> reasons;  // in the order of Misfit; a node is under each that applies to it
+  std::vector<Reason> reasons;  // in the order of FilterFailure; a node is under each that applies to it
   std::optional<Pin> pin;
 };
 

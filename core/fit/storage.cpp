@@ -77,7 +77,7 @@ void Storage::count_user(const Pod& pod, std::int32_t change) {
   }
 }
 
-bool Storage::taken(const Claim& claim) const {
+bool Storage::present(const Claim& claim) const {
   const std::int32_t* users = find_in(exclusive_users_, &claim);
   return users != nullptr && *users > 0;
 }

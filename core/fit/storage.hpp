@@ -33,7 +33,7 @@ class Storage {
 
   void count_user(const Pod& pod, std::int32_t change);
   // Whether the claim is for one pod only, and has it.
-  [[nodiscard]] bool taken(const Claim& claim) const;
+  [[nodiscard]] bool present(const Claim& claim) const;
 
  private:
   ByIdentities<2, const Claim*> claims_;

@@ -29,8 +29,8 @@ void Topology::drop_last() {
 void Topology::set_present(NodeId node, bool present) {
   if (domains_[node] == kOutside) return;
   std::size_t& count = members_[domains_[node]].present;
-  if (present && count++ == 0) ++inhabited_;
-  if (!present && --count == 0) --inhabited_;
+  if (present && count++ == 0) ++populated_domains_;
+  if (!present && --count == 0) --populated_domains_;
 }
 
 std::span<const NodeId> Topology::nodes_labelled(const Symbol& value) const {

@@ -37,7 +37,7 @@ class Topology {
 
   [[nodiscard]] Domain domain_of(NodeId node) const { return domains_[node]; }
   // How many domains have a node that is present.
-  [[nodiscard]] std::size_t inhabited() const { return inhabited_; }
+  [[nodiscard]] std::size_t populated_domains() const { return populated_domains_; }
   // Absent ones too.
   [[nodiscard]] std::span<const NodeId> nodes_in(Domain domain) const { return members_[domain].nodes; }
   [[nodiscard]] std::span<const NodeId> nodes_labelled(const Symbol& value) const;
@@ -55,7 +55,7 @@ class Topology {
   std::unordered_map<Symbol, Domain> by_value_;
   std::vector<Members> members_;  // by domain
   std::vector<Domain> domains_;   // by node
-  std::size_t inhabited_ = 0;
+  std::size_t populated_domains_ = 0;
 };
 
 }  // namespace stepdown

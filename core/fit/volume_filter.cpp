@@ -7,7 +7,7 @@
 namespace stepdown {
 namespace {
 
-using Problem = misfit::UnusableClaim::Problem;
+using Problem = filter::UnusableClaim::Problem;
 
 struct ZoneLabel {
   Symbol current;
@@ -77,7 +77,7 @@ std::vector<const Volume*> volumes_for(const Claim& claim, const Storage& storag
 VolumeFilter::VolumeFilter(const Storage& storage, const Pod& pod) : storage_(storage), pod_(pod) {
   for (const ClaimRef& reference : pod.spec->claims) {
     if (const auto problem = resolve(reference))
-      everywhere_.emplace_back(misfit::UnusableClaim{reference.name, *problem});
+      everywhere_.emplace_back(filter::UnusableClaim{reference.name, *problem});
   }
   std::ranges::stable_sort(late_, {}, [](const Late& late) { return late.claim->shape.size; });
 }
@@ -88,7 +88,7 @@ std::optional<Problem> VolumeFilter::resolve(const ClaimRef& reference) {
   if (claim->state == Claim::State::Lost) return Problem::Lost;
   if (claim->terminating) return Problem::Terminating;
   if (reference.ephemeral && claim->controller_uid.str() != pod_.uid) return Problem::NotOwned;
-  if (storage_.taken(*claim)) everywhere_.emplace_back(misfit::ClaimInUse{claim->name});
+  if (storage_.present(*claim)) everywhere_.emplace_back(filter::ClaimInUse{claim->name});
 
   if (claim->state == Claim::State::Bound) {
     const Volume* volume = storage_.volume(claim->volume);
@@ -106,29 +106,29 @@ std::optional<Problem> VolumeFilter::resolve(const ClaimRef& reference) {
   return std::nullopt;
 }
 
-void VolumeFilter::check(const Slot& slot, Objections& objections) const {
-  for (const Misfit& misfit : everywhere_) objections.raise([&] { return misfit; });
-  check_bound(*slot.node, objections);
-  check_late(*slot.node, objections);
-  check_attach_limits(slot, objections);
-  check_inline_disks(slot, objections);
+void VolumeFilter::check(const NodeInfo& info, FilterResult& result) const {
+  for (const FilterFailure& failure : everywhere_) result.reject([&] { return failure; });
+  check_bound(*info.node, result);
+  check_late(*info.node, result);
+  check_attach_limits(info, result);
+  check_inline_disks(info, result);
 }
 
-void VolumeFilter::check_bound(const Node& node, Objections& objections) const {
+void VolumeFilter::check_bound(const Node& node, FilterResult& result) const {
   for (const Bound& bound : bound_) {
     const Claim& claim = *bound.claim;
     if (!bound.affinity.matches(node)) {
-      objections.raise([&] { return misfit::UnreachableVolume{claim.name, claim.volume, bound.affinity.unmet(node)}; });
+      result.reject([&] { return filter::UnreachableVolume{claim.name, claim.volume, bound.affinity.unmet(node)}; });
     }
     for (const Requirement& zones : bound.zones) {
       if (!in_zone(node, zones)) {
-        objections.raise([&] { return misfit::UnreachableVolume{claim.name, claim.volume, {zones}}; });
+        result.reject([&] { return filter::UnreachableVolume{claim.name, claim.volume, {zones}}; });
       }
     }
   }
 }
 
-void VolumeFilter::check_late(const Node& node, Objections& objections) const {
+void VolumeFilter::check_late(const Node& node, FilterResult& result) const {
   std::vector<const Volume*> chosen;
   for (const Late& late : late_) {
     const Claim& claim = *late.claim;
@@ -139,35 +139,35 @@ void VolumeFilter::check_late(const Node& node, Objections& objections) const {
     if (offer != late.offers.end()) {
       chosen.push_back(offer->volume);
     } else if (promised_elsewhere || !late.provisioning || !late.provisioning->matches(node)) {
-      objections.raise([&] { return misfit::NoVolumeToBind{claim.name, claim.shape.storage_class}; });
+      result.reject([&] { return filter::NoVolumeToBind{claim.name, claim.shape.storage_class}; });
     }
   }
 }
 
-void VolumeFilter::check_attach_limits(const Slot& slot, Objections& objections) const {
-  if (slot.csi == nullptr || slot.csi->attach_limits.empty()) return;
+void VolumeFilter::check_attach_limits(const NodeInfo& info, FilterResult& result) const {
+  if (info.csi == nullptr || info.csi->attach_limits.empty()) return;
   std::vector<Attachment> attached;
-  for (const Pod* other : slot.pods) storage_.add_attachments(*other, attached);
+  for (const Pod* other : info.pods) storage_.add_attachments(*other, attached);
   const std::size_t before = attached.size();
   storage_.add_attachments(pod_, attached);
   for (const Attachment& added : std::span{attached}.subspan(before)) {
     const Symbol& driver = *added.driver;
-    const std::int32_t* limit = slot.csi->attach_limits.find(driver);
+    const std::int32_t* limit = info.csi->attach_limits.find(driver);
     if (limit != nullptr &&
         std::ranges::count_if(attached, [&](auto& each) { return *each.driver == driver; }) > *limit) {
-      objections.raise([&] { return misfit::AttachLimitReached{driver, *limit}; });
+      result.reject([&] { return filter::AttachLimitReached{driver, *limit}; });
     }
   }
 }
 
-void VolumeFilter::check_inline_disks(const Slot& slot, Objections& objections) const {
+void VolumeFilter::check_inline_disks(const NodeInfo& info, FilterResult& result) const {
   for (const InlineDisk& ours : pod_.spec->disks) {
     const auto clashes = [&](const InlineDisk& theirs) {
       return ours.disk == theirs.disk && !(ours.shareable && theirs.shareable);
     };
-    if (std::ranges::any_of(slot.pods,
+    if (std::ranges::any_of(info.pods,
                             [&](const Pod* other) { return std::ranges::any_of(other->spec->disks, clashes); })) {
-      objections.raise([&] { return misfit::DiskInUse{ours.disk.handle}; });
+      result.reject([&] { return filter::DiskInUse{ours.disk.handle}; });
     }
   }
 }

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/fit/node_info.hpp"
 #include "core/fit/node_rules.hpp"
-#include "core/fit/slot.hpp"
 #include "core/fit/storage.hpp"
 
 namespace stepdown {
@@ -14,7 +14,7 @@ class VolumeFilter {
  public:
   VolumeFilter(const Storage& storage, const Pod& pod);
 
-  void check(const Slot& slot, Objections& objections) const;
+  void check(const NodeInfo& info, FilterResult& result) const;
   // The only machines that the pod's volumes can be reached from, if they list them.
   [[nodiscard]] std::optional<NodeMatcher::Hosts> hosts() const;
 
@@ -35,15 +35,15 @@ class VolumeFilter {
     std::vector<Offer> offers;                // the volumes that it could bind to, best first
   };
 
-  std::optional<misfit::UnusableClaim::Problem> resolve(const ClaimRef& reference);
-  void check_bound(const Node& node, Objections& objections) const;
-  void check_late(const Node& node, Objections& objections) const;
-  void check_attach_limits(const Slot& slot, Objections& objections) const;
-  void check_inline_disks(const Slot& slot, Objections& objections) const;
+  std::optional<filter::UnusableClaim::Problem> resolve(const ClaimRef& reference);
+  void check_bound(const Node& node, FilterResult& result) const;
+  void check_late(const Node& node, FilterResult& result) const;
+  void check_attach_limits(const NodeInfo& info, FilterResult& result) const;
+  void check_inline_disks(const NodeInfo& info, FilterResult& result) const;
 
   const Storage& storage_;
   const Pod& pod_;
-  std::vector<Misfit> everywhere_;
+  std::vector<FilterFailure> everywhere_;
   std::vector<Bound> bound_;
   std::vector<Late> late_;
 };

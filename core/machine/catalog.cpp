@@ -57,15 +57,15 @@ std::uint32_t fingerprint(const MachineSpec& spec) {
   return hash;
 }
 
-NodePtr blueprint_for(MachineSpec spec, const PoolWish& wish) {
-  for (const auto& [key, value] : wish.labels) {
+NodePtr template_node_for(MachineSpec spec, const PoolRequirements& wanted) {
+  for (const auto& [key, value] : wanted.labels) {
     if (!is_reserved_label(key) || (key == kGkeSpotLabel && value == "true")) spec.labels[key] = value;
   }
   spec.labels[kAutoprovisionedLabel] = "true";
   spec.labels["cloud.google.com/machine-family"] = spec.type.name.substr(0, spec.type.name.find('-'));
   spec.labels["cloud.google.com/gke-os-distribution"] = "cos";
 
-  std::vector<Taint>& taints = spec.taints = wish.taints;
+  std::vector<Taint>& taints = spec.taints = wanted.taints;
   if (spec.type.gpus.count > 0) taints.push_back(kGkeGpuTaint);
   if (spec.type.arch == "arm64") taints.push_back({kArchLabel, "arm64"});  // GKE adds this one too
   std::ranges::sort(taints);
@@ -75,7 +75,7 @@ NodePtr blueprint_for(MachineSpec spec, const PoolWish& wish) {
   spec.node_name =
       fmt::format("nap-{:.23}{}-{:08x}", spec.type.name, spec.type.gpus.count > 0 ? "-gpu" : "", fingerprint(spec));
   Node node = gke_node(spec);
-  const bool granted = std::ranges::all_of(wish.labels, [&](const Labels::Entry& label) {
+  const bool granted = std::ranges::all_of(wanted.labels, [&](const Labels::Entry& label) {
     return node.labels.contains(label.first) && node.labels.get(label.first) == label.second;
   });
   return granted ? std::make_shared<const Node>(std::move(node)) : nullptr;
@@ -91,24 +91,24 @@ bool is_reserved_label(const Symbol& key) {
          domain == ".cloud.google.com";
 }
 
-std::vector<NodePtr> pool_blueprints(const PoolCatalog& catalog, const PoolWish& wish) {
-  Gpus wanted{wish.labels.get(kGkeGpuLabel), wish.gpus};
+std::vector<NodePtr> pool_template_nodes(const PoolCatalog& catalog, const PoolRequirements& wanted) {
+  Gpus wanted{wanted.labels.get(kGkeGpuLabel), wanted.gpus};
   if (!wanted.type.empty()) wanted.count = std::max(wanted.count, 1);
 
-  std::vector<NodePtr> blueprints;
+  std::vector<NodePtr> template_nodes;
   for (const ZoneOffer& offer : catalog.zones) {
     for (const MachineType& machine : offer.machine_types) {
       const std::optional<Gpus> gpus = gpus_for(machine, offer, wanted);
       if (!gpus) continue;
       MachineSpec spec{.type = machine, .zone = offer.zone, .disk_bytes = catalog.disk_bytes};
       spec.type.gpus = *gpus;
-      if (NodePtr blueprint = blueprint_for(std::move(spec), wish)) {
-        blueprints.push_back(std::move(blueprint));
+      if (NodePtr template_node = template_node_for(std::move(spec), wanted)) {
+        template_nodes.push_back(std::move(template_node));
         wanted.type = gpus->type;
       }
     }
   }
-  return blueprints;
+  return template_nodes;
 }
 
 }  // namespace stepdown

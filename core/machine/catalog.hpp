@@ -8,7 +8,7 @@
 
 namespace stepdown {
 
-inline constexpr int kLargestPool = 1000;
+inline constexpr int kMaxPool = 1000;
 
 // On the nodes of the pools that we made, which are the only ones that we delete.
 inline const Symbol kAutoprovisionedLabel = "stepdown.dev/autoprovisioned";
@@ -26,7 +26,7 @@ struct PoolCatalog {
 };
 
 // What some pending pods ask of a node.
-struct PoolWish {
+struct PoolRequirements {
   Labels labels;
   std::vector<Taint> taints;
   int gpus = 0;  // at least
@@ -34,7 +34,7 @@ struct PoolWish {
 
 // A Node for each zone and machine type that can grant the wish. Its name is the pool's, and depends only on what the
 // pool would be, so asking twice makes one pool. A wish for GPUs of no type gets the first type on offer.
-[[nodiscard]] std::vector<NodePtr> pool_blueprints(const PoolCatalog& catalog, const PoolWish& wish);
+[[nodiscard]] std::vector<NodePtr> pool_template_nodes(const PoolCatalog& catalog, const PoolRequirements& wanted);
 
 // Whether only Kubernetes or GKE may set this label.
 [[nodiscard]] bool is_reserved_label(const Symbol& key);

@@ -8,14 +8,14 @@ namespace stepdown {
 
 void check_spec(const MachineSpec& spec) {
   // Far above any machine or disk, and low enough that no formula overflows.
-  constexpr std::int64_t kMostBytes = std::int64_t{1} << 50;
+  constexpr std::int64_t kMaxBytes = std::int64_t{1} << 50;
   const auto require = [](bool holds, std::string_view what) {
     if (!holds) throw Error("the machine spec needs {}", what);
   };
   require(!spec.zone.empty(), "a zone");
   require(spec.type.cores > 0, "a cpu count above 0");
-  require(spec.type.memory_bytes > 0 && spec.type.memory_bytes <= kMostBytes, "memory above 0, and at most 1Pi");
-  require(spec.disk_bytes >= 0 && spec.disk_bytes <= kMostBytes, "a disk size from 0 to 1Pi");
+  require(spec.type.memory_bytes > 0 && spec.type.memory_bytes <= kMaxBytes, "memory above 0, and at most 1Pi");
+  require(spec.disk_bytes >= 0 && spec.disk_bytes <= kMaxBytes, "a disk size from 0 to 1Pi");
   require(spec.type.gpus.count >= 0, "a GPU count of 0 or more");
   require(spec.type.max_pods > 0, "a pod limit above 0");
 }

@@ -27,6 +27,7 @@ struct Node {
   bool impaired = false;  // under DiskPressure, or NetworkUnavailable
   bool cordoned = false;
   bool terminating = false;
+  bool undecodable = false;  // only its name, uid and provider ID are known
 
   [[nodiscard]] const Taint* find_taint(const Symbol& key) const {
     for (const Taint& taint : taints) {

@@ -18,7 +18,7 @@ struct Unit {
 };
 constexpr std::array<Unit, 8> kGoUnits{
     {{"ns", 1e-6}, {"us", 1e-3}, {"µs", 1e-3}, {"μs", 1e-3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}}};
-constexpr double kLongestGoDuration = 9'223'372'036'854;  // 2^63 nanoseconds
+constexpr double kMaxGoDuration = 9'223'372'036'854;  // 2^63 nanoseconds
 constexpr std::string_view kNumber = "0123456789.";
 
 std::string_view take(std::string_view& text, std::size_t count) {
@@ -46,7 +46,7 @@ std::optional<Duration> parse_duration(std::string_view text) {
     if (!count || unit == kGoUnits.end()) return std::nullopt;
     total += *count * unit->milliseconds;
   } while (!text.empty());
-  if (total > kLongestGoDuration) return std::nullopt;
+  if (total > kMaxGoDuration) return std::nullopt;
   return Duration{std::llround(negative ? -total : total)};
 }
 

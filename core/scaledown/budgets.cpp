@@ -25,11 +25,11 @@ std::span<Budgets::Account* const> Budgets::covering(const Pod& pod) {
   return entry->second;
 }
 
-std::vector<Blocker> Budgets::overdrawn_by(std::span<const Pod* const> pods) {
-  std::vector<Blocker> unpaid;
+std::vector<BlockingPod> Budgets::overdrawn_by(std::span<const Pod* const> pods) {
+  std::vector<BlockingPod> unpaid;
   for (const Pod* pod : pods) {
     for (Account* account : covering(*pod)) {
-      if (--account->left < 0) unpaid.push_back({pod, Block::NotEnoughPdb, account->name});
+      if (--account->left < 0) unpaid.push_back({pod, BlockingPodReason::NotEnoughPdb, account->name});
     }
   }
   add(pods, 1);

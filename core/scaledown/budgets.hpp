@@ -24,7 +24,7 @@ class Budgets {
   // In name order.
   [[nodiscard]] std::span<Account* const> covering(const Pod& pod);
   // The pods that their budgets could not pay for, were all of these evicted.
-  [[nodiscard]] std::vector<Blocker> overdrawn_by(std::span<const Pod* const> pods);
+  [[nodiscard]] std::vector<BlockingPod> overdrawn_by(std::span<const Pod* const> pods);
   void spend(std::span<const Pod* const> pods) { add(pods, -1); }
 
  private:

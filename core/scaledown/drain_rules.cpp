@@ -23,16 +23,17 @@ bool is_negligible(const Pod& pod, std::int32_t expendable_cutoff, Time now) {
   if (pod.finished() || long_terminating(pod, now)) return true;
   if (pod.spec->priority >= expendable_cutoff) return false;
   const auto block = protection(pod, now);
-  return !block || block == Block::NotSafeToEvictAnnotation;
+  return !block || block == BlockingPodReason::NotSafeToEvictAnnotation;
 }
 
-std::optional<Block> protection(const Pod& pod, Time now) {
+std::optional<BlockingPodReason> protection(const Pod& pod, Time now) {
   const PodTraits& traits = *pod.traits;
-  if (traits.undecodable) return Block::UndecodablePod;
+  if (traits.undecodable) return BlockingPodReason::UndecodablePod;
   if (traits.mirror) return std::nullopt;
-  if (is_build(pod)) return Block::RunningBuild;
-  if (traits.do_not_disrupt && now - pod.running_since() < *traits.do_not_disrupt) return Block::DoNotDisruptAnnotation;
-  if (traits.safe_to_evict == SafeToEvict::No && !traits.daemon) return Block::NotSafeToEvictAnnotation;
+  if (is_build(pod)) return BlockingPodReason::RunningBuild;
+  if (traits.do_not_disrupt && now - pod.running_since() < *traits.do_not_disrupt)
+    return BlockingPodReason::DoNotDisruptAnnotation;
+  if (traits.safe_to_evict == SafeToEvict::No && !traits.daemon) return BlockingPodReason::NotSafeToEvictAnnotation;
   return std::nullopt;
 }
 
@@ -47,7 +48,7 @@ DrainRules::DrainRules(const All<Workload>& workloads, Budgets& budgets, const D
 Fate DrainRules::fate_of(const Pod& pod) const {
   const PodTraits& traits = *pod.traits;
   if (traits.mirror || is_negligible(pod, expendable_cutoff_, now_)) return fate::GoesWithNode{};
-  if (const auto block = protection(pod, now_)) return Blocker{&pod, *block};
+  if (const auto block = protection(pod, now_)) return BlockingPod{&pod, *block};
   if (auto blocker = check_owner(pod)) return *blocker;
   if (traits.daemon) return fate::GoesWithNode{};
   if (traits.safe_to_evict != SafeToEvict::Yes) {
@@ -58,46 +59,48 @@ Fate DrainRules::fate_of(const Pod& pod) const {
   return fate::Moved{};
 }
 
-std::optional<Blocker> DrainRules::check_owner(const Pod& pod) const {
+std::optional<BlockingPod> DrainRules::check_owner(const Pod& pod) const {
   const std::optional<Owner>& owner = pod.traits->controller;
   if (!policy_.skip_custom_controllers || !owner) return std::nullopt;
   if (!replaces_pods(owner->kind) && owner->kind != kDaemonSet) return std::nullopt;
 
-  const auto blocked = [&](Block block) {
-    return Blocker{&pod, block, fmt::format("{} {}", owner->kind, owner->name)};
+  const auto blocked = [&](BlockingPodReason block) {
+    return BlockingPod{&pod, block, fmt::format("{} {}", owner->kind, owner->name)};
   };
   const std::int32_t* replicas =
       find_in(replicas_, std::array{identity(owner->kind), identity(pod.ns), identity(owner->name)});
-  if (replicas == nullptr && policy_.owners_at_hand) return blocked(Block::ControllerNotFound);
+  if (replicas == nullptr && policy_.owners_at_hand) return blocked(BlockingPodReason::ControllerNotFound);
   if (replicas != nullptr && *replicas < policy_.min_replicas && is_replica_set(owner->kind)) {
-    return blocked(Block::MinReplicasReached);
+    return blocked(BlockingPodReason::MinReplicasReached);
   }
   return std::nullopt;
 }
 
-std::optional<Blocker> DrainRules::check_unannotated(const Pod& pod) const {
+std::optional<BlockingPod> DrainRules::check_unannotated(const Pod& pod) const {
   const PodTraits& traits = *pod.traits;
   if (!traits.controller || (policy_.skip_custom_controllers && !replaces_pods(traits.controller->kind))) {
-    return Blocker{&pod, Block::NotReplicated};
+    return BlockingPod{&pod, BlockingPodReason::NotReplicated};
   }
   if (policy_.skip_system_pods && pod.ns == kSystemNamespace && budgets_.covering(pod).empty()) {
     if (now_ - pod.created > policy_.system_pod_timeout) return std::nullopt;
-    return Blocker{&pod, Block::UnmovableKubeSystemPod};
+    return BlockingPod{&pod, BlockingPodReason::UnmovableKubeSystemPod};
   }
   if (policy_.skip_local_storage && !traits.local_volume.empty()) {
-    return Blocker{&pod, Block::LocalStorageRequested, traits.local_volume};
+    return BlockingPod{&pod, BlockingPodReason::LocalStorageRequested, traits.local_volume};
   }
   return std::nullopt;
 }
 
-std::optional<Blocker> DrainRules::check_eviction(const Pod& pod) const {
+std::optional<BlockingPod> DrainRules::check_eviction(const Pod& pod) const {
   if (const auto budgets = budgets_.covering(pod); budgets.size() > 1) {
-    return Blocker{&pod, Block::MultiplePdbs, budgets.front()->name};
+    return BlockingPod{&pod, BlockingPodReason::MultiplePdbs, budgets.front()->name};
   }
   if (!pod.traits->controller) return std::nullopt;
-  if (!pod.spec->unmodelled.empty()) return Blocker{&pod, Block::UnpredictablePlacement, pod.spec->unmodelled};
+  if (!pod.spec->unmodelled.empty())
+    return BlockingPod{&pod, BlockingPodReason::UnpredictablePlacement, pod.spec->unmodelled};
   if (!pod.spec->scheduler.empty()) {
-    return Blocker{&pod, Block::UnpredictablePlacement, fmt::format("the scheduler {}", pod.spec->scheduler)};
+    return BlockingPod{&pod, BlockingPodReason::UnpredictablePlacement,
+                       fmt::format("the scheduler {}", pod.spec->scheduler)};
   }
   return std::nullopt;
 }

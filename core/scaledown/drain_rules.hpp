@@ -17,7 +17,7 @@ namespace stepdown {
 [[nodiscard]] bool is_negligible(const Pod& pod, std::int32_t expendable_cutoff, Time now);
 
 // What protects the pod by its own account. Unlike the other rules, this can change while its node is drained.
-[[nodiscard]] std::optional<Block> protection(const Pod& pod, Time now);
+[[nodiscard]] std::optional<BlockingPodReason> protection(const Pod& pod, Time now);
 
 namespace fate {
 struct GoesWithNode {};  // a DaemonSet's, a mirror pod, or a negligible one
@@ -25,7 +25,7 @@ struct Dropped {};       // evicted, and nothing makes it again
 struct Moved {};         // evicted, and its successor needs a place
 }  // namespace fate
 
-using Fate = std::variant<fate::GoesWithNode, fate::Dropped, fate::Moved, Blocker>;
+using Fate = std::variant<fate::GoesWithNode, fate::Dropped, fate::Moved, BlockingPod>;
 
 class DrainRules {
  public:
@@ -36,9 +36,9 @@ class DrainRules {
   [[nodiscard]] Fate fate_of(const Pod& pod) const;
 
  private:
-  [[nodiscard]] std::optional<Blocker> check_owner(const Pod& pod) const;
-  [[nodiscard]] std::optional<Blocker> check_unannotated(const Pod& pod) const;
-  [[nodiscard]] std::optional<Blocker> check_eviction(const Pod& pod) const;
+  [[nodiscard]] std::optional<BlockingPod> check_owner(const Pod& pod) const;
+  [[nodiscard]] std::optional<BlockingPod> check_unannotated(const Pod& pod) const;
+  [[nodiscard]] std::optional<BlockingPod> check_eviction(const Pod& pod) const;
 
   ByIdentities<3, std::int32_t> replicas_;  // of each workload, by kind, namespace and name
   Budgets& budgets_;

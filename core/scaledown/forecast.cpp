@@ -8,8 +8,8 @@
 namespace stepdown {
 namespace {
 
-constexpr std::size_t kMostFollowed = 2000;
-constexpr std::size_t kMostRuns = 2000;
+constexpr std::size_t kMaxFollowed = 2000;
+constexpr std::size_t kMaxRuns = 2000;
 constexpr std::size_t kEnoughOfOneTask = 3;
 constexpr std::size_t kEnoughOfAny = 10;
 
@@ -33,7 +33,7 @@ void BuildHistory::observe(std::span<const Pod* const> builds, Time now) {
     ages += std::max(now - build->running_since(), Duration{});
     if (const auto known = followed_.find(build->uid); known != followed_.end()) {
       known->second.seen = now;
-    } else if (followed_.size() < kMostFollowed && !is_affinity_assistant(*build)) {
+    } else if (followed_.size() < kMaxFollowed && !is_affinity_assistant(*build)) {
       followed_.emplace(build->uid, Followed{task_of(*build), build->running_since(), now});
     }
   }
@@ -44,7 +44,7 @@ void BuildHistory::observe(std::span<const Pod* const> builds, Time now) {
     if (build.seen != now) runs_.push_back({build.task, build.seen - build.started});
     return build.seen != now;
   });
-  while (runs_.size() > kMostRuns) runs_.pop_front();
+  while (runs_.size() > kMaxRuns) runs_.pop_front();
   if (ended > 0) index();
 }
 

@@ -8,7 +8,7 @@ namespace stepdown {
 
 bool follows_assistant(const Pod& pod) { return std::ranges::any_of(pod.spec->affinity, selects_affinity_assistant); }
 
-Pod& StandIns::copy_unpinned(const Pod& pod) {
+Pod& HypotheticalPods::copy_unpinned(const Pod& pod) {
   PodSpec spec = *pod.spec;
   std::erase_if(spec.affinity, selects_affinity_assistant);
   Pod& copy = pods_.emplace_back(pod);
@@ -16,9 +16,12 @@ Pod& StandIns::copy_unpinned(const Pod& pod) {
   return copy;
 }
 
-const Pod* StandIns::unpinned(const Pod& build) { return follows_assistant(build) ? &copy_unpinned(build) : &build; }
+const Pod* HypotheticalPods::unpinned(const Pod& build) {
+  return follows_assistant(build) ? &copy_unpinned(build) : &build;
+}
 
-std::vector<const Pod*> StandIns::next_tasks(std::span<const Pod* const> builds, std::span<const Pod* const> waiting) {
+std::vector<const Pod*> HypotheticalPods::next_tasks(std::span<const Pod* const> builds,
+                                                     std::span<const Pod* const> waiting) {
   std::vector<const Pod*> tasks;
   const auto add_like = [&](const Pod& task) {
     Pod& next = copy_unpinned(task);

@@ -13,7 +13,7 @@ namespace stepdown {
 [[nodiscard]] bool follows_assistant(const Pod& pod);
 
 // Pods that exist only in a ledger. It must not outlive them.
-class StandIns {
+class HypotheticalPods {
  public:
   // The build itself, or a copy that is free of its assistant: we ask whether there is room for such work, not
   // whether this pod could move.

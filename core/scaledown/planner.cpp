@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "core/cluster/marks.hpp"
-#include "core/scaledown/floors.hpp"
+#include "core/scaledown/assessment.hpp"
+#include "core/scaledown/minimums.hpp"
 #include "core/scaledown/pipelines.hpp"
-#include "core/scaledown/survey.hpp"
 
 namespace stepdown {
 namespace {
 
 // How much of a node the builds of retiring nodes may lack in room, in all, before one of them is opened again.
-constexpr double kSlack = 0.5;
+constexpr double kReopenShortfall = 0.5;
 // A node takes a retiring one's place only if it would empty this much sooner.
-constexpr double kIncumbency = 0.6;
+constexpr double kReplacementRatio = 0.6;
 
 double share_of(const Pod& pod, const Node& node) {
   double share = 0;
@@ -23,18 +23,18 @@ double share_of(const Pod& pod, const Node& node) {
   return share;
 }
 
-class Planner {
+class ScaleDownPlanner {
  public:
-  Planner(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory, const ScaleDownPolicy& policy,
-          const ClusterPolicy& cluster_policy)
+  ScaleDownPlanner(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory, const ScaleDownPolicy& policy,
+                   const ClusterPolicy& cluster_policy)
       : situation_(situation),
         ledger_(ledger),
         memory_(memory),
         policy_(policy),
         budgets_(situation.objects.budgets),
-        floors_(situation.cluster, policy.min_nodes) {
+        minimums_(situation.cluster, policy.min_nodes) {
     budgets_.spend(situation.displaced);
-    survey_all(cluster_policy);
+    assess_all(cluster_policy);
   }
 
   std::vector<NodeVerdict> plan() && {
@@ -53,11 +53,11 @@ class Planner {
   }
 
  private:
-  void survey_all(const ClusterPolicy& cluster_policy) {
+  void assess_all(const ClusterPolicy& cluster_policy) {
     const DrainRules rules{situation_.objects.workloads, budgets_, policy_.drain,
                            cluster_policy.expendable_priority_cutoff, situation_.now};
-    const Surveyor surveyor{situation_.cluster, rules, policy_, cluster_policy, situation_.now};
-    surveys_.resize(ledger_.size());
+    const NodeAssessor assessor{situation_.cluster, rules, policy_, cluster_policy, situation_.now};
+    assessments_.resize(ledger_.size());
     verdicts_.resize(ledger_.size());
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       const Node& node = ledger_.node(id);
@@ -65,12 +65,12 @@ class Planner {
       NodeVerdict& judged = verdicts_[id];
       judged = {&node, group != nullptr ? group->id() : Symbol{}, {}, verdict::Deleting{}};
       if (!ledger_.present(id)) continue;
-      Survey& survey = surveys_[id] = surveyor.survey(node, ledger_.pods_on(id));
-      floors_.add(node, survey.managed);
-      judged.utilization = survey.utilization;
-      judged.blockers = std::move(survey.blockers);
-      if (survey.stays) judged.verdict = verdict::Unremovable{*survey.stays};
-      builds_.insert(builds_.end(), survey.builds.begin(), survey.builds.end());
+      NodeAssessment& assessment = assessments_[id] = assessor.assess(node, ledger_.pods_on(id));
+      minimums_.add(node, assessment.managed);
+      judged.utilization = assessment.utilization;
+      judged.blockers = std::move(assessment.blockers);
+      if (assessment.stays) judged.verdict = verdict::Unremovable{*assessment.stays};
+      builds_.insert(builds_.end(), assessment.builds.begin(), assessment.builds.end());
     }
   }
 
@@ -86,11 +86,11 @@ class Planner {
   [[nodiscard]] std::vector<NodeId> drain_candidates() const {
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
-      if (ledger_.present(id) && !surveys_[id].stays) nodes.push_back(id);
+      if (ledger_.present(id) && !assessments_[id].stays) nodes.push_back(id);
     }
     std::ranges::sort(nodes, {}, [&](NodeId id) {
-      return std::tuple{!surveys_[id].moved.empty(), timer_of(id), ledger_.node(id).ready,
-                        surveys_[id].utilization.share, id};
+      return std::tuple{!assessments_[id].moved.empty(), timer_of(id), ledger_.node(id).ready,
+                        assessments_[id].utilization.share, id};
     });
     return nodes;
   }
@@ -101,13 +101,13 @@ class Planner {
     time_to_empty_.resize(ledger_.size());
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
-      if (!surveys_[id].held_only_by_builds) continue;
+      if (!assessments_[id].held_only_by_builds) continue;
       nodes.push_back(id);
-      time_to_empty_[id] = memory_.history.time_to_end(surveys_[id].builds, situation_.now);
+      time_to_empty_[id] = memory_.history.time_to_end(assessments_[id].builds, situation_.now);
     }
     std::ranges::sort(nodes, {}, [&](NodeId id) {
-      const double cost = to_seconds(time_to_empty_[id]) * (was_retiring(id) ? kIncumbency : 1);
-      return std::tuple{cost, !was_retiring(id), surveys_[id].utilization.share, id};
+      const double cost = to_seconds(time_to_empty_[id]) * (was_retiring(id) ? kReplacementRatio : 1);
+      return std::tuple{cost, !was_retiring(id), assessments_[id].utilization.share, id};
     });
     return nodes;
   }
@@ -117,7 +117,7 @@ class Planner {
                                                  const std::vector<NodeId>& retirements) const {
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
-      if (surveys_[id].stays && !(policy_.retire && surveys_[id].held_only_by_builds)) nodes.push_back(id);
+      if (assessments_[id].stays && !(policy_.retire && assessments_[id].held_only_by_builds)) nodes.push_back(id);
     }
     nodes.insert(nodes.end(), retirements.rbegin(), retirements.rend());
     nodes.insert(nodes.end(), drains.rbegin(), drains.rend());
@@ -127,62 +127,64 @@ class Planner {
   }
 
   // Takes the node out of the plan's cluster, or says why it cannot.
-  std::optional<Stay> take_away(NodeId node, std::vector<const Pod*> pods, Relocator& relocator,
-                                const std::function<bool(const Pod&)>& excuse = {}) {
-    if (auto floor = floors_.forbid(ledger_.node(node))) return floor;
-    const std::vector<const Pod*> evictions = surveys_[node].evictions();
+  std::optional<UnremovableReason> take_away(NodeId node, std::vector<const Pod*> pods, Relocator& relocator,
+                                             const std::function<bool(const Pod&)>& may_stay_unplaced = {}) {
+    if (auto minimum = minimums_.forbid(ledger_.node(node))) return minimum;
+    const std::vector<const Pod*> evictions = assessments_[node].evictions();
     // As in Cluster Autoscaler, a pod that is marked safe to evict does not block. Its removal waits for the budget.
     auto unpaid = budgets_.overdrawn_by(evictions);
-    std::erase_if(unpaid, [](const Blocker& each) { return each.pod->traits->safe_to_evict == SafeToEvict::Yes; });
+    std::erase_if(unpaid, [](const BlockingPod& each) { return each.pod->traits->safe_to_evict == SafeToEvict::Yes; });
     if (!unpaid.empty()) {
-      std::vector<Blocker>& blockers = verdicts_[node].blockers;
+      std::vector<BlockingPod>& blockers = verdicts_[node].blockers;
       blockers.insert(blockers.begin(), unpaid.begin(), unpaid.end());
-      return stay::BlockedByPod{};
+      return unremovable::BlockedByPod{};
     }
-    if (const Pod* homeless = relocator.evacuate(node, std::move(pods), excuse)) {
-      return stay::NoPlaceToMovePods{homeless->key()};
+    if (const Pod* unplaced = relocator.evacuate(node, std::move(pods), may_stay_unplaced)) {
+      return unremovable::NoPlaceToMovePods{unplaced->key()};
     }
-    floors_.take(ledger_.node(node));
+    minimums_.take(ledger_.node(node));
     budgets_.spend(evictions);
     return std::nullopt;
   }
 
   void try_to_drain(NodeId node, Relocator& relocator) {
-    const Survey& survey = surveys_[node];
-    if (auto why = take_away(node, survey.moved, relocator)) {
+    const NodeAssessment& assessment = assessments_[node];
+    if (auto why = take_away(node, assessment.moved, relocator)) {
       verdicts_[node].verdict = verdict::Unremovable{std::move(*why)};
       return;
     }
     // Builds are given up only after the unready time, and the node need not sit through it again.
-    const Time since = std::min(timer_of(node), situation_.now - (survey.lost_builds.empty() ? 0s : survey.wait));
-    verdicts_[node].verdict = verdict::Unneeded{since, since + survey.wait, survey.evictions(), survey.lost_builds};
+    const Time since =
+        std::min(timer_of(node), situation_.now - (assessment.lost_builds.empty() ? 0s : assessment.wait));
+    verdicts_[node].verdict =
+        verdict::Unneeded{since, since + assessment.wait, assessment.evictions(), assessment.lost_builds};
   }
 
   void retire(const std::vector<NodeId>& candidates, Relocator& relocator) {
-    for (const Pod* task : stand_ins_.next_tasks(builds_, situation_.waiting_pinned)) relocator.charge(*task);
+    for (const Pod* task : hypothetical_pods_.next_tasks(builds_, situation_.waiting_pinned)) relocator.charge(*task);
     const bool one_waits = !situation_.waiting_pinned.empty();
 
-    double slack = one_waits ? 0 : kSlack;
+    double slack = one_waits ? 0 : kReopenShortfall;
     std::optional<NodeId> last;
     for (const NodeId node : candidates) {
       const bool newcomer = !was_retiring(node);
-      const auto why = newcomer && one_waits ? stay::NoPlaceToMovePods{situation_.waiting_pinned.front()->key()}
+      const auto why = newcomer && one_waits ? unremovable::NoPlaceToMovePods{situation_.waiting_pinned.front()->key()}
                                              : try_to_retire(node, newcomer ? nullptr : &slack, relocator);
       if (why) {
         std::get<verdict::Unremovable>(verdicts_[node].verdict).cannot_retire = why;
         continue;
       }
       const Time since = timer_of(node);
-      verdicts_[node].verdict = verdict::Retiring{since, since + surveys_[node].wait, time_to_empty_[node]};
+      verdicts_[node].verdict = verdict::Retiring{since, since + assessments_[node].wait, time_to_empty_[node]};
       if (newcomer) slack = 0;  // or a node would come in on room that is not there
       last = node;
     }
     if (last) std::get<verdict::Retiring>(verdicts_[*last].verdict).reserve = true;
   }
 
-  std::optional<Stay> try_to_retire(NodeId node, double* slack, Relocator& relocator) {
-    std::vector<const Pod*> pods = surveys_[node].moved;
-    for (const Pod* build : surveys_[node].builds) pods.push_back(stand_ins_.unpinned(*build));
+  std::optional<UnremovableReason> try_to_retire(NodeId node, double* slack, Relocator& relocator) {
+    std::vector<const Pod*> pods = assessments_[node].moved;
+    for (const Pod* build : assessments_[node].builds) pods.push_back(hypothetical_pods_.unpinned(*build));
     double lacking = 0;
     auto why = take_away(node, std::move(pods), relocator, [&](const Pod& pod) {
       lacking += share_of(pod, ledger_.node(node));
@@ -194,10 +196,10 @@ class Planner {
 
   void collect_moves(const Relocator& relocator) {
     for (NodeId id = 0; id < ledger_.size(); ++id) {
-      for (const Pod* guest : relocator.guests(id)) {
-        const auto home = ledger_.find(guest->node);
-        if (home && verdicts_[*home].spare_since() && !is_build(*guest)) {
-          verdicts_[*home].moves.push_back({guest, &ledger_.node(id)});
+      for (const Pod* moved : relocator.moved_pods(id)) {
+        const auto home = ledger_.find(moved->node);
+        if (home && verdicts_[*home].spare_since() && !is_build(*moved)) {
+          verdicts_[*home].moves.push_back({moved, &ledger_.node(id)});
         }
       }
     }
@@ -208,18 +210,18 @@ class Planner {
   ScaleDownMemory& memory_;
   const ScaleDownPolicy& policy_;
   Budgets budgets_;
-  Floors floors_;
-  StandIns stand_ins_;
+  Minimums minimums_;
+  HypotheticalPods hypothetical_pods_;
   std::vector<const Pod*> builds_;
-  std::vector<Survey> surveys_;  // these three by NodeId
+  std::vector<NodeAssessment> assessments_;  // these three by NodeId
   std::vector<Duration> time_to_empty_;
   std::vector<NodeVerdict> verdicts_;
 };
 
 }  // namespace
 
-std::vector<const Pod*> clear_leavers(Ledger& ledger, const ClusterState& cluster, const ScaleDownMemory& memory,
-                                      const ClusterPolicy& policy, Time now) {
+std::vector<const Pod*> remove_deleting_nodes(Ledger& ledger, const ClusterState& cluster,
+                                              const ScaleDownMemory& memory, const ClusterPolicy& policy, Time now) {
   const std::int32_t cutoff = policy.expendable_priority_cutoff;
   std::vector<const Pod*> displaced;
   for (NodeId id = 0; id < ledger.size(); ++id) {
@@ -246,7 +248,7 @@ std::vector<const Pod*> clear_leavers(Ledger& ledger, const ClusterState& cluste
 std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger ledger, ScaleDownMemory& memory,
                                      const ScaleDownPolicy& policy, const ClusterPolicy& cluster_policy) {
   if (!memory.spare) memory.restore_timers(situation.objects.nodes, policy.timer_ttl, situation.now);
-  std::vector<NodeVerdict> verdicts = Planner{situation, ledger, memory, policy, cluster_policy}.plan();
+  std::vector<NodeVerdict> verdicts = ScaleDownPlanner{situation, ledger, memory, policy, cluster_policy}.plan();
   memory.spare->clear();
   for (const NodeVerdict& judged : verdicts) {
     if (const auto since = judged.spare_since()) {

@@ -14,14 +14,14 @@ namespace stepdown {
 
 // Takes out of the ledger the nodes that are being removed, and the pods that anything may preempt.
 // Returns the pods of those nodes that will be made again.
-[[nodiscard]] std::vector<const Pod*> clear_leavers(Ledger& ledger, const ClusterState& cluster,
-                                                    const ScaleDownMemory& memory, const ClusterPolicy& policy,
-                                                    Time now);
+[[nodiscard]] std::vector<const Pod*> remove_deleting_nodes(Ledger& ledger, const ClusterState& cluster,
+                                                            const ScaleDownMemory& memory, const ClusterPolicy& policy,
+                                                            Time now);
 
 struct Situation {
   const Objects& objects;
   const ClusterState& cluster;
-  std::span<const Pod* const> displaced;       // from clear_leavers
+  std::span<const Pod* const> displaced;       // from remove_deleting_nodes
   std::span<const Pod* const> waiting_pinned;  // pending builds that wait for room on a particular node
   Time now;
 };

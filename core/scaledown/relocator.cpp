@@ -24,7 +24,7 @@ Relocator::Relocator(Ledger& ledger, std::vector<NodeId> destinations, const Hin
       positions_(ledger.size(), kNowhere),
       closed_(ledger.size()),
       room_(destinations_.size()),
-      followers_(ledger),
+      dependents_(ledger),
       hints_(hints) {
   for (std::size_t position = 0; position < destinations_.size(); ++position) {
     positions_[destinations_[position]] = position;
@@ -54,14 +54,15 @@ bool Relocator::charge(const Pod& pod) {
   const auto node = find_place(pod);
   if (!node) return false;
   ledger_.place(pod, *node);
-  followers_.note(pod, *node);
+  dependents_.note(pod, *node);
   refresh(*node);
   touched_.push_back(*node);
   return true;
 }
 
-const Pod* Relocator::place_all(std::span<const Pod* const> pods, const std::function<bool(const Pod&)>& excuse) {
-  const auto place = [&](const Pod* pod) { return charge(*pod) || (excuse && excuse(*pod)); };
+const Pod* Relocator::place_all(std::span<const Pod* const> pods,
+                                const std::function<bool(const Pod&)>& may_stay_unplaced) {
+  const auto place = [&](const Pod* pod) { return charge(*pod) || (may_stay_unplaced && may_stay_unplaced(*pod)); };
   // A pod with affinity or spread may fit only once another of these has its place.
   std::vector<const Pod*> later;
   for (const Pod* pod : pods) {
@@ -71,13 +72,13 @@ const Pod* Relocator::place_all(std::span<const Pod* const> pods, const std::fun
       later.push_back(pod);
     }
   }
-  const auto homeless = std::ranges::find_if_not(later, place);
-  return homeless != later.end() ? *homeless : nullptr;
+  const auto unplaced = std::ranges::find_if_not(later, place);
+  return unplaced != later.end() ? *unplaced : nullptr;
 }
 
 const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods,
-                               const std::function<bool(const Pod&)>& excuse) {
-  std::ranges::copy(guests(node), std::back_inserter(pods));
+                               const std::function<bool(const Pod&)>& may_stay_unplaced) {
+  std::ranges::copy(moved_pods(node), std::back_inserter(pods));
   prefetch(pods);
   sort_largest_first(pods, ledger_.node(node).allocatable);
   const Ledger::Mark before = ledger_.mark();
@@ -85,16 +86,16 @@ const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods,
   ledger_.remove_node(node);
   refresh(node);
 
-  const Pod* homeless = place_all(pods, excuse);
-  if (homeless == nullptr) homeless = followers_.stranded_by(pods);
-  if (homeless == nullptr) return nullptr;
+  const Pod* unplaced = place_all(pods, may_stay_unplaced);
+  if (unplaced == nullptr) unplaced = dependents_.stranded_by(pods);
+  if (unplaced == nullptr) return nullptr;
 
   ledger_.rollback(before);
   for (const NodeId each : touched_) refresh(each);
-  return homeless;
+  return unplaced;
 }
 
-std::span<const Pod* const> Relocator::guests(NodeId node) const {
+std::span<const Pod* const> Relocator::moved_pods(NodeId node) const {
   const auto pods = ledger_.pods_on(node);
   const Symbol& name = ledger_.node(node).name;
   const auto last_own = std::find_if(pods.rbegin(), pods.rend(), [&](const Pod* pod) { return pod->node == name; });
@@ -105,9 +106,9 @@ Hints Relocator::hints() const {
   Hints hints;
   hints.reserve(hints_.size());
   for (const NodeId node : destinations_) {
-    for (const Pod* guest : guests(node)) {
+    for (const Pod* moved : moved_pods(node)) {
       // Builds never move, and packing them afresh each time finds more nodes to spare.
-      if (!guest->node.empty() && !is_build(*guest)) hints.emplace(hint_key(*guest), ledger_.node(node).name);
+      if (!moved->node.empty() && !is_build(*moved)) hints.emplace(hint_key(*moved), ledger_.node(node).name);
     }
   }
   return hints;

@@ -9,7 +9,7 @@
 
 #include "core/fit/ledger.hpp"
 #include "core/fit/room_index.hpp"
-#include "core/scaledown/followers.hpp"
+#include "core/scaledown/affinity_dependents.hpp"
 
 namespace stepdown {
 
@@ -27,14 +27,14 @@ class Relocator {
   // Whether the pod found a place.
   bool charge(const Pod& pod);
 
-  // Removes the node, and places these pods of its own and its guests. If a pod finds no place and `excuse` refuses
-  // it, or a pod that was moved earlier loses those that it must be near, everything is undone and that pod is
+  // Removes the node, and places these pods of its own and its guests. If a pod finds no place and `may_stay_unplaced`
+  // refuses it, or a pod that was moved earlier loses those that it must be near, everything is undone and that pod is
   // returned.
   [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods,
-                                    const std::function<bool(const Pod&)>& excuse = {});
+                                    const std::function<bool(const Pod&)>& may_stay_unplaced = {});
 
   // The pods that this plan has put on the node.
-  [[nodiscard]] std::span<const Pod* const> guests(NodeId node) const;
+  [[nodiscard]] std::span<const Pod* const> moved_pods(NodeId node) const;
 
   [[nodiscard]] Hints hints() const;
 
@@ -42,7 +42,8 @@ class Relocator {
   static constexpr std::size_t kNowhere = SIZE_MAX;
 
   [[nodiscard]] std::optional<NodeId> find_place(const Pod& pod);
-  [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods, const std::function<bool(const Pod&)>& excuse);
+  [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods,
+                                     const std::function<bool(const Pod&)>& may_stay_unplaced);
   void refresh(NodeId node);
 
   Ledger& ledger_;
@@ -50,7 +51,7 @@ class Relocator {
   std::vector<std::size_t> positions_;  // among the destinations, by node
   std::vector<bool> closed_;
   RoomIndex room_;
-  Followers followers_;
+  AffinityDependents dependents_;
   const Hints& hints_;
   std::vector<NodeId> touched_;  // by the evacuation under way
 };

@@ -24,13 +24,13 @@ Removal::Removal(RemovalOrder order, RemovalPolicy policy, std::int32_t expendab
     : order_(std::move(order)), policy_(std::move(policy)), expendable_cutoff_(expendable_cutoff), last_look_(now) {}
 
 RemovalStep Removal::first_step() const {
-  if (order_.resumed) return step::Look{policy_.delay_after_taint};
-  return step::Mark{};
+  if (order_.resumed) return step::Recheck{policy_.delay_after_taint};
+  return step::TaintAndCordon{};
 }
 
 RemovalStep Removal::marked(const Fault& fault) {
   if (fault) return undo(RemovalEnd::FailedToMark, *fault);  // the write may have got through
-  return step::Look{policy_.delay_after_taint};
+  return step::Recheck{policy_.delay_after_taint};
 }
 
 RemovalStep Removal::looked(const Node* node, const All<Pod>& pods, Time now) {
@@ -41,10 +41,10 @@ RemovalStep Removal::looked(const Node* node, const All<Pod>& pods, Time now) {
   if (auto step = evict_daemons(pods)) return *step;
   if (!drained_at_) {
     drained_at_ = now;
-    return step::Look{};
+    return step::Recheck{};
   }
   if (delays_deletion(*node) && now - *drained_at_ < policy_.deletion_delay_timeout) {
-    return step::Look{policy_.look_interval};
+    return step::Recheck{policy_.look_interval};
   }
   std::ranges::copy_if(pods, std::back_inserter(result_.lost_builds),
                        [&](const PodPtr& pod) { return order_.lost_builds.contains(pod->uid) && !pod->finished(); });
@@ -57,7 +57,7 @@ Fault Removal::objection(const Node& node, const All<Pod>& pods, Time now) const
   for (const PodPtr& pod : pods) {
     if (is_negligible(*pod, expendable_cutoff_, now) || (!node.ready && order_.lost_builds.contains(pod->uid)))
       continue;
-    if (const auto block = protection(*pod, now)) return sentence(Blocker{pod.get(), *block});
+    if (const auto block = protection(*pod, now)) return sentence(BlockingPod{pod.get(), *block});
     if (!pod->traits->daemon && !pod->traits->mirror && !order_.evictions.contains(pod->uid)) {
       return fmt::format("{} is on it, and was not in the plan", pod->key());
     }
@@ -87,7 +87,7 @@ std::optional<RemovalStep> Removal::drain(const Node& node, const All<Pod>& pods
       return undo(RemovalEnd::FailedToEvict, fmt::format("{} did not end within its grace period", pod->key()));
     }
   }
-  if (evict.evictions.empty()) return step::Look{policy_.look_interval};
+  if (evict.evictions.empty()) return step::Recheck{policy_.look_interval};
   if (refusal_ && now - band_began_ >= policy_.eviction_time) return undo(RemovalEnd::FailedToEvict, *refusal_);
   return evict;
 }
@@ -120,12 +120,12 @@ Eviction Removal::eviction_of(const PodPtr& pod) const {
 RemovalStep Removal::could_not_look(const std::string& fault, Time now) {
   if (now - last_look_ >= policy_.delay_after_taint + policy_.eviction_time)
     return undo(RemovalEnd::FailedToEvict, fault);
-  return step::Look{policy_.look_interval};
+  return step::Recheck{policy_.look_interval};
 }
 
 RemovalStep Removal::evicted(const Fault& fault) {
   refusal_ = fault;
-  return step::Look{daemons_evicted_ ? Duration{} : policy_.look_interval};
+  return step::Recheck{daemons_evicted_ ? Duration{} : policy_.look_interval};
 }
 
 RemovalStep Removal::deleted(const Outcome& outcome) {
@@ -147,7 +147,7 @@ RemovalStep Removal::undo(RemovalEnd end, std::string why) {
   result_.end = end;
   result_.why = std::move(why);
   result_.lost_builds.clear();
-  return step::Unmark{};
+  return step::Untaint{};
 }
 
 // If it failed, a later pass finds the marks and resumes.

@@ -52,21 +52,22 @@ struct Eviction {
 };
 
 namespace step {
-struct Mark {};  // add the deletion taint and the cordon
-struct Look {    // read the node and its pods from the API server, not from a cache
+struct TaintAndCordon {};  // add the deletion taint and the cordon
+struct Recheck {           // read the node and its pods from the API server, not from a cache
   Duration after{};
 };
 struct Evict {
   std::vector<Eviction> evictions;
 };
 struct Delete {};
-struct Unmark {};
+struct Untaint {};
 struct End {
   RemovalResult result;
 };
 }  // namespace step
 
-using RemovalStep = std::variant<step::Mark, step::Look, step::Evict, step::Delete, step::Unmark, step::End>;
+using RemovalStep =
+    std::variant<step::TaintAndCordon, step::Recheck, step::Evict, step::Delete, step::Untaint, step::End>;
 
 // Why a call failed, or nothing if it did not.
 using Fault = std::optional<std::string>;

@@ -14,7 +14,7 @@ struct StayText {
 };
 
 // In the order of Stay.
-constexpr std::array<StayText, std::variant_size_v<Stay>> kStays{{
+constexpr std::array<StayText, std::variant_size_v<UnremovableReason>> kUnremovableReasons{{
     {"NotAutoscaled", 3, "add its group with --nodes or discovery, or widen --node-selector"},
     {"ScaleDownDisabledAnnotation", 1, "remove the annotation from the node"},
     {"ScaleDownUnreadyDisabled", 2, "repair the node, or set --scale-down-unready-enabled"},
@@ -33,7 +33,7 @@ struct BlockText {
 };
 
 // In the order of Block.
-constexpr std::array<BlockText, static_cast<std::size_t>(Block::UndecodablePod) + 1> kBlocks{{
+constexpr std::array<BlockText, static_cast<std::size_t>(BlockingPodReason::UndecodablePod) + 1> kBlockingReasons{{
     {"RunningBuild", "is a running build", "wait for it, or delete it if it hangs"},
     {"DoNotDisruptAnnotation", "is annotated karpenter.sh/do-not-disrupt", "remove the annotation"},
     {"NotSafeToEvictAnnotation", "is annotated safe-to-evict: \"false\"", "remove the annotation"},
@@ -52,7 +52,7 @@ constexpr std::array<BlockText, static_cast<std::size_t>(Block::UndecodablePod) 
     {"UndecodablePod", "could not be read", "see the log for the field at fault, and report it"},
 }};
 
-const BlockText& text_of(Block block) { return kBlocks.at(static_cast<std::size_t>(block)); }
+const BlockText& text_of(BlockingPodReason block) { return kBlockingReasons.at(static_cast<std::size_t>(block)); }
 
 }  // namespace
 
@@ -62,9 +62,9 @@ std::optional<Time> NodeVerdict::spare_since() const {
   return std::nullopt;
 }
 
-std::optional<Stay> NodeVerdict::reason() const {
+std::optional<UnremovableReason> NodeVerdict::reason() const {
   if (const auto* unremovable = as<verdict::Unremovable>()) return unremovable->why;
-  if (as<verdict::Retiring>() != nullptr) return stay::BlockedByPod{};
+  if (as<verdict::Retiring>() != nullptr) return unremovable::BlockedByPod{};
   return std::nullopt;
 }
 
@@ -74,40 +74,42 @@ std::string_view name_of(const Verdict& verdict) {
   return kNames.at(verdict.index());
 }
 
-std::string_view name_of(const Stay& stay) { return kStays.at(stay.index()).name; }
-int number_of(const Stay& stay) { return kStays.at(stay.index()).number; }
-std::string_view cure(const Stay& stay) { return kStays.at(stay.index()).cure; }
+std::string_view name_of(const UnremovableReason& stay) { return kUnremovableReasons.at(stay.index()).name; }
+int number_of(const UnremovableReason& stay) { return kUnremovableReasons.at(stay.index()).number; }
+std::string_view cure(const UnremovableReason& stay) { return kUnremovableReasons.at(stay.index()).cure; }
 
-std::string_view name_of(Block block) { return text_of(block).name; }
-std::string_view cure(Block block) { return text_of(block).cure; }
+std::string_view name_of(BlockingPodReason block) { return text_of(block).name; }
+std::string_view cure(BlockingPodReason block) { return text_of(block).cure; }
 
-std::string sentence(const Blocker& blocker) {
+std::string sentence(const BlockingPod& blocker) {
   return blocker.pod->key() + " " + fmt::format(fmt::runtime(text_of(blocker.reason).sentence), blocker.subject);
 }
 
-std::string sentence(const Stay& stay, const NodeVerdict& node) {
+std::string sentence(const UnremovableReason& stay, const NodeVerdict& node) {
   using Text = std::string;
   return match(
-      stay, [](const stay::NotAutoscaled&) { return Text{"it is not one of the managed nodes"}; },
-      [](const stay::ScaleDownDisabledAnnotation& why) { return fmt::format("it is annotated {}", why.annotation); },
-      [](const stay::ScaleDownUnreadyDisabled&) { return Text{"it is not ready, and such nodes are kept"}; },
-      [](const stay::NotStarted&) { return Text{"it is still starting"}; },
-      [](const stay::NodeGroupMinSizeReached& why) {
+      stay, [](const unremovable::NotAutoscaled&) { return Text{"it is not one of the managed nodes"}; },
+      [](const unremovable::ScaleDownDisabledAnnotation& why) {
+        return fmt::format("it is annotated {}", why.annotation);
+      },
+      [](const unremovable::ScaleDownUnreadyDisabled&) { return Text{"it is not ready, and such nodes are kept"}; },
+      [](const unremovable::NotStarted&) { return Text{"it is still starting"}; },
+      [](const unremovable::NodeGroupMinSizeReached& why) {
         return why.group.empty() ? fmt::format("--min-nodes keeps {}", why.min)
                                  : fmt::format("the group {} must keep {}", why.group, why.min);
       },
-      [](const stay::MinimalResourceLimitExceeded& why) {
+      [](const unremovable::MinimalResourceLimitExceeded& why) {
         return fmt::format("the cluster must keep {} of {}", format_amount(why.resource, why.min), why.resource);
       },
-      [&](const stay::NotUnderutilized& why) {
+      [&](const unremovable::NotUnderutilized& why) {
         return fmt::format("{:.0f}% of its {} is requested, above {:.0f}%", 100 * node.utilization.share,
                            node.utilization.resource, 100 * why.threshold);
       },
-      [&](const stay::BlockedByPod&) {
+      [&](const unremovable::BlockedByPod&) {
         const std::size_t others = node.blockers.size() - 1;
         return sentence(node.blockers.at(0)) + (others > 0 ? fmt::format(" (and {} more)", others) : "");
       },
-      [](const stay::NoPlaceToMovePods& why) { return fmt::format("no node that stays can take {}", why.pod); });
+      [](const unremovable::NoPlaceToMovePods& why) { return fmt::format("no node that stays can take {}", why.pod); });
 }
 
 }  // namespace stepdown

@@ -14,7 +14,7 @@
 namespace stepdown {
 
 // Why a pod may not be evicted.
-enum class Block : std::uint8_t {
+enum class BlockingPodReason : std::uint8_t {
   RunningBuild,
   DoNotDisruptAnnotation,
   NotSafeToEvictAnnotation,
@@ -29,14 +29,14 @@ enum class Block : std::uint8_t {
   UndecodablePod,
 };
 
-struct Blocker {
+struct BlockingPod {
   const Pod* pod = nullptr;
-  Block reason = Block::RunningBuild;
+  BlockingPodReason reason = BlockingPodReason::RunningBuild;
   Symbol subject;  // the budget, volume, owner or scheduler at fault, where there is one
 };
 
 // Why a node stays, under Cluster Autoscaler's names.
-namespace stay {
+namespace unremovable {
 struct NotAutoscaled {};
 struct ScaleDownDisabledAnnotation {
   Symbol annotation;
@@ -58,16 +58,18 @@ struct BlockedByPod {};
 struct NoPlaceToMovePods {
   std::string pod;
 };
-}  // namespace stay
+}  // namespace unremovable
 
-using Stay = std::variant<stay::NotAutoscaled, stay::ScaleDownDisabledAnnotation, stay::ScaleDownUnreadyDisabled,
-                          stay::NotStarted, stay::NodeGroupMinSizeReached, stay::MinimalResourceLimitExceeded,
-                          stay::NotUnderutilized, stay::BlockedByPod, stay::NoPlaceToMovePods>;
+using UnremovableReason =
+    std::variant<unremovable::NotAutoscaled, unremovable::ScaleDownDisabledAnnotation,
+                 unremovable::ScaleDownUnreadyDisabled, unremovable::NotStarted, unremovable::NodeGroupMinSizeReached,
+                 unremovable::MinimalResourceLimitExceeded, unremovable::NotUnderutilized, unremovable::BlockedByPod,
+                 unremovable::NoPlaceToMovePods>;
 
 namespace verdict {
 struct Unremovable {
-  Stay why;
-  std::optional<Stay> cannot_retire;  // if builds hold it, and retiring is on
+  UnremovableReason why;
+  std::optional<UnremovableReason> cannot_retire;  // if builds hold it, and retiring is on
 };
 struct Unneeded {
   Time since;
@@ -105,7 +107,7 @@ struct NodeVerdict {
   Symbol group;
   Utilization utilization;
   Verdict verdict;
-  std::vector<Blocker> blockers;
+  std::vector<BlockingPod> blockers;
   std::vector<Move> moves;
 
   template <class State>
@@ -115,19 +117,19 @@ struct NodeVerdict {
   // When its timer began, if it is unneeded or retiring.
   [[nodiscard]] std::optional<Time> spare_since() const;
   // Absent if it is unneeded or deleting.
-  [[nodiscard]] std::optional<Stay> reason() const;
+  [[nodiscard]] std::optional<UnremovableReason> reason() const;
 };
 
 [[nodiscard]] std::string_view name_of(const Verdict& verdict);
-[[nodiscard]] std::string_view name_of(const Stay& stay);
-[[nodiscard]] std::string_view name_of(Block block);
+[[nodiscard]] std::string_view name_of(const UnremovableReason& stay);
+[[nodiscard]] std::string_view name_of(BlockingPodReason block);
 // The label of cluster_autoscaler_unremovable_nodes_count.
-[[nodiscard]] int number_of(const Stay& stay);
+[[nodiscard]] int number_of(const UnremovableReason& stay);
 
 // Clauses in lower case, with no full stop.
-[[nodiscard]] std::string sentence(const Stay& stay, const NodeVerdict& node);
-[[nodiscard]] std::string sentence(const Blocker& blocker);
-[[nodiscard]] std::string_view cure(const Stay& stay);
-[[nodiscard]] std::string_view cure(Block block);
+[[nodiscard]] std::string sentence(const UnremovableReason& stay, const NodeVerdict& node);
+[[nodiscard]] std::string sentence(const BlockingPod& blocker);
+[[nodiscard]] std::string_view cure(const UnremovableReason& stay);
+[[nodiscard]] std::string_view cure(BlockingPodReason block);
 
 }  // namespace stepdown

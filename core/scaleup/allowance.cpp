@@ -21,7 +21,7 @@ Allowance::Allowance(const All<Node>& nodes, const ClusterState& cluster, std::s
   }
   for (const NodePtr& node : nodes) {
     const auto group = cluster.of(*node).group;
-    if (!group || !candidates[*group].shape) charge(limited_resources(*node, cluster.gpu_label), 1);
+    if (!group || !candidates[*group].node_template) charge(limited_resources(*node, cluster.gpu_label), 1);
   }
 }
 
@@ -31,15 +31,15 @@ void Allowance::charge(const ResourceList& cost, int nodes) {
   }
 }
 
-std::optional<Obstacle> Allowance::refusal(const Candidate& group) const {
+std::optional<NoScaleUpReason> Allowance::refusal(const Candidate& group) const {
   if (group.stop) return *group.stop;
-  if (group.target + added(group) >= group.max) return GroupStop::MaxSize;
-  if (nodes_left_ <= 0) return GroupStop::MaxNodesTotal;
+  if (group.target + added(group) >= group.max) return GroupSkipReason::MaxSize;
+  if (nodes_left_ <= 0) return GroupSkipReason::MaxNodesTotal;
   for (const auto& [resource, amount] : group.cost) {
     const Quantity* left = resources_left_.find(resource);
     if (left != nullptr && amount > *left) return ResourceLimitReached{resource};
   }
-  if (added(group) >= most_per_group_) return GroupStop::MaxNodesPerScaleUp;
+  if (added(group) >= most_per_group_) return GroupSkipReason::MaxNodesPerScaleUp;
   return std::nullopt;
 }
 

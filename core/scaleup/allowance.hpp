@@ -17,7 +17,7 @@ class Allowance {
             const ScaleUpPolicy& policy);
 
   // What stands in the way of one more node.
-  [[nodiscard]] std::optional<Obstacle> refusal(const Candidate& group) const;
+  [[nodiscard]] std::optional<NoScaleUpReason> refusal(const Candidate& group) const;
   void spend(const Candidate& group);
   [[nodiscard]] int added(const Candidate& group) const { return added_[group.index]; }
 

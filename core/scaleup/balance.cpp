@@ -42,13 +42,13 @@ Resources without_memory(Resources resources) {
   return resources;
 }
 
-Resources free_room(const NodeTemplate& shape) {
-  Resources room = shape.node->allocatable;
-  for (const PodPtr& daemon : shape.daemons) room -= daemon->spec->request;
+Resources free_room(const NodeTemplate& node_template) {
+  Resources room = node_template.node->allocatable;
+  for (const PodPtr& daemon : node_template.daemons) room -= daemon->spec->request;
   return room;
 }
 
-Labels telling_labels(const Node& node, const BalancePolicy& policy) {
+Labels distinguishing_labels(const Node& node, const BalancePolicy& policy) {
   Labels labels = node.labels;
   for (const Symbol& key : kIgnoredLabels) labels.erase(key);
   for (const Symbol& key : policy.ignored_labels) labels.erase(key);
@@ -70,7 +70,7 @@ bool are_similar(const NodeTemplate& a, const NodeTemplate& b, const BalancePoli
          within(first.capacity.memory, second.capacity.memory, policy.memory_ratio) &&
          within(first.allocatable, second.allocatable, policy.allocatable_ratio) &&
          within(free_room(a), free_room(b), policy.free_ratio) &&
-         telling_labels(first, policy) == telling_labels(second, policy);
+         distinguishing_labels(first, policy) == distinguishing_labels(second, policy);
 }
 
 void find_similar_groups(std::span<Candidate> groups, const BalancePolicy& policy) {
@@ -78,7 +78,7 @@ void find_similar_groups(std::span<Candidate> groups, const BalancePolicy& polic
   for (Candidate& group : groups) {
     for (Candidate& other : groups) {
       if (&other != &group && takes_part(group) && takes_part(other) && (group.has_failed || !other.has_failed) &&
-          are_similar(group.shape.value(), other.shape.value(), policy)) {
+          are_similar(group.node_template.value(), other.node_template.value(), policy)) {
         group.similar.push_back(&other);
       }
     }

@@ -3,7 +3,7 @@
 namespace stepdown {
 
 NodeId Candidate::open_node(Ledger& ledger, int ordinal) {
-  const NodeTemplate& model = shape.value();
+  const NodeTemplate& model = node_template.value();
   while (std::ssize(copies) <= ordinal) {
     Node node = *model.node;
     node.name = fmt::format("new node {} of {}", copies.size() + 1, id);  // no real name has a space

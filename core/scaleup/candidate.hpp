@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "core/fit/ledger.hpp"
-#include "core/scaleup/demand.hpp"
 #include "core/scaleup/memory.hpp"
 #include "core/scaleup/plan.hpp"
+#include "core/scaleup/pod_group.hpp"
 
 namespace stepdown {
 
@@ -17,15 +17,15 @@ struct Candidate {
   int target = 0;
   int max = 0;
   int upcoming = 0;
-  std::optional<GroupStop> stop;  // what keeps it from growing at all
+  std::optional<GroupSkipReason> stop;  // what keeps it from growing at all
   bool has_failed = false;
   bool autoprovisioned = false;
-  NodePtr to_create;  // the blueprint, if the group does not exist yet
+  NodePtr to_create;  // the template node, if the group does not exist yet
 
-  std::optional<NodeTemplate> shape;
+  std::optional<NodeTemplate> node_template;
   ResourceList cost;  // of one node, under the cluster's limits
 
-  std::vector<Demand*> suited;      // the demands whose node rules and size its nodes meet, in packing order
+  std::vector<PodGroup*> suited;    // the pod groups whose node rules and size its nodes meet, in packing order
   std::vector<Candidate*> similar;  // the others that it is balanced with
 
   // Puts a node and its daemons in the ledger. The nodes of one group that are there at once need different ordinals.

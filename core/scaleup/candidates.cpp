@@ -2,23 +2,24 @@
 
 #include <algorithm>
 
-#include "core/scaleup/wishes.hpp"
+#include "core/scaleup/pool_requirements.hpp"
 
 namespace stepdown {
 namespace {
 
-// Each wish brings a candidate for every machine type and zone, and a pass creates only one group anyway.
-constexpr int kMostWishesGranted = 4;
+// Each set of requirements brings a candidate for every machine type and zone, and a pass creates only one group
+// anyway.
+constexpr int kMaxProposedRequirements = 4;
 
-std::optional<GroupStop> cluster_stop(const ClusterState& cluster, const ScaleUpPolicy& policy) {
-  if (!cluster.healthy) return GroupStop::ClusterUnhealthy;
-  if (!policy.from_zero && cluster.counts.ready == 0) return GroupStop::NoReadyNode;
+std::optional<GroupSkipReason> cluster_stop(const ClusterState& cluster, const ScaleUpPolicy& policy) {
+  if (!cluster.healthy) return GroupSkipReason::ClusterUnhealthy;
+  if (!policy.from_zero && cluster.counts.ready == 0) return GroupSkipReason::NoReadyNode;
   return std::nullopt;
 }
 
-std::optional<GroupStop> group_stop(const GroupState& group) {
-  if (!group.healthy) return GroupStop::NotReady;
-  if (group.backoff) return GroupStop::BackedOff;
+std::optional<GroupSkipReason> group_stop(const GroupState& group) {
+  if (!group.healthy) return GroupSkipReason::NotReady;
+  if (group.backoff) return GroupSkipReason::BackedOff;
   return std::nullopt;
 }
 
@@ -29,7 +30,7 @@ std::vector<Candidate> existing_candidates(const ClusterState& cluster, const Te
   std::erase_if(memory.templates, [&](const auto& entry) {
     return !std::ranges::binary_search(cluster.groups, entry.first, {}, &GroupState::id);
   });
-  const std::optional<GroupStop> stop = cluster_stop(cluster, policy);
+  const std::optional<GroupSkipReason> stop = cluster_stop(cluster, policy);
   std::vector<Candidate> candidates;
   for (const GroupState& group : cluster.groups) {
     Candidate candidate{.index = candidates.size(),
@@ -40,53 +41,53 @@ std::vector<Candidate> existing_candidates(const ClusterState& cluster, const Te
                         .stop = stop ? stop : group_stop(group),
                         .has_failed = group.has_failed,
                         .autoprovisioned = group.group->autoprovisioned,
-                        .shape = templates.of_group(group, memory)};
-    if (candidate.shape) candidate.cost = limited_resources(*candidate.shape->node, cluster.gpu_label);
+                        .node_template = templates.of_group(group, memory)};
+    if (candidate.node_template) candidate.cost = limited_resources(*candidate.node_template->node, cluster.gpu_label);
     candidates.push_back(std::move(candidate));
   }
   return candidates;
 }
 
-void propose_candidates(std::vector<Candidate>& candidates, std::span<Demand* const> demands, Ledger& ledger,
+void propose_candidates(std::vector<Candidate>& candidates, std::span<PodGroup* const> pod_groups, Ledger& ledger,
                         const ClusterState& cluster, const TemplateMaker& templates, const ScaleUpPolicy& policy,
                         Time now) {
   if (!cluster.catalog || cluster_stop(cluster, policy)) return;
   int granted = 0;
-  for (const PoolWish& wish : wishes_of(demands)) {
+  for (const PoolRequirements& wanted : pool_requirements_of(pod_groups)) {
     std::vector<Candidate> proposals;
-    for (const NodePtr& blueprint : pool_blueprints(*cluster.catalog, wish)) {
-      const auto failure = cluster.failed_creations.find(blueprint->name);
+    for (const NodePtr& template_node : pool_template_nodes(*cluster.catalog, wanted)) {
+      const auto failure = cluster.failed_creations.find(template_node->name);
       const bool has_failed = failure != cluster.failed_creations.end();
       if (has_failed && now < failure->second.until()) continue;
-      if (std::ranges::find(candidates, blueprint->name, &Candidate::id) != candidates.end()) continue;
-      proposals.push_back({.id = blueprint->name,
-                           .max = kLargestPool,
+      if (std::ranges::find(candidates, template_node->name, &Candidate::id) != candidates.end()) continue;
+      proposals.push_back({.id = template_node->name,
+                           .max = kMaxPool,
                            .has_failed = has_failed,
-                           .to_create = blueprint,
-                           .shape = templates.of_blueprint(*blueprint),
-                           .cost = limited_resources(*blueprint, cluster.gpu_label)});
+                           .to_create = template_node,
+                           .node_template = templates.of_template_node(*template_node),
+                           .cost = limited_resources(*template_node, cluster.gpu_label)});
     }
-    match_demands(proposals, demands, ledger);
+    match_pod_groups(proposals, pod_groups, ledger);
     std::erase_if(proposals, [](const Candidate& proposal) { return proposal.suited.empty(); });
     for (Candidate& proposal : proposals) {
       proposal.index = candidates.size();
       candidates.push_back(std::move(proposal));
     }
-    if (!proposals.empty() && ++granted == kMostWishesGranted) break;
+    if (!proposals.empty() && ++granted == kMaxProposedRequirements) break;
   }
 }
 
-void match_demands(std::span<Candidate> candidates, std::span<Demand* const> demands, Ledger& ledger) {
+void match_pod_groups(std::span<Candidate> candidates, std::span<PodGroup* const> pod_groups, Ledger& ledger) {
   const Ledger::Mark before = ledger.mark();
   std::vector<std::pair<Candidate*, NodeId>> samples;
   for (Candidate& group : candidates) {
-    if (group.shape) samples.emplace_back(&group, group.open_node(ledger, group.upcoming));
+    if (group.node_template) samples.emplace_back(&group, group.open_node(ledger, group.upcoming));
   }
-  for (Demand* demand : demands) {
-    const Fitter fitter = ledger.fitter(demand->sample());
+  for (PodGroup* pod_group : pod_groups) {
+    const Fitter fitter = ledger.fitter(pod_group->sample());
     for (const auto& [group, node] : samples) {
-      if (fitter.suits(node) && fits_in(demand->sample().spec->request, ledger.free(node))) {
-        group->suited.push_back(demand);
+      if (fitter.suits(node) && fits_in(pod_group->sample().spec->request, ledger.free(node))) {
+        group->suited.push_back(pod_group);
       }
     }
   }

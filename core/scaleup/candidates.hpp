@@ -14,12 +14,12 @@ namespace stepdown {
 [[nodiscard]] std::vector<Candidate> existing_candidates(const ClusterState& cluster, const TemplateMaker& templates,
                                                          ScaleUpMemory& memory, const ScaleUpPolicy& policy);
 
-// Appends the groups that the provider could create for these demands.
-void propose_candidates(std::vector<Candidate>& candidates, std::span<Demand* const> demands, Ledger& ledger,
+// Appends the groups that the provider could create for these pod groups.
+void propose_candidates(std::vector<Candidate>& candidates, std::span<PodGroup* const> pod_groups, Ledger& ledger,
                         const ClusterState& cluster, const TemplateMaker& templates, const ScaleUpPolicy& policy,
                         Time now);
 
 // Fills in Candidate::suited.
-void match_demands(std::span<Candidate> candidates, std::span<Demand* const> demands, Ledger& ledger);
+void match_pod_groups(std::span<Candidate> candidates, std::span<PodGroup* const> pod_groups, Ledger& ledger);
 
 }  // namespace stepdown

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/scaleup/row.hpp"
+#include "core/scaleup/first_fit_nodes.hpp"
 
 namespace stepdown {
 namespace {
@@ -10,17 +10,17 @@ namespace {
 class Packer {
  public:
   Packer(Candidate& group, Ledger& ledger, Allowance& allowance)
-      : ledger_(ledger), allowance_(allowance), row_(ledger) {
+      : ledger_(ledger), allowance_(allowance), first_fit_(ledger) {
     growing_.push_back(&group);
     std::ranges::copy(group.similar, std::back_inserter(growing_));
     rank_groups();
   }
 
-  void pack(Demand& demand) {
+  void pack(PodGroup& pod_group) {
     std::size_t cursor = 0;
-    for (const Pod* pod : demand.waiting()) {
-      if (!row_.place(*pod, cursor) && !open_node_for(*pod)) return;
-      estimate_.placements.push_back({&demand, cursor});
+    for (const Pod* pod : pod_group.waiting()) {
+      if (!first_fit_.place(*pod, cursor) && !open_node_for(*pod)) return;
+      estimate_.placements.push_back({&pod_group, cursor});
       estimate_.requested += pod->spec->request;
     }
   }
@@ -45,7 +45,7 @@ class Packer {
         continue;
       }
       ledger_.place(pod, node);
-      row_.append(node);
+      first_fit_.append(node);
       estimate_.nodes.push_back({node, group});
       allowance_.spend(*group);
       rank_groups();
@@ -57,7 +57,7 @@ class Packer {
   Ledger& ledger_;
   Allowance& allowance_;
   std::vector<Candidate*> growing_;  // those that still may, smallest first
-  Row row_;
+  FirstFitNodes first_fit_;
   Estimate estimate_;
 };
 
@@ -65,7 +65,7 @@ class Packer {
 
 Estimate pack_new_nodes(Candidate& group, Ledger& ledger, Allowance& allowance) {
   Packer packer{group, ledger, allowance};
-  for (Demand* demand : group.suited) packer.pack(*demand);
+  for (PodGroup* pod_group : group.suited) packer.pack(*pod_group);
   return std::move(packer).finish();
 }
 

@@ -14,8 +14,8 @@ struct Estimate {
     Candidate* group;
   };
   struct Placement {
-    Demand* demand;    // whose next waiting pod it is
-    std::size_t node;  // in `nodes`
+    PodGroup* pod_group;  // whose next waiting pod it is
+    std::size_t node;     // in `nodes`
   };
 
   std::vector<NewNode> nodes;
@@ -24,7 +24,7 @@ struct Estimate {
 };
 
 // First fit: each pod that suits the group tries the nodes opened so far, then opens one in the smallest of the group
-// and those similar to it. The nodes and pods stay in the ledger; the demands are not changed.
+// and those similar to it. The nodes and pods stay in the ledger; the pod groups are not changed.
 [[nodiscard]] Estimate pack_new_nodes(Candidate& group, Ledger& ledger, Allowance& allowance);
 
 }  // namespace stepdown

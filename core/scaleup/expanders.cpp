@@ -23,7 +23,7 @@ void keep_lowest(std::vector<Option>& options, const std::function<double(const 
 }
 
 double waste(const Option& option) {
-  const Resources& capacity = option.group->shape.value().node->capacity;
+  const Resources& capacity = option.group->node_template.value().node->capacity;
   return 2 - ratio(option.requested.cpu, capacity.cpu * option.nodes) -
          ratio(option.requested.memory, capacity.memory * option.nodes);
 }

@@ -20,8 +20,8 @@ struct NodeTemplate {
 
 // A copy of a real node, for when its group has none left.
 struct RememberedTemplate {
-  NodeTemplate shape;
-  NodePtr blueprint;  // what the provider said then: once it says otherwise, the copy is out of date
+  NodeTemplate node_template;
+  NodePtr template_node;  // what the provider said then: once it says otherwise, the copy is out of date
   Time taken;
 };
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/cluster/group.hpp"
-#include "core/fit/misfit.hpp"
+#include "core/fit/filter_failure.hpp"
 #include "core/fit/pin.hpp"
 #include "core/model/pod.hpp"
 
@@ -22,7 +22,7 @@ struct Growth {
 };
 
 // Why a group does not grow, whichever pod asks.
-enum class GroupStop : std::uint8_t {
+enum class GroupSkipReason : std::uint8_t {
   ClusterUnhealthy,
   NoReadyNode,  // and --scale-up-from-zero is off
   NotReady,
@@ -39,12 +39,12 @@ struct ResourceLimitReached {
   auto operator<=>(const ResourceLimitReached&) const = default;
 };
 
-using Obstacle = std::variant<GroupStop, ResourceLimitReached, Misfit>;
+using NoScaleUpReason = std::variant<GroupSkipReason, ResourceLimitReached, FilterFailure>;
 
 // Pods that have no place, and get none, for the same reasons.
 struct Unhelped {
   struct Reason {
-    Obstacle obstacle;
+    NoScaleUpReason cause;
     int groups = 0;
   };
 
@@ -67,7 +67,7 @@ struct ScaleUpPlan {
 };
 
 // In Cluster Autoscaler's words where it has any: "max node group size reached".
-[[nodiscard]] std::string sentence(const Obstacle& obstacle);
+[[nodiscard]] std::string sentence(const NoScaleUpReason& cause);
 // Completes "pod didn't trigger scale-up: ", with a count of groups before each reason.
 [[nodiscard]] std::string sentence(const Unhelped& unhelped);
 

@@ -37,12 +37,12 @@ double size_penalty(const Node& node, int nodes, int cluster_size) {
 }  // namespace
 
 double price_score(const Option& option, const PriceTable& prices, int cluster_size) {
-  const Node& node = *option.group->shape.value().node;
+  const Node& node = *option.group->node_template.value().node;
   const std::optional<Symbol> gpu = gpu_resource(node);
   // Added to both sides, so that tiny pods do not make the ratio swing.
-  const double ballast = price_of({Quantity::millis(500), Quantity::units(500 * kMiB)}, std::nullopt, prices);
-  const double overpaid = (node_price(option.group->id, node, prices) * option.nodes + ballast) /
-                          (price_of(option.requested, gpu, prices) + ballast);
+  const double damping = price_of({Quantity::millis(500), Quantity::units(500 * kMiB)}, std::nullopt, prices);
+  const double overpaid = (node_price(option.group->id, node, prices) * option.nodes + damping) /
+                          (price_of(option.requested, gpu, prices) + damping);
   const double penalty = gpu ? kGpuPenalty : size_penalty(node, option.nodes, cluster_size);
   return overpaid * penalty * (option.group->to_create ? 2 : 1);
 }

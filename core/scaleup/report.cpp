@@ -5,15 +5,15 @@
 namespace stepdown {
 namespace {
 
-void count(Unhelped& unhelped, const Obstacle& obstacle) {
-  auto reason = std::ranges::find(unhelped.reasons, obstacle, &Unhelped::Reason::obstacle);
-  if (reason == unhelped.reasons.end()) reason = unhelped.reasons.insert(reason, {obstacle});
+void count(Unhelped& unhelped, const NoScaleUpReason& cause) {
+  auto reason = std::ranges::find(unhelped.reasons, cause, &Unhelped::Reason::cause);
+  if (reason == unhelped.reasons.end()) reason = unhelped.reasons.insert(reason, {cause});
   ++reason->groups;
 }
 
-void note_limit(ScaleUpPlan& plan, const Obstacle& obstacle) {
-  if (obstacle == Obstacle{GroupStop::MaxNodesTotal}) plan.max_nodes_total_reached = true;
-  if (const auto* limit = std::get_if<ResourceLimitReached>(&obstacle)) {
+void note_limit(ScaleUpPlan& plan, const NoScaleUpReason& cause) {
+  if (cause == NoScaleUpReason{GroupSkipReason::MaxNodesTotal}) plan.max_nodes_total_reached = true;
+  if (const auto* limit = std::get_if<ResourceLimitReached>(&cause)) {
     plan.resource_limits_reached.insert(limit->resource);
   }
 }
@@ -21,13 +21,13 @@ void note_limit(ScaleUpPlan& plan, const Obstacle& obstacle) {
 }  // namespace
 
 void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, const Buyer& buyer,
-                      const Seating& seating, const ClusterState& cluster) {
+                      const PendingPodPlacer& placer, const ClusterState& cluster) {
   std::vector<Growth> growths;
   for (const Candidate& group : candidates) {
     growths.push_back({group.id, group.target, buyer.allowance().added(group), group.max});
   }
-  for (const auto& [pod, node] : seating.seated()) {
-    if (const Candidate* seller = buyer.seller_of(node)) growths[seller->index].pods.push_back(pod);
+  for (const auto& [pod, node] : placer.placements()) {
+    if (const Candidate* node_group = buyer.group_of_new_node(node)) growths[node_group->index].pods.push_back(pod);
   }
   for (const Candidate& group : candidates) {
     Growth& growth = growths[group.index];
@@ -42,24 +42,25 @@ void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, 
 }
 
 void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buyer& buyer, Ledger& ledger) {
-  const std::span<Demand* const> unmet = buyer.unmet();
+  const std::span<PodGroup* const> unmet = buyer.unmet();
   if (unmet.empty()) return;
   std::vector<Unhelped> reports;
-  for (const Demand* demand : unmet) reports.push_back({{demand->waiting().begin(), demand->waiting().end()}});
+  for (const PodGroup* pod_group : unmet)
+    reports.push_back({{pod_group->waiting().begin(), pod_group->waiting().end()}});
 
   for (Candidate& group : candidates) {
-    const std::optional<Obstacle> refusal = buyer.allowance().refusal(group);
-    if (refusal && !std::ranges::all_of(group.suited, &Demand::met)) note_limit(plan, *refusal);
+    const std::optional<NoScaleUpReason> refusal = buyer.allowance().refusal(group);
+    if (refusal && !std::ranges::all_of(group.suited, &PodGroup::met)) note_limit(plan, *refusal);
     if (group.to_create) continue;
-    if (refusal || !group.shape) {
-      for (Unhelped& report : reports) count(report, refusal.value_or(GroupStop::NoTemplate));
+    if (refusal || !group.node_template) {
+      for (Unhelped& report : reports) count(report, refusal.value_or(GroupSkipReason::NoTemplate));
       continue;
     }
     const Ledger::Mark before = ledger.mark();
     const NodeId node = group.open_node(ledger, group.upcoming + buyer.allowance().added(group));
     for (Unhelped& report : reports) {
-      const std::vector<Misfit> misfits = ledger.fitter(*report.pods.front()).why_not(node);
-      if (!misfits.empty()) count(report, misfits.front());
+      const std::vector<FilterFailure> failures = ledger.fitter(*report.pods.front()).why_not(node);
+      if (!failures.empty()) count(report, failures.front());
     }
     ledger.rollback(before);
   }

@@ -14,7 +14,7 @@ namespace {
 // Brings the order of buying up to date: of a group's nodes, the first that were bought are the first to have come.
 void reconcile(std::vector<Symbol>& ordered, std::span<const Candidate> groups) {
   std::map<Symbol, int> unlisted;
-  for (const Candidate& group : groups) unlisted[group.id] = group.shape ? group.upcoming : 0;
+  for (const Candidate& group : groups) unlisted[group.id] = group.node_template ? group.upcoming : 0;
   std::vector<Symbol> newest_first;
   for (const Symbol& id : ordered | std::views::reverse) {
     if (unlisted[id]-- > 0) newest_first.push_back(id);
@@ -37,27 +37,27 @@ void charge_nominated(std::vector<const Pod*>& pods, Ledger& ledger) {
 Resources typical_node(std::span<const Candidate> groups) {
   Resources sum;
   for (const Candidate& group : groups) {
-    if (group.shape) sum += group.shape->node->allocatable;
+    if (group.node_template) sum += group.node_template->node->allocatable;
   }
   return sum.cpu.is_zero() ? Resources{Quantity::units(1), Quantity::units(std::int64_t{4} << 30)} : sum;
 }
 
 // Again and again, while one pod's place gives another its own.
-void seat_all(Seating& seating, std::vector<Demand*>& demands) {
+void place_all(PendingPodPlacer& placer, std::vector<PodGroup*>& pod_groups) {
   bool progress = false;
-  for (Demand* demand : demands) progress = seating.seat(*demand) || progress;
+  for (PodGroup* pod_group : pod_groups) progress = placer.place(*pod_group) || progress;
   while (std::exchange(progress, false)) {
-    for (Demand* demand : demands) {
-      if (depends_on_others(demand->sample())) progress = seating.seat(*demand) || progress;
+    for (PodGroup* pod_group : pod_groups) {
+      if (depends_on_others(pod_group->sample())) progress = placer.place(*pod_group) || progress;
     }
   }
-  std::erase_if(demands, [](const Demand* demand) { return demand->met(); });
+  std::erase_if(pod_groups, [](const PodGroup* pod_group) { return pod_group->met(); });
 }
 
-class Planner {
+class ScaleUpPlanner {
  public:
-  Planner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, ScaleUpMemory& memory,
-          const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now)
+  ScaleUpPlanner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, ScaleUpMemory& memory,
+                 const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now)
       : objects_(objects),
         ledger_(ledger),
         cluster_(cluster),
@@ -71,83 +71,86 @@ class Planner {
 
   ScaleUpPlan plan(std::vector<const Pod*> pods) && {
     charge_nominated(pods, ledger_);
-    std::vector<Demand> demands =
-        sort_into_demands(std::move(pods), objects_, typical_node(candidates_), policy_, now_);
-    std::vector<Demand*> buying;
-    std::vector<Demand*> others;
-    std::vector<Demand*> pinned;
-    for (Demand& demand : demands) {
-      (ledger_.fitter(demand.sample()).pinned() ? pinned : demand.buys_nodes ? buying : others).push_back(&demand);
+    std::vector<PodGroup> pod_groups =
+        sort_into_pod_groups(std::move(pods), objects_, typical_node(candidates_), policy_, now_);
+    std::vector<PodGroup*> buying;
+    std::vector<PodGroup*> others;
+    std::vector<PodGroup*> pinned;
+    for (PodGroup& pod_group : pod_groups) {
+      (ledger_.fitter(pod_group.sample()).pinned() ? pinned
+       : pod_group.buys_nodes                      ? buying
+                                                   : others)
+          .push_back(&pod_group);
     }
     if (!buying.empty() || policy_.enforce_min_size) simulate(std::move(buying));
     // These come last, so that the room that they take never makes another pod buy a node.
     if (!others.empty()) {
-      Seating seating{ledger_, cluster_};
-      seat_all(seating, others);
+      PendingPodPlacer placer{ledger_, cluster_};
+      place_all(placer, others);
     }
-    for (Demand* demand : pinned) seat_pinned(*demand);
+    for (PodGroup* pod_group : pinned) place_pinned(*pod_group);
     return std::move(plan_);
   }
 
  private:
   // Works with nodes that do not exist yet, then takes them away and keeps only what happened on the real ones.
-  void simulate(std::vector<Demand*> demands) {
+  void simulate(std::vector<PodGroup*> pod_groups) {
     const std::size_t real_nodes = ledger_.size();
     const Ledger::Mark before = ledger_.mark();
-    Seating seating = seating_with_upcoming_nodes();
-    seat_all(seating, demands);
-    buy(seating, std::move(demands));
+    PendingPodPlacer placer = placer_with_upcoming_nodes();
+    place_all(placer, pod_groups);
+    buy(placer, std::move(pod_groups));
     ledger_.rollback(before);
-    for (const auto& [pod, node] : seating.seated()) {
+    for (const auto& [pod, node] : placer.placements()) {
       if (node < real_nodes) ledger_.place(*pod, node);
     }
   }
 
   // A copy of the template stands in for each node that has not started, registered or not.
-  Seating seating_with_upcoming_nodes() {
+  PendingPodPlacer placer_with_upcoming_nodes() {
     for (const Candidate& group : candidates_) {
       for (const NodePtr& node : cluster_.groups[group.index].nodes) {
-        if (group.shape && cluster_.of(*node).readiness == Readiness::NotStarted) {
+        if (group.node_template && cluster_.of(*node).readiness == Readiness::NotStarted) {
           ledger_.remove_node(ledger_.find(node->name).value());
         }
       }
     }
-    Seating seating{ledger_, cluster_};
+    PendingPodPlacer placer{ledger_, cluster_};
     std::map<Symbol, int> opened;
     for (const Symbol& id : memory_.ordered) {
-      seating.expect(std::ranges::lower_bound(candidates_, id, {}, &Candidate::id)->open_node(ledger_, opened[id]++));
+      placer.expect(std::ranges::lower_bound(candidates_, id, {}, &Candidate::id)->open_node(ledger_, opened[id]++));
     }
-    return seating;
+    return placer;
   }
 
-  void buy(Seating& seating, std::vector<Demand*> demands) {
-    match_demands(candidates_, demands, ledger_);
-    propose_candidates(candidates_, demands, ledger_, cluster_, templates_, policy_, now_);
+  void buy(PendingPodPlacer& placer, std::vector<PodGroup*> pod_groups) {
+    match_pod_groups(candidates_, pod_groups, ledger_);
+    propose_candidates(candidates_, pod_groups, ledger_, cluster_, templates_, policy_, now_);
     if (policy_.balance.enabled) find_similar_groups(candidates_, policy_.balance);
 
-    Buyer buyer{ledger_, seating, candidates_, {objects_.nodes, cluster_, candidates_, policy_}, std::move(demands)};
+    Buyer buyer{ledger_, placer, candidates_, {objects_.nodes, cluster_, candidates_, policy_}, std::move(pod_groups)};
     for (std::size_t i = 0; policy_.enforce_min_size && i < cluster_.groups.size(); ++i) {
       buyer.grow_to(candidates_[i], cluster_.groups[i].group->min);
     }
     std::mt19937_64 random{memory_.seed};
-    buyer.serve_demands(policy_, cluster_.counts.ready, random);
+    buyer.serve_pod_groups(policy_, cluster_.counts.ready, random);
     if (!buyer.bought().empty()) memory_.seed = random();
     for (const Candidate* group : buyer.bought()) memory_.ordered.push_back(group->id);
 
-    report_purchases(plan_, candidates_, buyer, seating, cluster_);
+    report_purchases(plan_, candidates_, buyer, placer, cluster_);
     report_unmet(plan_, candidates_, buyer, ledger_);
   }
 
-  void seat_pinned(Demand& demand) {
+  void place_pinned(PodGroup& pod_group) {
     // What it is pinned to may have been placed by now.
-    Pin pin = ledger_.fitter(demand.sample()).pinned().value_or(Pin{Pin::Cause::PodAffinity});
+    Pin pin = ledger_.fitter(pod_group.sample()).pinned().value_or(Pin{Pin::Cause::PodAffinity});
     for (const NodeId node : pin.nodes) {
-      while (!demand.met() && ledger_.fitter(demand.sample()).fits(node)) {
-        ledger_.place(*demand.pods[demand.placed++], node);
+      while (!pod_group.met() && ledger_.fitter(pod_group.sample()).fits(node)) {
+        ledger_.place(*pod_group.pods[pod_group.placed++], node);
       }
     }
-    if (demand.met() || !demand.buys_nodes) return;
-    plan_.unhelped.push_back({{demand.waiting().begin(), demand.waiting().end()}, std::move(pin)});
+    if (pod_group.met() || !pod_group.buys_nodes) return;
+    plan_.unhelped.push_back({{pod_group.waiting().begin(), pod_group.waiting().end()}, std::move(pin)});
   }
 
   const Objects& objects_;
@@ -166,7 +169,7 @@ class Planner {
 ScaleUpPlan plan_scale_up(const Objects& objects, Ledger& ledger, const ClusterState& cluster,
                           std::span<const Pod* const> displaced, ScaleUpMemory& memory, const ScaleUpPolicy& policy,
                           const ClusterPolicy& cluster_policy, Time now) {
-  return Planner{objects, ledger, cluster, memory, policy, cluster_policy, now}.plan(
+  return ScaleUpPlanner{objects, ledger, cluster, memory, policy, cluster_policy, now}.plan(
       waiting_pods(objects, displaced, cluster_policy));
 }
 

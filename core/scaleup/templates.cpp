@@ -26,7 +26,7 @@ constexpr auto kConditionTaints = std::to_array<std::string_view>({
     "node.cloudprovider.kubernetes.io/shutdown",
 });
 
-bool is_passing(const Taint& taint, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy) {
+bool is_temporary(const Taint& taint, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy) {
   return taint.key == kDeletionTaint || taint.key == kSoftTaint || taint.key == kRetiringTaint ||
          is_startup_taint(taint, cluster_policy) ||
          taint.key.str().starts_with("status-taint.cluster-autoscaler.kubernetes.io/") ||
@@ -62,7 +62,7 @@ TemplateMaker::TemplateMaker(const Objects& objects, const Ledger& ledger, const
 }
 
 NodePtr TemplateMaker::as_new(Node node) const {
-  std::erase_if(node.taints, [&](const Taint& taint) { return is_passing(taint, policy_, cluster_policy_); });
+  std::erase_if(node.taints, [&](const Taint& taint) { return is_temporary(taint, policy_, cluster_policy_); });
   node.cordoned = false;
   node.annotations = {};
   node.labels["cluster-autoscaler.kubernetes.io/template-node"] = "true";
@@ -71,35 +71,35 @@ NodePtr TemplateMaker::as_new(Node node) const {
   return std::make_shared<const Node>(std::move(node));
 }
 
-NodeTemplate TemplateMaker::with_daemons(NodeTemplate shape, bool all) const {
+NodeTemplate TemplateMaker::with_daemons(NodeTemplate node_template, bool all) const {
   for (const Workload* set : daemon_sets_) {
     const PodPtr& daemon = set->daemon_pod;
     const auto is_its_pod = [&](const PodPtr& pod) { return of_one_set(*pod, *daemon); };
-    if ((all || daemon->spec->priority >= kNodeCriticalPriority) && std::ranges::none_of(shape.daemons, is_its_pod) &&
-        runs_on(*daemon, *shape.node)) {
-      shape.daemons.push_back(daemon);
+    if ((all || daemon->spec->priority >= kNodeCriticalPriority) &&
+        std::ranges::none_of(node_template.daemons, is_its_pod) && runs_on(*daemon, *node_template.node)) {
+      node_template.daemons.push_back(daemon);
     }
   }
-  return shape;
+  return node_template;
 }
 
 NodeTemplate TemplateMaker::of_node(const Node& node) const {
-  NodeTemplate shape{.node = as_new(node), .modelled_on = node.name};
+  NodeTemplate node_template{.node = as_new(node), .modelled_on = node.name};
   for (const Pod* pod : ledger_.pods_on(ledger_.find(node.name).value())) {
     if ((pod->traits->daemon || pod->traits->mirror) && !pod->terminating()) {
-      shape.daemons.push_back(std::make_shared<const Pod>(*pod));
+      node_template.daemons.push_back(std::make_shared<const Pod>(*pod));
     }
   }
-  return shape;
+  return node_template;
 }
 
-NodeTemplate TemplateMaker::of_blueprint(const Node& blueprint) const {
-  NodeTemplate shape{as_new(blueprint)};
+NodeTemplate TemplateMaker::of_template_node(const Node& template_node) const {
+  NodeTemplate node_template{as_new(template_node)};
   if (cluster_.static_pods != Resources{}) {
     Pod pod{.ns = "kube-system", .name = "static-pods", .spec = Shared{PodSpec{cluster_.static_pods}}};
-    shape.daemons.push_back(std::make_shared<const Pod>(std::move(pod)));
+    node_template.daemons.push_back(std::make_shared<const Pod>(std::move(pod)));
   }
-  return with_daemons(std::move(shape), true);
+  return with_daemons(std::move(node_template), true);
 }
 
 std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, ScaleUpMemory& memory) const {
@@ -109,19 +109,19 @@ std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, Sca
   const auto settled = [&](const NodePtr& node) {
     return ready(node) && !node->cordoned && now_ - node->ready_changed >= kSettlingTime;
   };
-  const NodePtr& blueprint = group.group->blueprint;
+  const NodePtr& template_node = group.group->template_node;
 
   if (const auto model = std::ranges::find_if(group.nodes, settled); model != group.nodes.end()) {
-    memory.templates[group.id()] = {of_node(**model), blueprint, now_};
+    memory.templates[group.id()] = {of_node(**model), template_node, now_};
   }
   if (const auto known = memory.templates.find(group.id()); known != memory.templates.end()) {
     const RememberedTemplate& copy = known->second;
-    if (now_ - copy.taken <= policy_.template_lifetime && same_machine(copy.blueprint, blueprint)) {
-      return with_daemons(copy.shape, policy_.force_daemons);
+    if (now_ - copy.taken <= policy_.template_lifetime && same_machine(copy.template_node, template_node)) {
+      return with_daemons(copy.node_template, policy_.force_daemons);
     }
     memory.templates.erase(known);
   }
-  if (blueprint) return of_blueprint(*blueprint);
+  if (template_node) return of_template_node(*template_node);
   const auto model = std::ranges::find_if(group.nodes, ready);
   if (model == group.nodes.end()) return std::nullopt;
   // It may be so new that its DaemonSets' pods have not arrived.

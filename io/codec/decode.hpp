@@ -28,6 +28,6 @@ namespace stepdown {
 
 // For a live cluster, where one odd pod must neither stop us nor make its node look empty: a pod that cannot be
 // decoded becomes a stand-in that holds its node.
-[[nodiscard]] Pod decode_pod_or_stand_in(Json pod);
+[[nodiscard]] Pod decode_pod_leniently(Json pod);
 
 }  // namespace stepdown

@@ -4,11 +4,11 @@
 namespace stepdown {
 namespace {
 
-constexpr std::size_t kMostResources = 64;
+constexpr std::size_t kMaxResources = 64;
 
 Requirements decode_requirements(Json resources) {
-  return {decode_resource_list(resources["requests"], kMostResources),
-          decode_resource_list(resources["limits"], kMostResources)};
+  return {decode_resource_list(resources["requests"], kMaxResources),
+          decode_resource_list(resources["limits"], kMaxResources)};
 }
 
 std::vector<Container> decode_container_list(Json list) {

@@ -99,7 +99,7 @@ Pod decode_pod(Json object) {
   return pod;
 }
 
-Pod decode_pod_or_stand_in(Json object) {
+Pod decode_pod_leniently(Json object) {
   try {
     return decode_pod(object);
   } catch (const Error& error) {

@@ -9,16 +9,16 @@ namespace {
 
 // A webhook sees a pod before the API server has validated it, and one pod must not hold up the others.
 void check_size(const PodContainers& pod) {
-  constexpr std::size_t kMostContainers = 1000;
-  constexpr std::size_t kMostResources = 64;
-  if (pod.containers.size() + pod.init_containers.size() > kMostContainers)
-    throw Error("it has more than {} containers", kMostContainers);
+  constexpr std::size_t kMaxContainers = 1000;
+  constexpr std::size_t kMaxResources = 64;
+  if (pod.containers.size() + pod.init_containers.size() > kMaxContainers)
+    throw Error("it has more than {} containers", kMaxContainers);
   ResourceList named;
   for (const auto* list : {&pod.containers, &pod.init_containers}) {
     for (const Container& container : *list) {
       named.fill_from(container.resources.requests);
       named.fill_from(container.resources.limits);
-      if (named.size() > kMostResources) throw Error("it names more than {} resources", kMostResources);
+      if (named.size() > kMaxResources) throw Error("it names more than {} resources", kMaxResources);
     }
   }
 }

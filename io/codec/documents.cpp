@@ -10,12 +10,10 @@
 namespace stepdown {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-constexpr std::string_view kSpace = " \t\r\n";
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 std::string_view skip_space(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(std::min(text.find_first_not_of(kJsonSpace), text.size()));
 }
 
 std::string from_utf16(std::string_view bytes) {
@@ -27,11 +25,11 @@ std::string from_utf16(std::string_view bytes) {
 // Overwrites them with spaces, so that the lines after them keep their numbers.
 void blank_container_logs(std::string& text) {
   constexpr std::string_view kStart = "\n==== START ";
-  for (auto start = text.find(kStart); start != kNone; start = text.find(kStart, start)) {
+  for (auto start = text.find(kStart); start != std::string_view::npos; start = text.find(kStart, start)) {
     const auto title = start + kStart.size();
     const std::string marker = "==== END " + text.substr(title, text.find_first_of("\r\n", title) - title);
     const auto end = text.find(marker, title);
-    if (end == kNone) {
+    if (end == std::string_view::npos) {
       throw Error("line {}: these logs have no end; is the dump cut short?",
                   1 + std::count(&text[0], &text[title], '\n'));
     }
@@ -180,7 +178,8 @@ class Reader {
 
 bool TypedObject::is(std::string_view group, std::string_view name) const {
   const auto slash = api_version.find('/');
-  return kind == name && (api_version.empty() || group == (slash == kNone ? "" : api_version.substr(0, slash)));
+  return kind == name &&
+         (api_version.empty() || group == (slash == std::string_view::npos ? "" : api_version.substr(0, slash)));
 }
 
 void for_each_object_in(std::string text, const ObjectVisitor& visit) {

@@ -5,7 +5,7 @@
 namespace stepdown {
 namespace {
 
-constexpr std::size_t kLongestAnnotationKept = 256;
+constexpr std::size_t kMaxAnnotationKept = 256;
 
 void append_requirements(Selector& selector, Json expressions) {
   for (const Json& expression : expressions.items()) {
@@ -30,8 +30,7 @@ Labels decode_labels(Json map) {
 Labels decode_short_annotations(Json map) {
   Labels annotations;
   for (const Json& value : map.members()) {
-    if (std::string text = value.text(); text.size() <= kLongestAnnotationKept)
-      annotations[value.key()] = std::move(text);
+    if (std::string text = value.text(); text.size() <= kMaxAnnotationKept) annotations[value.key()] = std::move(text);
   }
   return annotations;
 }

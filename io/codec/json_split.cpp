@@ -8,20 +8,17 @@
 namespace stepdown {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-constexpr std::string_view kSpace = " \t\r\n";
-
 // The position of the quote that closes the string opened at `at`.
 std::size_t closing_quote(std::string_view text, std::size_t at) {
   do {
     at = text.find('"', at + 1);
-  } while (at != kNone && (at - text.find_last_not_of('\\', at - 1)) % 2 == 0);
+  } while (at != std::string_view::npos && (at - text.find_last_not_of('\\', at - 1)) % 2 == 0);
   return at;
 }
 
 bool follows_items_key(std::string_view before) {
   for (const std::string_view token : {":", "\"items\""}) {
-    before = before.substr(0, before.find_last_not_of(kSpace) + 1);
+    before = before.substr(0, before.find_last_not_of(kJsonSpace) + 1);
     if (!before.ends_with(token)) return false;
     before.remove_suffix(token.size());
   }
@@ -47,7 +44,7 @@ class FaultFinder : public nlohmann::json::json_sax_t {
   bool end_array() override { return --depth_ > 0; }
   bool parse_error(std::size_t position, const std::string&, const nlohmann::json::exception& error) override {
     std::string_view what = error.what();  // "[id] parse error at ... - unexpected ']'; last read: ..."
-    if (const auto dash = what.find(" - "); dash != kNone) what.remove_prefix(dash + 3);
+    if (const auto dash = what.find(" - "); dash != std::string_view::npos) what.remove_prefix(dash + 3);
     fault = {position - 1, fmt::format("not valid JSON: {:.120}", what.substr(0, what.find("; last read")))};
     return false;
   }
@@ -63,7 +60,7 @@ class FaultFinder : public nlohmann::json::json_sax_t {
 std::optional<SplitDocument> split_document(std::string_view text) {
   SplitDocument document;
   std::size_t depth = 0;
-  std::size_t list_depth = kNone;  // while inside the list of items
+  std::size_t list_depth = std::string_view::npos;  // while inside the list of items
   std::size_t item_start = 0;
   std::size_t copied = 0;  // how much of the text the envelope has dealt with
   const auto end_item = [&](std::size_t at) {
@@ -74,7 +71,7 @@ std::optional<SplitDocument> split_document(std::string_view text) {
     switch (text[at]) {
       case '"':
         at = closing_quote(text, at);
-        if (at == kNone) return std::nullopt;
+        if (at == std::string_view::npos) return std::nullopt;
         break;
       case '[':
         if (copied == 0 && (depth == 0 || (depth == 1 && follows_items_key(text.substr(0, at))))) {
@@ -95,8 +92,8 @@ std::optional<SplitDocument> split_document(std::string_view text) {
       case ']':
       case '}':
         if (depth == list_depth) {
-          if (!document.items.empty() || text.find_first_not_of(kSpace, item_start) != at) end_item(at);
-          list_depth = kNone;
+          if (!document.items.empty() || text.find_first_not_of(kJsonSpace, item_start) != at) end_item(at);
+          list_depth = std::string_view::npos;
           copied = at;
         }
         if (--depth > 0) break;

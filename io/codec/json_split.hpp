@@ -10,6 +10,8 @@
 
 namespace stepdown {
 
+inline constexpr std::string_view kJsonSpace = " \t\r\n";
+
 struct SplitDocument {
   std::string_view text;
   std::string envelope;                 // the text, with its list of items left empty

@@ -17,7 +17,7 @@ namespace {
 
 constexpr Duration kPageLimit = 70s;  // the server gives up after a minute
 constexpr Duration kFirstPause = 100ms;
-constexpr Duration kLongestPause = 1500ms;
+constexpr Duration kMaxPause = 1500ms;
 // A watch from too old a version opens like any other, and says so a moment later.
 constexpr Duration kProbation = 500ms;
 // Going from a list to a watch, or from one watch to the next, is no fault.
@@ -40,7 +40,7 @@ struct AnyCache::State {
   Resource resource;
   Decode decode;
   std::function<void()> on_change;
-  Decode stand_in;
+  Decode lenient_decode;
 
   std::mutex mutex;
   std::condition_variable_any listed;
@@ -62,7 +62,7 @@ struct AnyCache::State {
       const std::scoped_lock lock{mutex};
       ++health.undecodable;
     }
-    return stand_in ? stand_in(object, previous) : previous;
+    return lenient_decode ? lenient_decode(object, previous) : previous;
   }
 
   void change(const std::function<void()>& edit) {
@@ -155,14 +155,15 @@ struct AnyCache::State {
       if (list_again) version.reset();
       // If every watch fails, the server spends at most half of its time on our lists.
       sleep_for(stop, jittered(pause) + (list_again && !was_healthy ? spent_listing : 0ms));
-      pause = std::min(pause * 2, kLongestPause);
+      pause = std::min(pause * 2, kMaxPause);
     }
   }
 };
 
 AnyCache::AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change,
-                   Decode stand_in)
-    : state_(new State{client, std::move(resource), std::move(decode), std::move(on_change), std::move(stand_in)}) {
+                   Decode lenient_decode)
+    : state_(
+          new State{client, std::move(resource), std::move(decode), std::move(on_change), std::move(lenient_decode)}) {
   state_->thread = std::jthread{[state = state_.get()](const std::stop_token& stop) { state->run(stop); }};
 }
 

@@ -46,7 +46,8 @@ class AnyCache {
   // Returns `previous` itself if the object is unchanged.
   using Decode = std::function<Pointer(Json object, const Pointer& previous)>;
 
-  AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change, Decode stand_in);
+  AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change,
+           Decode lenient_decode);
   ~AnyCache();
 
   [[nodiscard]] Pointer find_any(std::string_view ns, std::string_view name) const;
@@ -59,15 +60,15 @@ class AnyCache {
 
 // Cache<Node> nodes{client, resources::kNodes, decode_node};
 // An object that decodes to an equal value keeps its pointer. One that cannot be decoded is logged and counted, and
-// its last good version stays, unless there is a `stand_in` to make something of it. The decoders and `on_change` run
-// on the cache's thread, with no lock held.
+// its last good version stays, unless there is a `lenient_decode` to make something of it. The decoders and `on_change`
+// run on the cache's thread, with no lock held.
 template <std::equality_comparable T>
 class Cache : public AnyCache {
  public:
   Cache(const Client& client, Resource resource, std::function<T(Json)> decode, std::function<void()> on_change = {},
-        std::function<T(Json)> stand_in = {})
+        std::function<T(Json)> lenient_decode = {})
       : AnyCache(client, std::move(resource), keeping_equals(std::move(decode)), std::move(on_change),
-                 stand_in ? keeping_equals(std::move(stand_in)) : nullptr) {}
+                 lenient_decode ? keeping_equals(std::move(lenient_decode)) : nullptr) {}
 
   // In no particular order.
   [[nodiscard]] std::vector<std::shared_ptr<const T>> all() const {

@@ -10,13 +10,13 @@
 namespace stepdown::kube {
 namespace {
 
-constexpr int kMostRetries = 10;
+constexpr int kMaxRetries = 10;
 
 // Pages are sized by bytes: a Tekton pod is ten times as large as a plain one, and a page is held three times over.
 constexpr std::size_t kPageBytes = std::size_t{2} << 20;
 constexpr std::size_t kFirstPageItems = 250;
 constexpr std::size_t kFewestPageItems = 50;
-constexpr std::size_t kMostPageItems = 1000;
+constexpr std::size_t kMaxPageItems = 1000;
 
 using OnPiece = std::function<void(std::string_view)>;
 
@@ -107,7 +107,7 @@ struct Client::State {
     const auto rest = [&] { return Call{call.stop, call.limit - since(start)}; };
     std::optional<Credential> rejected;
     Reply reply;
-    for (int retries = 0; retries <= kMostRetries; ++retries) {
+    for (int retries = 0; retries <= kMaxRetries; ++retries) {
       Credential credential;
       try {
         credential = credentials.get(rest(), reply.status == 401 ? &*rejected : nullptr);
@@ -178,7 +178,7 @@ std::string Client::list(const Resource& resource, const std::function<void(Json
     std::ranges::for_each(items, std::cref(on_item));
     next_page = page["metadata"]["continue"].string();
     if (next_page.empty()) return std::string{page["metadata"]["resourceVersion"].string()};
-    page_items = std::clamp(items.size() * kPageBytes / reply.body.size(), kFewestPageItems, kMostPageItems);
+    page_items = std::clamp(items.size() * kPageBytes / reply.body.size(), kFewestPageItems, kMaxPageItems);
   }
 }
 

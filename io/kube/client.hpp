@@ -27,7 +27,7 @@ struct Reply {
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   // A write that may or may not have taken effect: its reply was lost, or the server failed while at it.
-  [[nodiscard]] bool in_doubt() const { return status == kNone ? maybe_sent : status >= 500; }
+  [[nodiscard]] bool outcome_unknown() const { return status == kNone ? maybe_sent : status >= 500; }
   // One line on what went wrong: the Status's message, or the network's.
   [[nodiscard]] std::string message() const;
   // Throws Error("cannot <action>: <message>") unless ok.

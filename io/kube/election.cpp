@@ -24,9 +24,9 @@ std::string micro_time(Time time) {
 }
 
 // A Lease as we last read it, and since when it has been like that.
-class Sighting {
+class Observation {
  public:
-  Sighting(const Client& client, const LeaseOptions& options)
+  Observation(const Client& client, const LeaseOptions& options)
       : client_(client), leases_(resources::kLeases.in(options.ns)), name_(options.name) {}
 
   void read(const Call& call) {
@@ -98,7 +98,7 @@ std::string unique_identity() {
 
 struct Election::State {
   LeaseOptions options;
-  Sighting lease;
+  Observation lease;
   std::mutex mutex;
   Steady::time_point leading_until;
   std::uint64_t term = 0;
@@ -144,7 +144,8 @@ struct Election::State {
   }
 };
 
-Election::Election(const Client& client, LeaseOptions options) : state_(new State{options, Sighting{client, options}}) {
+Election::Election(const Client& client, LeaseOptions options)
+    : state_(new State{options, Observation{client, options}}) {
   state_->thread = repeat(options, [state = state_.get()](const Call& call) { state->campaign(call); });
 }
 
@@ -175,7 +176,7 @@ std::string Election::holder() const {
 
 struct LeaseObserver::State {
   LeaseOptions options;
-  Sighting lease;
+  Observation lease;
   std::mutex mutex;
   Steady::time_point known_until;
   std::optional<std::string> rival;
@@ -201,7 +202,7 @@ struct LeaseObserver::State {
 };
 
 LeaseObserver::LeaseObserver(const Client& client, LeaseOptions options)
-    : state_(new State{options, Sighting{client, options}}) {
+    : state_(new State{options, Observation{client, options}}) {
   state_->thread = repeat(options, [state = state_.get()](const Call& call) { state->look(call); });
 }
 

@@ -17,10 +17,10 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::size_t kLongestQueue = 1000;
-constexpr std::size_t kMostRemembered = 16384;
-constexpr std::size_t kLongestMessage = 1024;
-constexpr std::size_t kLongestNamePrefix = 236;  // of 253, less a dot and 16 digits
+constexpr std::size_t kMaxQueue = 1000;
+constexpr std::size_t kMaxRemembered = 16384;
+constexpr std::size_t kMaxMessage = 1024;
+constexpr std::size_t kMaxNamePrefix = 236;  // of 253, less a dot and 16 digits
 constexpr int kBurstPerObject = 25;
 constexpr Duration kLastWords = 2s;
 
@@ -93,7 +93,7 @@ struct EventRecorder::State {
   Series new_series(const ObjectRef& object) {
     const auto nanoseconds = std::chrono::system_clock::now().time_since_epoch() / 1ns;
     last_serial = std::max(last_serial + 1, nanoseconds);
-    std::string prefix = object.name.substr(0, kLongestNamePrefix);
+    std::string prefix = object.name.substr(0, kMaxNamePrefix);
     prefix.erase(prefix.find_last_not_of(".-") + 1);
     return {.name = fmt::format("{}.{:x}", prefix, last_serial), .first = wall_now()};
   }
@@ -139,12 +139,12 @@ EventRecorder::~EventRecorder() {
 
 void EventRecorder::record(Event event) {
   State& state = *state_;
-  event.message.resize(std::min(event.message.size(), kLongestMessage));
+  event.message.resize(std::min(event.message.size(), kMaxMessage));
   const auto now = Steady::now();
   const std::scoped_lock lock{state.mutex};
   state.forget_old(now);
 
-  if (state.remembered.size() >= kMostRemembered && !state.remembered.contains(event)) {
+  if (state.remembered.size() >= kMaxRemembered && !state.remembered.contains(event)) {
     ++state.dropped;
     return;
   }
@@ -153,7 +153,7 @@ void EventRecorder::record(Event event) {
   ++series.count;
   series.last_seen = now;
   if (series.last_queued && now - *series.last_queued < state.repeat_interval) return;
-  if (state.queue.size() >= kLongestQueue) {
+  if (state.queue.size() >= kMaxQueue) {
     ++state.dropped;
   } else if (state.spend_allowance(event.about, now)) {
     state.queue.push_back({std::move(event), series, wall_now()});

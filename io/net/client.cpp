@@ -9,7 +9,7 @@
 namespace stepdown::net {
 namespace {
 
-constexpr std::size_t kMostIdleConnections = 8;
+constexpr std::size_t kMaxIdleConnections = 8;
 
 Route route_to(std::string_view url, const ClientOptions& options) {
   Route route{Url::parse(url)};
@@ -56,7 +56,7 @@ struct Client::State {
     try {
       Response response = connection->exchange(request, deadline, on_body);
       const std::scoped_lock lock{mutex};
-      if (idle.size() < kMostIdleConnections) idle.push_back(std::move(connection));
+      if (idle.size() < kMaxIdleConnections) idle.push_back(std::move(connection));
       return response;
     } catch (const Failure& failure) {
       const std::scoped_lock lock{mutex};

@@ -14,7 +14,7 @@ namespace stepdown::net {
 namespace {
 
 // Load balancers forget idle connections without a word, and a write that is sent on one is left in doubt.
-constexpr Duration kLongestIdle = 30s;
+constexpr Duration kMaxIdle = 30s;
 
 Failure expired(const Deadline& deadline) {
   return {deadline.stop.stop_requested() ? "cancelled" : "timed out", true, true};
@@ -157,7 +157,7 @@ struct Connection::State {
       if (response.status < 200) continue;  // an interim reply
       on_body(response, {});
       while (!parser.is_done()) read_step(parser, deadline);
-      if (parser.reusable() && input.size() == 0) reusable_until = Steady::now() + kLongestIdle;
+      if (parser.reusable() && input.size() == 0) reusable_until = Steady::now() + kMaxIdle;
       return response;
     }
   }

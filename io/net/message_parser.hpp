@@ -16,8 +16,8 @@ namespace stepdown::net {
 
 namespace http = boost::beast::http;
 
-inline constexpr std::uint32_t kLargestHead = 32 << 10;
-using InputBuffer = boost::beast::flat_static_buffer<kLargestHead>;
+inline constexpr std::uint32_t kMaxHead = 32 << 10;
+using InputBuffer = boost::beast::flat_static_buffer<kMaxHead>;
 
 // Has Beast parse straight into a Request or a Response. The body goes to a function, piece by piece.
 template <class Message>
@@ -28,7 +28,7 @@ class MessageParser final : public http::basic_parser<std::is_same_v<Message, Re
  public:
   MessageParser(Message& message, std::function<void(std::string_view)> on_body)
       : message_(message), on_body_(std::move(on_body)) {
-    this->header_limit(kLargestHead);
+    this->header_limit(kMaxHead);
   }
 
   // Takes the head, or else the next piece of the body. The error is need_more if there is too little for either.
@@ -56,7 +56,7 @@ class MessageParser final : public http::basic_parser<std::is_same_v<Message, Re
   void on_field_impl(http::field /*field*/, Text name, Text value, Code& error) override {
     // Beast's own limit is on one call, so a head that trickles in would pass it.
     head_bytes_ += name.size() + value.size() + sizeof(Headers::value_type);
-    if (head_bytes_ > kLargestHead) error = http::error::header_limit;
+    if (head_bytes_ > kMaxHead) error = http::error::header_limit;
     message_.headers.emplace_back(name, value);
   }
   std::size_t on_body_impl(Text piece, Code& /*error*/) override {

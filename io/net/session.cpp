@@ -85,7 +85,7 @@ void Session::parse() {
 // False if parsing has to wait for a write.
 bool Session::on_head() {
   // Room that is only announced is not counted, so little may be set aside for it.
-  request_.body.reserve(std::min<std::uint64_t>(parser_->content_length().value_or(0), kLargestHead));
+  request_.body.reserve(std::min<std::uint64_t>(parser_->content_length().value_or(0), kMaxHead));
   if (!boost::beast::iequals(find_header(request_.headers, "Expect"), "100-continue")) return true;
   output_ = "HTTP/1.1 100 Continue\r\n\r\n";
   write(Next::SameRequest);
@@ -153,7 +153,7 @@ void Session::write(Next next) {
   channel_.write(output_, [self = shared_from_this(), next](ErrorCode error, std::size_t /*bytes*/) {
     if (error) return;
     if (std::exchange(self->replying_, false)) self->release();
-    if (self->output_.capacity() > kLargestHead) std::string{}.swap(self->output_);
+    if (self->output_.capacity() > kMaxHead) std::string{}.swap(self->output_);
     switch (next) {
       case Next::SameRequest: return self->parse();
       case Next::NewRequest: return self->await_request(self->all_.options.idle_limit);

@@ -15,10 +15,10 @@ namespace {
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-void require(bool succeeded, std::string_view complaint) {
+void require(bool succeeded, std::string_view api_error) {
   const char* reason = ERR_reason_error_string(ERR_peek_last_error());
   ERR_clear_error();
-  if (!succeeded) throw Error("{} ({})", complaint, reason != nullptr ? reason : "it is empty");
+  if (!succeeded) throw Error("{} ({})", api_error, reason != nullptr ? reason : "it is empty");
 }
 
 Owned<BIO> reader_of(const std::string& pem) {

@@ -11,12 +11,12 @@
 namespace stepdown {
 
 std::string read_file(const std::filesystem::path& path) {
-  constexpr std::size_t kLargestMiB = 64;
+  constexpr std::size_t kMaxMiB = 64;
   std::ifstream file{path, std::ios::binary};
   std::string text;
   for (std::array<char, 16384> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
     text.append(block.data(), file.gcount());
-    if (text.size() > kLargestMiB << 20) throw Error("cannot read {}: it is over {} MiB", path.string(), kLargestMiB);
+    if (text.size() > kMaxMiB << 20) throw Error("cannot read {}: it is over {} MiB", path.string(), kMaxMiB);
   }
   if (!file.eof()) throw Error("cannot read {}: {}", path.string(), std::generic_category().message(errno));
   return text;

@@ -16,7 +16,7 @@
 namespace stepdown {
 namespace {
 
-constexpr std::size_t kLargestOutput = 1 << 20;
+constexpr std::size_t kMaxOutput = 1 << 20;
 constexpr Duration kPollInterval = 20ms;
 
 std::vector<std::string> environment_of(const Program& program) {
@@ -113,7 +113,7 @@ std::string output_of(const Program& program, Duration limit, const std::stop_to
   while (since(start) < limit && !stop.stop_requested()) {
     const std::optional<int> status = child.status();
     if (child.read_into(output)) {
-      if (output.size() > kLargestOutput) throw Error("{} printed over 1 MiB", program.command);
+      if (output.size() > kMaxOutput) throw Error("{} printed over 1 MiB", program.command);
     } else if (!status) {
       sleep_for(stop, 2ms);
     } else if (*status != 0) {

@@ -1,4 +1,4 @@
-#include "controller/providers/aws/blueprint.hpp"
+#include "controller/providers/aws/template_node.hpp"
 #include "controller/providers/gce/instance_template.hpp"
 #include "controller/providers/gke/cluster.hpp"
 #include "tests/fuzz/target.hpp"
@@ -12,7 +12,7 @@ void check(const Node& node) {
   }
 }
 
-// The input holds one reply of each kind, since a blueprint is made of several.
+// The input holds one reply of each kind, since a template node is made of several.
 void read_as_aws(std::string_view input) {
   const aws::QueryReply reply{"Fuzz", input};
   const aws::Xml all = reply.result();
@@ -25,7 +25,7 @@ void read_as_aws(std::string_view input) {
   for (const aws::Xml type : all.children("type")) types.push_back(aws::decode_instance_type(type));
   if (group.overrides.least) types.push_back(*group.overrides.least);
   const JsonReply node_group{aws::text_at(all, "nodegroup")};
-  check(*aws::blueprint_of(group, types, launch.disk_bytes, node_group.root()));
+  check(*aws::template_node_of(group, types, launch.disk_bytes, node_group.root()));
 }
 
 void read_as_google(std::string_view input) {
@@ -34,16 +34,16 @@ void read_as_google(std::string_view input) {
   std::ignore = gce::decode_instance(all["instance"]);
   for (const gke::Pool& pool : gke::decode_cluster(all["cluster"]).pools) std::ignore = gke::groups_of(pool, {});
   const MachineType type = gce::decode_machine_type(all["machineType"]);
-  check(*gce::decode_instance_template(all["properties"], mig.name, type).blueprint);
+  check(*gce::decode_instance_template(all["properties"], mig.name, type).template_node);
 }
 
 }  // namespace
 
 void fuzz(std::string_view input) {
   const net::Response refusal{400, {}, std::string{input}};
-  std::ignore = aws::read_complaint(refusal);
+  std::ignore = aws::read_api_error(refusal);
   if (input.starts_with('<')) return read_as_aws(input);
-  std::ignore = gce::read_complaint(refusal);
+  std::ignore = gce::read_api_error(refusal);
   read_as_google(input);
 }
 

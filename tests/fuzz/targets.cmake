@@ -1,7 +1,7 @@
 # Instrumented code is slow to compile, so this takes only the sources that parse, and none of the network.
 file(GLOB parsers CONFIGURE_DEPENDS core/machine/*.cpp core/model/*.cpp core/sizing/*.cpp io/codec/*.cpp)
 list(FILTER parsers EXCLUDE REGEX "/(files|group_ranking).cpp$")
-foreach(name aws/blueprint aws/reply aws/resources cloud/text common/syntax gce/instance_template gce/resources
+foreach(name aws/template_node aws/reply aws/resources cloud/text common/syntax gce/instance_template gce/resources
         gke/cluster)
   list(APPEND parsers controller/providers/${name}.cpp)
 endforeach()

@@ -9,7 +9,7 @@ namespace {
 std::string events_in(std::string_view stream, std::size_t piece) {
   std::string seen;
   std::string version;
-  const kube::WatchCallbacks callbacks{.on_update = [&](Json pod) { seen += "+" + decode_pod_or_stand_in(pod).name; },
+  const kube::WatchCallbacks callbacks{.on_update = [&](Json pod) { seen += "+" + decode_pod_leniently(pod).name; },
                                        .on_delete = [&](Json) { seen += "-"; }};
   kube::EventReader reader{version, callbacks};
   try {

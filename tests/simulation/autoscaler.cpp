@@ -7,7 +7,7 @@ namespace stepdown::simulation {
 namespace {
 
 constexpr Duration kCallTime = 200ms;
-constexpr Duration kLongestRestart = 20s;
+constexpr Duration kMaxRestart = 20s;
 
 void set_cordon(Node& node, bool cordoned) {
   node.cordoned = cordoned;
@@ -36,11 +36,11 @@ void Autoscaler::start() {
 
 void Autoscaler::crash() {
   if (world_.faults.crash_every == 0s) return;
-  ++world_.tally.crashes;
+  ++world_.result.crashes;
   ++life_;
   answers_.clear();
   next_pass_.reset();
-  later(1s + world_.chance.up_to(kLongestRestart), [this] { start(); });
+  later(1s + world_.chance.up_to(kMaxRestart), [this] { start(); });
 }
 
 void Autoscaler::later(Duration delay, Work work) {
@@ -62,7 +62,7 @@ void Autoscaler::pass_after(Duration delay) {
 }
 
 void Autoscaler::pass() {
-  ++world_.tally.passes;
+  ++world_.result.passes;
   for (const Work& take_in : std::exchange(answers_, {})) take_in();
   const Snapshot snapshot{kubernetes_.watched(world_.faults.watch_lag), cloud_.view(world_.faults.view_lag)};
   const Plan plan = plan_pass(snapshot, memory_, policy_, world_.clock.now());
@@ -100,22 +100,22 @@ void Autoscaler::take_step(const std::shared_ptr<Removal>& removal, const Remova
     });
   };
   match(
-      step, [&](step::Mark) { call({}, [=] { return removal->marked(mark(true)); }); },
-      [&](step::Look next) { call(next.after, [=, this] { return look(*removal); }); },
+      step, [&](step::TaintAndCordon) { call({}, [=] { return removal->marked(mark(true)); }); },
+      [&](step::Recheck next) { call(next.after, [=, this] { return look(*removal); }); },
       [&](const step::Evict& next) { call({}, [=, this] { return removal->evicted(evict(next)); }); },
       [&](step::Delete) {
         cloud_.execute(removal->order().deletion, [this, removal, life = life_](const Outcome& outcome) {
           if (life == life_) take_step(removal, removal->deleted(outcome));
         });
       },
-      [&](step::Unmark) {
+      [&](step::Untaint) {
         call({}, [=] {
           mark(false);
           return removal->unmarked();
         });
       },
       [&](const step::End& end) {
-        world_.tally.removals_aborted += end.result.end == RemovalEnd::Aborted ? 1 : 0;
+        world_.result.removals_aborted += end.result.end == RemovalEnd::Aborted ? 1 : 0;
         answers_.emplace_back(
             [=, this] { record_result(removal->order(), end.result, memory_, policy_, world_.clock.now()); });
       });
@@ -144,7 +144,7 @@ void Autoscaler::retaint(const Symbol& name, const std::vector<TaintChange>& cha
       const bool had = std::erase_if(node.taints, [&](const Taint& taint) { return taint.key == change.key; }) > 0;
       if (!change.since) continue;
       node.taints.push_back(*change.taint());
-      if (change.key == kRetiringTaint && !had) ++world_.tally.retirements;
+      if (change.key == kRetiringTaint && !had) ++world_.result.retirements;
     }
   });
 }

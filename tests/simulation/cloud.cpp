@@ -20,8 +20,8 @@ int live_instances(const NodeGroup& group) {
 
 Cloud::Cloud(World& world, Kubernetes& kubernetes) : world_(world), kubernetes_(kubernetes) {
   for (const GroupSpec& spec : world.scenario.groups) {
-    const NodePtr blueprint = a_node(spec.id).cpu(std::to_string(spec.cores)).label("group", spec.id);
-    NodeGroup& group = groups_.emplace_back(NodeGroup{spec.id, spec.min, spec.max, spec.min, {}, blueprint});
+    const NodePtr template_node = a_node(spec.id).cpu(std::to_string(spec.cores)).label("group", spec.id);
+    NodeGroup& group = groups_.emplace_back(NodeGroup{spec.id, spec.min, spec.max, spec.min, {}, template_node});
     for (int made = 0; made < spec.min; ++made) launch(group, {});
   }
   publish();
@@ -62,7 +62,7 @@ Outcome Cloud::delete_instance(const DeleteInstance& command) {
   if (instance == group.instances.end() || instance->state == InstanceState::Deleting) return outcome::Done{};
   instance->state = InstanceState::Deleting;
   if (--group.target < group.min) world_.promise_broken(fmt::format("{} fell below its minimum", group.id));
-  ++world_.tally.nodes_removed;
+  ++world_.result.nodes_removed;
   world_.clock.after(kShutdown + world_.chance.up_to(world_.faults.view_lag),
                      [this, command, ordered = world_.clock.now()] {
                        bill();
@@ -93,7 +93,7 @@ void Cloud::fill(const Symbol& id) {
 }
 
 void Cloud::launch(NodeGroup& group, Duration boot_time) {
-  const std::string id = fmt::format("{}-{}", group.id, ++world_.tally.nodes_added);
+  const std::string id = fmt::format("{}-{}", group.id, ++world_.result.nodes_added);
   group.instances.push_back({id, "test://" + id, {}, InstanceState::Creating});
   world_.clock.after(boot_time, [this, name = group.id, id] { boot(name, id); });
 }
@@ -106,7 +106,7 @@ void Cloud::boot(const Symbol& group_id, const std::string& id) {
   publish();
   const Symbol name{id};
   kubernetes_.add_node(a_node(name).label("group", group.id).with([&](Node& node) {
-    node.capacity = node.allocatable = group.blueprint->allocatable;
+    node.capacity = node.allocatable = group.template_node->allocatable;
     node.created = node.ready_changed = world_.clock.now();
   }));
   if (!world_.chance.happens(world_.faults.node_outage)) return;
@@ -126,7 +126,8 @@ std::shared_ptr<const CloudView> Cloud::view(Duration most_lag) {
 void Cloud::bill() {
   const Time now = std::min(world_.clock.now(), kNow + world_.scenario.length);
   const double hours = to_seconds(now - std::exchange(billed_, now)) / 3600;
-  for (const NodeGroup& group : groups_) world_.tally.node_hours += hours * static_cast<double>(group.instances.size());
+  for (const NodeGroup& group : groups_)
+    world_.result.node_hours += hours * static_cast<double>(group.instances.size());
 }
 
 NodeGroup& Cloud::group_named(const Symbol& id) { return *std::ranges::find(groups_, id, &NodeGroup::id); }

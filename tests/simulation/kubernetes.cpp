@@ -8,7 +8,7 @@ namespace stepdown::simulation {
 namespace {
 
 const Taint kNotReady{"node.kubernetes.io/not-ready", {}, Effect::NoSchedule};
-constexpr Duration kLongestOutage = 10min;
+constexpr Duration kMaxOutage = 10min;
 // For how long the pods of a ReplicaSet tolerate an unready node.
 constexpr Duration kToleration = 5min;
 
@@ -51,7 +51,7 @@ void Kubernetes::lose_node(const Symbol& name, bool for_good) {
     });
   };
   set_ready(false);
-  if (!for_good) return world_.clock.after(world_.chance.up_to(kLongestOutage), [set_ready] { set_ready(true); });
+  if (!for_good) return world_.clock.after(world_.chance.up_to(kMaxOutage), [set_ready] { set_ready(true); });
   dead_.insert(name);
   world_.clock.after(kToleration, [this, name] {
     for (const PodPtr& pod : pods_on(name)) {
@@ -80,7 +80,7 @@ bool Kubernetes::evict(const std::string& name, Duration grace) {
   const auto budget = budgets_.find(owner_of(*pod).str());
   if (budget && budget->disruptions_allowed <= 0) return false;
 
-  ++world_.tally.evictions;
+  ++world_.result.evictions;
   pods_.edit(name, world_.clock.now(), [&](Pod& each) { each.deletion_deadline = world_.clock.now() + grace; });
   update_budgets();
   disrupt(name);

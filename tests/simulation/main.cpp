@@ -9,11 +9,11 @@ int main(int argc, char** argv) {
   const std::uint64_t days = argc > 1 ? std::stoull(argv[1]) : 100;
   const std::uint64_t first = argc > 2 ? std::stoull(argv[2]) : 1;
 
-  simulation::Tally sum;
+  simulation::RunResult sum;
   std::size_t builds = 0;
   int failed = 0;
   for (std::uint64_t seed = first; seed < first + days; ++seed) {
-    const simulation::Tally day = run(simulation::rough_scenario(seed, 24h));
+    const simulation::RunResult day = run(simulation::rough_scenario(seed, 24h));
     if (!day.broken_promises.empty()) {
       ++failed;
       fmt::print("seed {} {}\n", seed, day.broken_promises.front());

@@ -13,7 +13,7 @@ namespace {
 // Longer than any timer, cooldown or back-off.
 constexpr Duration kSilence = 90min;
 // Enough for the longest queue of builds that a scenario can leave.
-constexpr Duration kLongestSettling = 7 * 24h;
+constexpr Duration kMaxSettling = 7 * 24h;
 
 // Once nothing arrives and nothing fails, the builds must end and the autoscaler must fall silent.
 void let_settle(World& world, const Kubernetes& kubernetes) {
@@ -25,7 +25,7 @@ void let_settle(World& world, const Kubernetes& kubernetes) {
     return node && node->ready && is_build(pod) && !is_affinity_assistant(pod);
   };
   for (Time last_build = began; world.clock.now() - std::max(world.last_write, last_build) < kSilence;) {
-    if (world.clock.now() - began > kLongestSettling) return world.promise_broken("the cluster never settled");
+    if (world.clock.now() - began > kMaxSettling) return world.promise_broken("the cluster never settled");
     world.clock.run_for(10min);
     if (std::ranges::any_of(kubernetes.pods().all(), is_working)) last_build = world.clock.now();
   }
@@ -52,11 +52,11 @@ void check_settled(World& world, const Kubernetes& kubernetes, const Cloud& clou
 
 }  // namespace
 
-Duration Tally::mean_wait() const {
+Duration RunResult::mean_wait() const {
   return std::reduce(waits.begin(), waits.end()) / std::max<std::ptrdiff_t>(std::ssize(waits), 1);
 }
 
-Tally run(const Scenario& scenario) {
+RunResult run(const Scenario& scenario) {
   World world{scenario};
   Kubernetes kubernetes{world};
   Cloud cloud{world, kubernetes};
@@ -66,7 +66,7 @@ Tally run(const Scenario& scenario) {
   cloud.bill();
   let_settle(world, kubernetes);
   check_settled(world, kubernetes, cloud);
-  return std::move(world.tally);
+  return std::move(world.result);
 }
 
 }  // namespace stepdown::simulation

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/plan/pass.hpp"
+#include "core/loop/pass.hpp"
 
 namespace stepdown::simulation {
 
@@ -59,7 +59,7 @@ struct Scenario {
   Policy policy;
 };
 
-struct Tally {
+struct RunResult {
   std::vector<std::string> broken_promises;
   double node_hours = 0;  // within the scenario's length, booting nodes included
   std::vector<Duration> waits;
@@ -74,6 +74,6 @@ struct Tally {
   [[nodiscard]] Duration mean_wait() const;
 };
 
-[[nodiscard]] Tally run(const Scenario& scenario);
+[[nodiscard]] RunResult run(const Scenario& scenario);
 
 }  // namespace stepdown::simulation

@@ -44,7 +44,7 @@ void Users::start_task(const Arrival& arrival, std::size_t index, const std::str
     kubernetes_.finish(assistant);
   };
   const auto started = [this, &task, ended, created = world_.clock.now()] {
-    world_.tally.waits.push_back(world_.clock.now() - created);
+    world_.result.waits.push_back(world_.clock.now() - created);
     world_.clock.after(task.length, ended);
   };
   kubernetes_.create(submitted(pod), {.started = started, .follows = assistant});

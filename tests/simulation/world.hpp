@@ -13,14 +13,14 @@ struct World {
   explicit World(const Scenario& played) : scenario(played), chance(played.seed), faults(played.faults) {}
 
   void promise_broken(std::string_view how) {
-    tally.broken_promises.push_back(fmt::format("at {}: {}", format_duration(clock.now() - kNow), how));
+    result.broken_promises.push_back(fmt::format("at {}: {}", format_duration(clock.now() - kNow), how));
   }
 
   const Scenario& scenario;
   Clock clock{kNow};
   Chance chance;
   Faults faults;
-  Tally tally;
+  RunResult result;
   Time last_write = kNow;  // by the autoscaler
 };
 

@@ -34,7 +34,7 @@ class CertificateKeeper final : public CertificateSource {
   bool publish(Json configuration, const kube::Call& call);
   Duration time_published(const std::optional<Certificate>& next, Json configuration);
 
-  struct Sighting {
+  struct Observation {
     Certificate authority;
     Steady::time_point first;
   };
@@ -42,7 +42,7 @@ class CertificateKeeper final : public CertificateSource {
   const kube::Client& client_;
   KeeperOptions options_;
   Keyring known_;  // as last read or written
-  std::optional<Sighting> next_in_bundle_;
+  std::optional<Observation> next_in_bundle_;
   bool published_ = false;
 };
 

@@ -7,7 +7,7 @@
 namespace stepdown::aws {
 namespace {
 
-constexpr std::size_t kLargestPage = 100;
+constexpr std::size_t kMaxPage = 100;
 
 Xml required(Xml node, const char* path, std::string_view what) {
   const Xml found = node.first_element_by_path(path);
@@ -28,7 +28,7 @@ std::vector<Asg> Api::groups_named(const std::vector<std::string>& names, Stop s
   net::Query batch;
   for (const std::string& name : names) {
     batch.emplace_back(fmt::format("AutoScalingGroupNames.member.{}", batch.size() + 1), name);
-    if (batch.size() == kLargestPage || &name == &names.back()) describe_groups(std::exchange(batch, {}), groups, stop);
+    if (batch.size() == kMaxPage || &name == &names.back()) describe_groups(std::exchange(batch, {}), groups, stop);
   }
   return groups;
 }
@@ -117,7 +117,7 @@ Endpoint Api::connect(const Service& service) {
           {.client = endpoints_.client_options(),
            .authorize = authorize,
            .forget_credentials = [this] { credentials_.forget(); },
-           .read_complaint = read_complaint,
+           .read_api_error = read_api_error,
            .may_write = may_write_}};
 }
 
@@ -129,7 +129,7 @@ QueryReply Api::ec2(Action action, Stop stop) { return perform(ec2_, "2016-11-15
 
 void Api::describe_groups(const net::Query& selection, std::vector<Asg>& groups, Stop stop) {
   net::Query parameters = selection;
-  parameters.emplace_back("MaxRecords", std::to_string(kLargestPage));
+  parameters.emplace_back("MaxRecords", std::to_string(kMaxPage));
   parameters.emplace_back("NextToken", "");
   read_pages("DescribeAutoScalingGroups", [&](const std::string& token) {
     parameters.back().second = token;

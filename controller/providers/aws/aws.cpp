@@ -4,9 +4,9 @@
 
 #include <fmt/ranges.h>
 
-#include "controller/providers/aws/blueprint.hpp"
 #include "controller/providers/aws/scaler.hpp"
 #include "controller/providers/aws/selection.hpp"
+#include "controller/providers/aws/template_node.hpp"
 #include "controller/providers/cloud/advice.hpp"
 #include "controller/providers/cloud/group_templates.hpp"
 #include "controller/providers/cloud/polling.hpp"
@@ -31,18 +31,18 @@ class AwsCloud final : public Cloud {
       const std::optional<NodeRange> bounds = selection_.bounds_of(asg);
       if (!bounds || asg.being_deleted) continue;
       if (!asg.counts_instances) {
-        advice_.give(fmt::format("leaving {} alone: its capacity is weighted, not a count of instances", name));
+        warnings_.give(fmt::format("leaving {} alone: its capacity is weighted, not a count of instances", name));
         continue;
       }
       if (asg.rebalances) {
-        advice_.give(
+        warnings_.give(
             fmt::format("{} spans zones with AZRebalance on, so AWS may end busy nodes: suspend that process", name));
       }
       const auto make_template = [this, copy = asg, stop] { return template_of(copy, stop); };
       view.groups.push_back({name, bounds->min, bounds->max, asg.desired, instances_of(asg, stop),
-                             templates_.get(name, source_of(asg), make_template).blueprint, options_of(asg)});
+                             templates_.get(name, source_of(asg), make_template).template_node, options_of(asg)});
     }
-    if (view.groups.empty()) advice_.give("found no node group to scale");
+    if (view.groups.empty()) warnings_.give("found no node group to scale");
     return view;
   }
 
@@ -63,9 +63,9 @@ class AwsCloud final : public Cloud {
     for (const NodeRange& range : selection_.named) {
       const auto found = groups.find(range.name);
       if (found == groups.end()) {
-        advice_.give(fmt::format("there is no Auto Scaling group {}", range.name));
+        warnings_.give(fmt::format("there is no Auto Scaling group {}", range.name));
       } else if (const Asg& asg = found->second; selection_.bounds_of(asg) != range) {
-        advice_.give(
+        warnings_.give(
             fmt::format("{} allows only {} to {} instances, whatever --nodes says", asg.name, asg.min, asg.max));
       }
     }
@@ -77,8 +77,8 @@ class AwsCloud final : public Cloud {
     try {
       std::ranges::move(scaler_->failed_launches(asg, stop), std::back_inserter(instances));
     } catch (const CloudError& error) {
-      if (error.setback != Setback::Refused) throw;
-      advice_.give(fmt::format("failed launches show only as time-outs: DescribeScalingActivities: {}", error.code));
+      if (error.error_class != ErrorClass::Refused) throw;
+      warnings_.give(fmt::format("failed launches show only as time-outs: DescribeScalingActivities: {}", error.code));
     }
     return instances;
   }
@@ -97,7 +97,7 @@ class AwsCloud final : public Cloud {
     if (!choice.instance_types.empty()) types = api_->instance_types(choice.instance_types, stop);
     if (choice.least) types.push_back(*choice.least);
     const std::optional<JsonReply> eks = eks_node_group(asg, stop);
-    return {blueprint_of(asg, types, launch.disk_bytes, eks ? (*eks)["nodegroup"] : Json{})};
+    return {template_node_of(asg, types, launch.disk_bytes, eks ? (*eks)["nodegroup"] : Json{})};
   }
 
   std::optional<JsonReply> eks_node_group(const Asg& asg, const std::stop_token& stop) {
@@ -107,8 +107,8 @@ class AwsCloud final : public Cloud {
     try {
       return api_->eks_node_group(cluster->second, name->second, stop);
     } catch (const CloudError& error) {
-      if (error.setback != Setback::Refused) throw;
-      advice_.give(fmt::format("only tags give {} labels and taints: DescribeNodegroup: {}", asg.name, error.code));
+      if (error.error_class != ErrorClass::Refused) throw;
+      warnings_.give(fmt::format("only tags give {} labels and taints: DescribeNodegroup: {}", asg.name, error.code));
       return std::nullopt;
     }
   }
@@ -118,7 +118,7 @@ class AwsCloud final : public Cloud {
   std::function<bool()> may_write_;
   std::optional<Api> api_;
   std::optional<Scaler> scaler_;
-  Advice advice_;
+  OneTimeWarnings warnings_;
   GroupTemplates templates_;  // last: its threads use the rest
 };
 

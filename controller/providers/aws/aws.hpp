@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "controller/providers/provider.hpp"
-#include "controller/providers/settings.hpp"
+#include "controller/providers/api/provider.hpp"
+#include "controller/providers/api/settings.hpp"
 #include "core/machine/machine.hpp"
 
 namespace stepdown::aws {

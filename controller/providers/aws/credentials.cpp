@@ -72,7 +72,7 @@ Found from_web_identity(const Endpoints& endpoints, const std::string& region, c
   const std::string role = environment("AWS_ROLE_ARN");
   if (role.empty()) throw Error("AWS_WEB_IDENTITY_TOKEN_FILE is set, and AWS_ROLE_ARN is not");
   Endpoint sts{endpoints.of(kSts, region).url,
-               {.client = endpoints.client_options(), .read_complaint = read_complaint}};
+               {.client = endpoints.client_options(), .read_api_error = read_api_error}};
   const net::Query parameters{{"RoleArn", role},
                               {"RoleSessionName", environment_or("AWS_ROLE_SESSION_NAME", "stepdown")},
                               {"WebIdentityToken", std::string{trimmed(read_file(token_file))}}};

@@ -6,14 +6,14 @@
 namespace stepdown::aws {
 namespace {
 
-std::optional<Setback> setback_of(std::string_view code) {
-  if (code.find("Throttl") != std::string_view::npos || code == "RequestLimitExceeded") return Setback::Throttled;
+std::optional<ErrorClass> error_class_of(std::string_view code) {
+  if (code.find("Throttl") != std::string_view::npos || code == "RequestLimitExceeded") return ErrorClass::Throttled;
   // EC2 has its own words for a session that has ended.
   if (code.starts_with("ExpiredToken") || code == "RequestExpired" || code == "InvalidClientTokenId") {
-    return Setback::Expired;
+    return ErrorClass::Expired;
   }
   if (code == "ScalingActivityInProgress" || code == "ResourceContention" || code == "IDPCommunicationError") {
-    return Setback::Unavailable;
+    return ErrorClass::Unavailable;
   }
   return std::nullopt;
 }
@@ -36,19 +36,19 @@ Xml QueryReply::result() const {
   return wrapped.empty() ? response : wrapped;
 }
 
-Complaint read_complaint(const net::Response& response) {
-  Complaint complaint;
+ApiError read_api_error(const net::Response& response) {
+  ApiError api_error;
   if (response.body.starts_with('{')) {
     const std::string_view type = net::find_header(response.headers, "x-amzn-ErrorType");
-    complaint = {std::string{type.substr(0, type.find(':'))}, JsonReply{response.body}["message"].text()};
+    api_error = {std::string{type.substr(0, type.find(':'))}, JsonReply{response.body}["message"].text()};
   } else {
     pugi::xml_document document;
     document.load_buffer(response.body.data(), response.body.size());
     const Xml error = document.find_node([](Xml node) { return std::string_view{node.name()} == "Error"; });
-    complaint = {text_at(error, "Code"), text_at(error, "Message")};
+    api_error = {text_at(error, "Code"), text_at(error, "Message")};
   }
-  complaint.setback = setback_of(complaint.code);
-  return complaint;
+  api_error.error_class = error_class_of(api_error.code);
+  return api_error;
 }
 
 }  // namespace stepdown::aws

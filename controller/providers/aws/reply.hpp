@@ -31,6 +31,6 @@ class QueryReply {
 };
 
 // For the errors of these services, and of EKS.
-[[nodiscard]] Complaint read_complaint(const net::Response& response);
+[[nodiscard]] ApiError read_api_error(const net::Response& response);
 
 }  // namespace stepdown::aws

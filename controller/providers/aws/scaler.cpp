@@ -58,7 +58,7 @@ std::vector<Instance> Scaler::failed_launches(const Asg& group, const std::stop_
 
 Asg Scaler::current(const Symbol& group, const std::stop_token& stop) {
   std::vector<Asg> found = api_.groups_named({group.str()}, stop);
-  if (found.empty()) throw CloudError(Setback::Refused, "notFound", fmt::format("there is no group {}", group));
+  if (found.empty()) throw CloudError(ErrorClass::Refused, "notFound", fmt::format("there is no group {}", group));
   return std::move(found.front());
 }
 
@@ -68,7 +68,7 @@ Outcome Scaler::write(const Symbol& group, const std::function<void()>& call,
   try {
     call();
   } catch (const CloudError& lost) {
-    if (lost.setback != Setback::Unclear) throw;
+    if (lost.error_class != ErrorClass::Unclear) throw;
     try {
       if (shows(current(group, stop))) return outcome::Done{};
     } catch (const Error& error) {

@@ -10,7 +10,7 @@
 namespace stepdown {
 
 // Warnings about how the cloud is set up. Every read finds them again, but each is logged once.
-class Advice {
+class OneTimeWarnings {
  public:
   void give(std::string warning) {
     const std::scoped_lock lock{mutex_};

@@ -10,7 +10,7 @@
 namespace stepdown {
 
 // Why a call to a cloud failed. After all but the last, nothing has changed there.
-enum class Setback : std::uint8_t {
+enum class ErrorClass : std::uint8_t {
   Refused,      // asking again would not help
   Throttled,    // ask again, more slowly
   Expired,      // ask again with new credentials
@@ -20,10 +20,10 @@ enum class Setback : std::uint8_t {
 
 class CloudError : public Error {
  public:
-  CloudError(Setback why, std::string short_code, std::string_view message, int http_status = 0)
-      : Error("{}", message), setback(why), code(std::move(short_code)), status(http_status) {}
+  CloudError(ErrorClass why, std::string short_code, std::string_view message, int http_status = 0)
+      : Error("{}", message), error_class(why), code(std::move(short_code)), status(http_status) {}
 
-  Setback setback;
+  ErrorClass error_class;
   std::string code;  // the cloud's own, where it gave one
   int status;        // 0: there was no reply
 };

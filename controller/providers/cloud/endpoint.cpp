@@ -8,12 +8,12 @@
 namespace stepdown {
 namespace {
 
-constexpr Duration kLongestRespite = 1min;
+constexpr Duration kMaxThrottleDelay = 1min;
 
-Setback setback_of(int status) {
-  if (status == 401) return Setback::Expired;
-  if (status == 429) return Setback::Throttled;
-  return status >= 500 ? Setback::Unclear : Setback::Refused;
+ErrorClass error_class_of(int status) {
+  if (status == 401) return ErrorClass::Expired;
+  if (status == 429) return ErrorClass::Throttled;
+  return status >= 500 ? ErrorClass::Unclear : ErrorClass::Refused;
 }
 
 }  // namespace
@@ -27,24 +27,25 @@ Endpoint::Endpoint(std::string_view url, EndpointOptions options)
 
 std::string Endpoint::call(std::string_view what, CallKind kind, const net::Request& request,
                            const std::stop_token& stop) {
-  bool in_doubt = false;
+  bool outcome_unknown = false;
   bool renewed = false;
   for (int attempts = 1;; ++attempts) {
     try {
       return attempt(kind, request, stop);
     } catch (const CloudError& error) {
-      const Setback setback =
-          error.setback == Setback::Unclear && kind == CallKind::Read ? Setback::Unavailable : error.setback;
-      in_doubt = in_doubt || setback == Setback::Unclear;
-      const bool hopeless = setback == Setback::Refused || (in_doubt && kind == CallKind::Write) ||
-                            (setback == Setback::Expired && (renewed || !options_.forget_credentials));
+      const ErrorClass error_class = error.error_class == ErrorClass::Unclear && kind == CallKind::Read
+                                         ? ErrorClass::Unavailable
+                                         : error.error_class;
+      outcome_unknown = outcome_unknown || error_class == ErrorClass::Unclear;
+      const bool hopeless = error_class == ErrorClass::Refused || (outcome_unknown && kind == CallKind::Write) ||
+                            (error_class == ErrorClass::Expired && (renewed || !options_.forget_credentials));
       if (hopeless || attempts >= options_.attempts ||
           !sleep_for(stop, jittered(options_.pause * (1 << (attempts - 1))))) {
-        throw CloudError(in_doubt ? Setback::Unclear : setback, error.code, fmt::format("{}: {}", what, error.what()),
-                         error.status);
+        throw CloudError(outcome_unknown ? ErrorClass::Unclear : error_class, error.code,
+                         fmt::format("{}: {}", what, error.what()), error.status);
       }
       log::debug("{}: {}; trying again", what, error.what());
-      if (setback == Setback::Expired) {
+      if (error_class == ErrorClass::Expired) {
         options_.forget_credentials();
         renewed = true;
       }
@@ -53,26 +54,26 @@ std::string Endpoint::call(std::string_view what, CallKind kind, const net::Requ
 }
 
 std::string Endpoint::attempt(CallKind kind, net::Request request, const std::stop_token& stop) {
-  if (!sleep_for(stop, respite_left())) throw CloudError(Setback::Refused, "cancelled", "cancelled");
+  if (!sleep_for(stop, throttle_delay_left())) throw CloudError(ErrorClass::Refused, "cancelled", "cancelled");
   request.headers.emplace_back("Host", client_.url().authority());
   try {
     if (options_.authorize) options_.authorize(request, client_.url().target + std::string{request.path()}, stop);
   } catch (const Error& error) {
-    throw CloudError(Setback::Refused, "credentials", fmt::format("no credentials: {}", error.what()));
+    throw CloudError(ErrorClass::Refused, "credentials", fmt::format("no credentials: {}", error.what()));
   }
   if (kind != CallKind::Read && options_.may_write && !options_.may_write()) {
-    throw CloudError(Setback::Refused, "notLeader", "this controller no longer leads");
+    throw CloudError(ErrorClass::Refused, "notLeader", "this controller no longer leads");
   }
 
   net::Response response;
   try {
     response = client_.send(request, {stop, options_.limit});
   } catch (const net::Failure& failure) {
-    throw CloudError(failure.maybe_sent ? Setback::Unclear : Setback::Unavailable, "network", failure.what());
+    throw CloudError(failure.maybe_sent ? ErrorClass::Unclear : ErrorClass::Unavailable, "network", failure.what());
   }
   if (!response.ok()) {
     const CloudError error = refusal(response);
-    if (error.setback == Setback::Throttled) slow_down(response);
+    if (error.error_class == ErrorClass::Throttled) slow_down(response);
     throw CloudError{error};
   }
   const std::scoped_lock lock{mutex_};
@@ -81,17 +82,17 @@ std::string Endpoint::attempt(CallKind kind, net::Request request, const std::st
 }
 
 CloudError Endpoint::refusal(const net::Response& response) const {
-  Complaint complaint;
+  ApiError api_error;
   try {
-    if (options_.read_complaint) complaint = options_.read_complaint(response);
+    if (options_.read_api_error) api_error = options_.read_api_error(response);
   } catch (const Error&) {
-    complaint.message = "the reply is not the API's";  // a proxy's page, say
+    api_error.message = "the reply is not the API's";  // a proxy's page, say
   }
-  if (complaint.code.empty()) complaint.code = fmt::format("http{}", response.status);
+  if (api_error.code.empty()) api_error.code = fmt::format("http{}", response.status);
   // Only the first line: further down, AWS repeats a request whose signature it rejects, session token and all.
-  const std::string gist = complaint.message.substr(0, complaint.message.find('\n'));
-  return {complaint.setback.value_or(setback_of(response.status)), complaint.code,
-          fmt::format("{}{}{:.500}", complaint.code, gist.empty() ? "" : ": ", gist), response.status};
+  const std::string gist = api_error.message.substr(0, api_error.message.find('\n'));
+  return {api_error.error_class.value_or(error_class_of(response.status)), api_error.code,
+          fmt::format("{}{}{:.500}", api_error.code, gist.empty() ? "" : ": ", gist), response.status};
 }
 
 void Endpoint::slow_down(const net::Response& response) {
@@ -99,13 +100,13 @@ void Endpoint::slow_down(const net::Response& response) {
   int seconds = 0;
   std::from_chars(asked.begin(), asked.end(), seconds);
   const std::scoped_lock lock{mutex_};
-  const Duration ours = jittered(options_.respite * (1 << std::min(throttled_in_a_row_++, 10)));
-  resting_until_ = Steady::now() + std::min(std::max<Duration>(ours, seconds * 1s), kLongestRespite);
+  const Duration ours = jittered(options_.throttle_delay * (1 << std::min(throttled_in_a_row_++, 10)));
+  throttled_until_ = Steady::now() + std::min(std::max<Duration>(ours, seconds * 1s), kMaxThrottleDelay);
 }
 
-Duration Endpoint::respite_left() {
+Duration Endpoint::throttle_delay_left() {
   const std::scoped_lock lock{mutex_};
-  return std::max(-since(resting_until_), 0ms);
+  return std::max(-since(throttled_until_), 0ms);
 }
 
 }  // namespace stepdown

@@ -21,10 +21,10 @@ enum class CallKind : std::uint8_t {
 };
 
 // What an error reply says.
-struct Complaint {
+struct ApiError {
   std::string code;
   std::string message;
-  std::optional<Setback> setback;  // absent: the status tells
+  std::optional<ErrorClass> error_class;  // absent: the status tells
 };
 
 struct EndpointOptions {
@@ -32,13 +32,13 @@ struct EndpointOptions {
   // Called for each attempt, with a request whose Host is set. `path` is the one that the server will see.
   std::function<void(net::Request&, std::string_view path, const std::stop_token&)> authorize;
   std::function<void()> forget_credentials;
-  std::function<Complaint(const net::Response&)> read_complaint;  // may throw Error
+  std::function<ApiError(const net::Response&)> read_api_error;  // may throw Error
   std::function<bool()> may_write;
 
   int attempts = 4;
-  Duration limit = 30s;      // for one attempt
-  Duration pause = 100ms;    // before the second attempt; it doubles
-  Duration respite = 500ms;  // for every caller after a throttled call; it doubles while throttling lasts
+  Duration limit = 30s;             // for one attempt
+  Duration pause = 100ms;           // before the second attempt; it doubles
+  Duration throttle_delay = 500ms;  // for every caller after a throttled call; it doubles while throttling lasts
 };
 
 // For a metadata server: next door, so no proxy and little patience.
@@ -58,13 +58,13 @@ class Endpoint {
   std::string attempt(CallKind kind, net::Request request, const std::stop_token& stop);
   CloudError refusal(const net::Response& response) const;
   void slow_down(const net::Response& response);
-  Duration respite_left();
+  Duration throttle_delay_left();
 
   net::Client client_;
   EndpointOptions options_;
   std::mutex mutex_;
   int throttled_in_a_row_ = 0;
-  Steady::time_point resting_until_;
+  Steady::time_point throttled_until_;
 };
 
 }  // namespace stepdown

@@ -12,7 +12,7 @@ namespace stepdown {
 
 // What takes several calls to learn about a group, and seldom changes.
 struct GroupTemplate {
-  NodePtr blueprint;
+  NodePtr template_node;
   GroupOptions options;
 };
 

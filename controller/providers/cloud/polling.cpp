@@ -13,9 +13,9 @@
 namespace stepdown {
 namespace {
 
-constexpr Duration kLongestRest = 1min;
+constexpr Duration kMaxPollInterval = 1min;
 // Commands come in bursts, and one read will show them all.
-constexpr Duration kShortestRest = 1s;
+constexpr Duration kMinPollInterval = 1s;
 
 class PollingProvider final : public Provider {
  public:
@@ -55,7 +55,7 @@ class PollingProvider final : public Provider {
       return cloud_->apply(command, stop);
     } catch (const CloudError& error) {
       const ProviderFault fault{error.code, error.what()};
-      return error.setback == Setback::Unclear ? Outcome{outcome::Unknown{fault}} : outcome::Failed{fault};
+      return error.error_class == ErrorClass::Unclear ? Outcome{outcome::Unknown{fault}} : outcome::Failed{fault};
     } catch (const std::exception& error) {
       return outcome::Unknown{{"badReply", error.what()}};
     }
@@ -67,7 +67,7 @@ class PollingProvider final : public Provider {
       try {
         refresh(stop);
         rest = interval_;
-        const Duration least = std::min(interval_, kShortestRest);
+        const Duration least = std::min(interval_, kMinPollInterval);
         sleep_for(stop, least);
         std::unique_lock lock{mutex_};
         changed_.wait_for(lock, stop, interval_ - least, [&] { return outdated_; });
@@ -75,7 +75,7 @@ class PollingProvider final : public Provider {
       } catch (const std::exception& error) {
         if (!stop.stop_requested()) log::warn("cannot read the node groups: {}", error.what());
         sleep_for(stop, rest);
-        rest = std::max(interval_, std::min(2 * rest, kLongestRest));
+        rest = std::max(interval_, std::min(2 * rest, kMaxPollInterval));
       }
     }
   }

@@ -5,7 +5,7 @@
 #include <memory>
 #include <stop_token>
 
-#include "controller/providers/provider.hpp"
+#include "controller/providers/api/provider.hpp"
 
 namespace stepdown {
 

@@ -82,7 +82,7 @@ class ClusterApi final : public Provider {
   };
 
   [[nodiscard]] std::vector<Fleet> managed() const {
-    std::vector<Fleet> fleets = muster(mirror_->inventory());
+    std::vector<Fleet> fleets = group_machines(mirror_->inventory());
     std::erase_if(fleets, [&](const Fleet& fleet) {
       return fleet.scalable->max == 0 || fleet.scalable->deleting || !discovery_.selects(*fleet.scalable);
     });
@@ -100,7 +100,7 @@ class ClusterApi final : public Provider {
                     .min = scalable.min,
                     .max = scalable.max,
                     .target = scalable.replicas,
-                    .blueprint = blueprint_of(scalable, template_of(scalable).traits, default_arch_),
+                    .template_node = template_node_of(scalable, template_of(scalable).traits, default_arch_),
                     .options = scalable.options};
     for (const Member& member : fleet.members) group.instances.push_back(member.instance);
     return group;
@@ -163,7 +163,8 @@ class ClusterApi final : public Provider {
     for (const Fleet& fleet : fleets) {
       const Scalable& scalable = *fleet.scalable;
       const Template known = template_of(scalable);
-      if (scalable.min > 0 || !scalable.fault.empty() || blueprint_of(scalable, known.traits, default_arch_)) continue;
+      if (scalable.min > 0 || !scalable.fault.empty() || template_node_of(scalable, known.traits, default_arch_))
+        continue;
       problems.insert(fmt::format("{} may not be able to grow from zero: {}", scalable.ref.str(),
                                   known.fault.empty() ? "nothing states its cpu and memory" : known.fault));
     }

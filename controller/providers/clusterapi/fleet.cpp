@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "controller/providers/common/blueprint.hpp"
+#include "controller/providers/common/template_node.hpp"
 
 namespace stepdown::capi {
 namespace {
@@ -21,16 +21,16 @@ Member member_for(std::string id, const std::shared_ptr<const Machine>& machine)
 }
 
 // Infrastructure providers spell one ID in several ways, but end it alike. Azure's scale sets end in a mere index.
-std::string_view essence(std::string_view provider_id) {
+std::string_view normalize_provider_id(std::string_view provider_id) {
   const bool scale_set = provider_id.find("/virtualMachineScaleSets/") != std::string_view::npos;
   return scale_set ? provider_id : provider_id.substr(provider_id.rfind('/') + 1);
 }
 
 void add_pool_members(Fleet& fleet, const All<Machine>& machines) {
   std::unordered_map<std::string_view, std::shared_ptr<const Machine>> by_id;
-  for (const auto& machine : machines) by_id.emplace(essence(machine->provider_id), machine);
+  for (const auto& machine : machines) by_id.emplace(normalize_provider_id(machine->provider_id), machine);
   for (const std::string& id : fleet.scalable->provider_ids) {
-    const auto found = by_id.find(essence(id));
+    const auto found = by_id.find(normalize_provider_id(id));
     fleet.members.push_back(found != by_id.end() ? member_for(id, found->second) : Member{{.id = id}});
     fleet.members.back().instance.provider_id = id;
   }
@@ -66,7 +66,7 @@ All<Machine> Fleet::stale_marks() const {
   return stale;
 }
 
-std::vector<Fleet> muster(const Inventory& inventory) {
+std::vector<Fleet> group_machines(const Inventory& inventory) {
   std::map<std::optional<Ref>, All<Machine>> machines;
   std::map<std::optional<Ref>, All<Scalable>> owned;
   for (const auto& machine : inventory.machines) machines[machine->owner].push_back(machine);
@@ -90,14 +90,15 @@ std::vector<Fleet> muster(const Inventory& inventory) {
   return fleets;
 }
 
-NodePtr blueprint_of(const Scalable& scalable, const NodeTraits& machine_template, const std::string& default_arch) {
+NodePtr template_node_of(const Scalable& scalable, const NodeTraits& machine_template,
+                         const std::string& default_arch) {
   NodeTraits traits = scalable.traits;
   traits.capacity.fill_from(machine_template.capacity);
   traits.labels.fill_from(machine_template.labels);
   if (!default_arch.empty()) traits.labels.fill_from({{"kubernetes.io/arch", default_arch}});
   const bool sized = traits.capacity.get(kCpu) > Quantity{} && traits.capacity.get(kMemory) > Quantity{};
   if (!sized || !scalable.fault.empty()) return nullptr;
-  return plain_blueprint(scalable.ref.name + "-template", traits.capacity, traits.labels, traits.taints);
+  return plain_template_node(scalable.ref.name + "-template", traits.capacity, traits.labels, traits.taints);
 }
 
 }  // namespace stepdown::capi

@@ -31,10 +31,10 @@ struct Fleet {
 };
 
 // One for each scalable that no other owns, in order of ID.
-[[nodiscard]] std::vector<Fleet> muster(const Inventory& inventory);
+[[nodiscard]] std::vector<Fleet> group_machines(const Inventory& inventory);
 
 // Null unless cpu and memory are known. Annotations win over the machine template, and that over `default_arch`.
-[[nodiscard]] NodePtr blueprint_of(const Scalable& scalable, const NodeTraits& machine_template,
-                                   const std::string& default_arch);
+[[nodiscard]] NodePtr template_node_of(const Scalable& scalable, const NodeTraits& machine_template,
+                                       const std::string& default_arch);
 
 }  // namespace stepdown::capi

@@ -65,7 +65,7 @@ std::optional<Management::Reading> Management::read(const Ref& group, const std:
   };
   if (group.kind == Kind::MachineDeployment) client_.list(resource("MachineSet", group.ns), add_set, call);
   client_.list(resource("Machine", group.ns).with_labels(top->machine_selector), add_machine, call);
-  return Reading{muster(inventory).front(), object["metadata"]["resourceVersion"].text()};
+  return Reading{group_machines(inventory).front(), object["metadata"]["resourceVersion"].text()};
 }
 
 NodeTraits Management::read(const TemplateRef& ref, const std::stop_token& stop) const {

@@ -6,7 +6,7 @@
 namespace stepdown::capi {
 namespace {
 
-constexpr int kMostAttempts = 12;
+constexpr int kMaxAttempts = 12;
 constexpr Duration kPatience = 30s;
 constexpr Duration kPauseGrowth = 50ms;
 // An API server abandons a request after this long, by default.
@@ -15,8 +15,8 @@ constexpr Duration kRequestLifetime = 1min;
 }  // namespace
 
 Outcome Scaler::resize(const Ref& group, const Resize& resize, const std::stop_token& stop) {
-  const auto judge = [&](const Fleet& fleet, bool in_doubt) -> Step {
-    if (in_doubt && fleet.scalable->replicas == resize.to) return outcome::Done{};
+  const auto judge = [&](const Fleet& fleet, bool outcome_unknown) -> Step {
+    if (outcome_unknown && fleet.scalable->replicas == resize.to) return outcome::Done{};
     return next_step(fleet, resize);
   };
   return pursue(group, judge, stop);
@@ -49,17 +49,17 @@ Outcome Scaler::pursue(const Ref& group, const Judge& judge, const std::stop_tok
   Turn& turn = turn_of(group);
   const std::scoped_lock lock{turn.mutex};
   ProviderFault fault{"Timeout", "earlier commands took too long"};
-  bool in_doubt = false;
-  for (int attempt = 0; attempt < kMostAttempts && since(start) < kPatience; ++attempt) {
+  bool outcome_unknown = false;
+  for (int attempt = 0; attempt < kMaxAttempts && since(start) < kPatience; ++attempt) {
     if (!sleep_for(stop, attempt * kPauseGrowth) || !may_write_()) {
       fault = {"Interrupted", "this controller has stopped acting"};
       break;
     }
     try {
       const auto reading = management_.read(group, stop);
-      const Step step = reading ? judge(reading->fleet, in_doubt) : outcome::Outdated{};
+      const Step step = reading ? judge(reading->fleet, outcome_unknown) : outcome::Outdated{};
       if (const auto* end = std::get_if<Outcome>(&step)) {
-        if (!in_doubt || std::holds_alternative<outcome::Done>(*end)) return *end;
+        if (!outcome_unknown || std::holds_alternative<outcome::Done>(*end)) return *end;
         break;
       }
       if (const auto* wait = std::get_if<Wait>(&step)) {
@@ -68,14 +68,14 @@ Outcome Scaler::pursue(const Ref& group, const Judge& judge, const std::stop_tok
       }
       const kube::Reply reply = write(*reading, std::get<Write>(step), stop);
       if (reply.ok()) return outcome::Done{};
-      in_doubt = in_doubt || reply.in_doubt();
+      outcome_unknown = outcome_unknown || reply.outcome_unknown();
       fault = {"ApiError", "cannot set replicas: " + reply.message()};
       if (reply.status == 401 || reply.status == 403) break;
     } catch (const Error& error) {
       fault = {"ApiError", error.what()};
     }
   }
-  if (!in_doubt) return outcome::Failed{fault};
+  if (!outcome_unknown) return outcome::Failed{fault};
   turn.in_doubt_until = Steady::now() + kRequestLifetime;
   return outcome::Unknown{fault};
 }

@@ -26,7 +26,7 @@ class Scaler {
     std::mutex mutex;
     Steady::time_point in_doubt_until;
   };
-  using Judge = std::function<Step(const Fleet& fleet, bool in_doubt)>;
+  using Judge = std::function<Step(const Fleet& fleet, bool outcome_unknown)>;
 
   Turn& turn_of(const Ref& group);
   Outcome pursue(const Ref& group, const Judge& judge, const std::stop_token& stop);

@@ -25,7 +25,7 @@ std::optional<ServiceAccount> key_from_environment() {
 }
 
 JsonReply exchange(const std::string& url, net::Headers headers, std::string body, const std::stop_token& stop) {
-  Endpoint issuer{url, {.read_complaint = read_complaint}};
+  Endpoint issuer{url, {.read_api_error = read_api_error}};
   return JsonReply{issuer.call("get a token", CallKind::Read, {"POST", "", std::move(headers), std::move(body)}, stop)};
 }
 
@@ -75,7 +75,7 @@ Endpoint Account::api(const char* variable, std::string_view usual_url, std::fun
   return {url.empty() ? usual_url : url,
           {.authorize = authorize,
            .forget_credentials = [this] { token_.forget(); },
-           .read_complaint = read_complaint,
+           .read_api_error = read_api_error,
            .may_write = std::move(may_write)}};
 }
 

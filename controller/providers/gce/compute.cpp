@@ -107,7 +107,8 @@ void Compute::change(const MigName& name, std::string_view verb, net::Query quer
       });
   if (const std::vector<Json> errors = operation["error"]["errors"].items(); !errors.empty()) {
     const std::string code = errors.front()["code"].text();
-    throw CloudError(Setback::Refused, code, fmt::format("{}: {}: {}", what, code, errors.front()["message"].string()));
+    throw CloudError(ErrorClass::Refused, code,
+                     fmt::format("{}: {}: {}", what, code, errors.front()["message"].string()));
   }
 }
 

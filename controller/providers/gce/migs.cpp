@@ -33,34 +33,34 @@ CloudView Migs::read(const std::vector<ChosenMig>& chosen, MigListing listing, c
     if (!listing.contains(zone)) listing[zone] = compute_.migs(zone, stop);
     const auto mig = std::ranges::find(listing[zone], choice.name, &Mig::name);
     if (mig == listing[zone].end()) {
-      advice_.give(fmt::format("there is no managed instance group {}", choice.name.id()));
+      warnings_.give(fmt::format("there is no managed instance group {}", choice.name.id()));
     } else if (names.emplace(choice.id, choice.name).second) {
-      auto [blueprint, options] =
+      auto [template_node, options] =
           templates_.get(choice.id, mig->template_path, [this, copy = *mig, stop] { return template_of(copy, stop); });
       // Most of a CI cluster's groups are empty most of the time, and those need no call of their own.
       std::vector<Instance> instances;
       if (mig->target > 0 || !mig->stable) instances = compute_.instances(choice.name, stop);
       // If they disagree, the group has changed since it was listed.
       const int target = count_live(instances) == mig->target ? mig->target : compute_.mig(choice.name, stop).target;
-      view.groups.push_back({choice.id, choice.min, choice.max, target, std::move(instances), std::move(blueprint),
+      view.groups.push_back({choice.id, choice.min, choice.max, target, std::move(instances), std::move(template_node),
                              options, choice.autoprovisioned});
     }
   }
-  if (chosen.empty()) advice_.give("found no node group to scale");
+  if (chosen.empty()) warnings_.give("found no node group to scale");
   const std::scoped_lock lock{mutex_};
   names_ = std::move(names);
   return view;
 }
 
 Outcome Migs::resize(const Resize& command, const std::stop_token& stop) {
-  constexpr int kLargestBatch = 1000;
+  constexpr int kMaxBatch = 1000;
   const MigName name = name_of(command.group);
   const Mig mig = compute_.mig(name, stop);
   if (mig.target != command.from) return outcome::Outdated{};
   const std::vector<Instance> instances = compute_.instances(name, stop);
   if (command.to > command.from) {
     // Unlike setting the size, adding by name cannot undo what someone else has just added.
-    const int count = std::min(command.to - command.from, kLargestBatch);
+    const int count = std::min(command.to - command.from, kMaxBatch);
     compute_.create_instances(name, unused_names(mig.base_instance_name, instances, count), stop);
   } else {
     if (count_live(instances) > command.to) return outcome::Outdated{};
@@ -83,7 +83,8 @@ GroupTemplate Migs::template_of(const Mig& mig, const std::stop_token& stop) {
 MigName Migs::name_of(const Symbol& group) {
   const std::scoped_lock lock{mutex_};
   const auto found = names_.find(group);
-  if (found == names_.end()) throw CloudError(Setback::Refused, "notFound", fmt::format("there is no group {}", group));
+  if (found == names_.end())
+    throw CloudError(ErrorClass::Refused, "notFound", fmt::format("there is no group {}", group));
   return found->second;
 }
 

@@ -40,7 +40,7 @@ class Migs {
 
   Compute& compute_;
   GroupTemplates templates_;
-  Advice advice_;
+  OneTimeWarnings warnings_;
   std::mutex mutex_;
   std::map<Symbol, MigName> names_;  // of the last read
 };

@@ -14,7 +14,7 @@ void await(const std::string& what, Duration limit, const std::stop_token& stop,
       }
     }
   } catch (const Error& error) {
-    throw CloudError(Setback::Unclear, "operationUnfinished", fmt::format("{}: {}", what, error.what()));
+    throw CloudError(ErrorClass::Unclear, "operationUnfinished", fmt::format("{}: {}", what, error.what()));
   }
 }
 

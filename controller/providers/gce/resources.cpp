@@ -96,18 +96,18 @@ MachineType decode_machine_type(Json type) {
   return machine;
 }
 
-Complaint read_complaint(const net::Response& response) {
+ApiError read_api_error(const net::Response& response) {
   const JsonReply reply{response.body};
   const Json error = reply["error"];
   if (!error.is_object()) return {error.text(), reply["error_description"].text()};  // OAuth's own form
   const std::vector<Json> details = error["errors"].items();
-  Complaint complaint{(details.empty() ? error["status"] : details.front()["reason"]).text(), error["message"].text()};
+  ApiError api_error{(details.empty() ? error["status"] : details.front()["reason"]).text(), error["message"].text()};
   // Compute Engine throttles with a 403.
-  if (complaint.code == "rateLimitExceeded" || complaint.code == "userRateLimitExceeded") {
-    complaint.setback = Setback::Throttled;
+  if (api_error.code == "rateLimitExceeded" || api_error.code == "userRateLimitExceeded") {
+    api_error.error_class = ErrorClass::Throttled;
   }
-  if (complaint.code == "resourceNotReady") complaint.setback = Setback::Unavailable;
-  return complaint;
+  if (api_error.code == "resourceNotReady") api_error.error_class = ErrorClass::Unavailable;
+  return api_error;
 }
 
 }  // namespace stepdown::gce

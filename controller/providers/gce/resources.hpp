@@ -48,6 +48,6 @@ struct Mig {
 [[nodiscard]] Mig decode_mig(const Zone& zone, Json manager);
 [[nodiscard]] Instance decode_instance(Json managed_instance);
 [[nodiscard]] MachineType decode_machine_type(Json type);
-[[nodiscard]] Complaint read_complaint(const net::Response& response);
+[[nodiscard]] ApiError read_api_error(const net::Response& response);
 
 }  // namespace stepdown::gce

@@ -38,7 +38,7 @@ PoolDefaults decode_defaults(Json cluster) {
 std::optional<PoolBounds> bounds_of(const Pool& pool, const std::vector<NodeRange>& named) {
   const auto found = std::ranges::find(named, pool.name, &NodeRange::name);
   if (found != named.end()) return PoolBounds{found->min, found->max};
-  if (pool.ours) return PoolBounds{0, kLargestPool};
+  if (pool.ours) return PoolBounds{0, kMaxPool};
   return named.empty() ? pool.autoscaling : std::nullopt;
 }
 

@@ -6,7 +6,7 @@
 namespace stepdown::gke {
 namespace {
 
-constexpr Duration kLongestChange = 5min;
+constexpr Duration kMaxChange = 5min;
 
 }  // namespace
 
@@ -45,7 +45,7 @@ void Container::await_pool(const std::string& name, Stop stop) {
     const Pool* pool = now.find(name);
     return pool == nullptr || pool->settled;
   };
-  gce::await("the pool " + name, kLongestChange, stop, settled);
+  gce::await("the pool " + name, kMaxChange, stop, settled);
 }
 
 Container::Place Container::place(Stop stop) {
@@ -66,12 +66,11 @@ Container::Place Container::place(Stop stop) {
 
 void Container::change(const std::string& what, const net::Request& request, Stop stop) {
   const std::string started = api_.call(what, CallKind::RepeatableWrite, request, stop);
-  const JsonReply operation =
-      gce::await_operation(JsonReply{started}, kLongestChange, stop, [&](const std::string& id) {
-        return api_.call(what, CallKind::Read, {"GET", place(stop).location + "/operations/" + net::escape(id)}, stop);
-      });
+  const JsonReply operation = gce::await_operation(JsonReply{started}, kMaxChange, stop, [&](const std::string& id) {
+    return api_.call(what, CallKind::Read, {"GET", place(stop).location + "/operations/" + net::escape(id)}, stop);
+  });
   if (const Json error = operation["error"]; error["code"].int32() != 0) {
-    throw CloudError(Setback::Refused, "operationFailed", fmt::format("{}: {}", what, error["message"].string()));
+    throw CloudError(ErrorClass::Refused, "operationFailed", fmt::format("{}: {}", what, error["message"].string()));
   }
 }
 

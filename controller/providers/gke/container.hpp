@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "controller/providers/api/settings.hpp"
 #include "controller/providers/gke/cluster.hpp"
-#include "controller/providers/settings.hpp"
 
 namespace stepdown::gke {
 

@@ -49,7 +49,7 @@ class GkeCloud final : public Cloud {
     return match(
         command, [&](const Resize& resize) { return migs_.resize(resize, stop); },
         [&](const DeleteInstance& deletion) { return migs_.delete_instance(deletion, stop); },
-        [&](const CreateGroup& creation) { return create_pool(*creation.blueprint, stop); },
+        [&](const CreateGroup& creation) { return create_pool(*creation.template_node, stop); },
         [&](const DeleteGroup& deletion) { return delete_pool(deletion.group.str(), stop); });
   }
 
@@ -62,7 +62,7 @@ class GkeCloud final : public Cloud {
   void advise(const Cluster& cluster) {
     for (const Pool& pool : cluster.pools) {
       if (pool.autoscaling && !groups_of(pool, named_).empty()) {
-        advice_.give(
+        warnings_.give(
             fmt::format("GKE's own autoscaler also scales the pool {0}, and evicts builds: turn it off there, and pass "
                         "--nodes=MIN:MAX:{0}",
                         pool.name));
@@ -70,18 +70,18 @@ class GkeCloud final : public Cloud {
     }
     for (const NodeRange& bounds : named_) {
       if (cluster.find(bounds.name) == nullptr) {
-        advice_.give(fmt::format("the cluster has no node pool {}", bounds.name));
+        warnings_.give(fmt::format("the cluster has no node pool {}", bounds.name));
       }
     }
   }
 
-  Outcome create_pool(const Node& blueprint, const std::stop_token& stop) {
+  Outcome create_pool(const Node& template_node, const std::stop_token& stop) {
     const Cluster cluster = container_.cluster(stop);
-    const std::string& name = blueprint.name.str();
+    const std::string& name = template_node.name.str();
     if (cluster.find(name) != nullptr) {  // asked for before a restart
       container_.await_pool(name, stop);
     } else if (may_add_to(cluster)) {
-      container_.create_pool(name, pool_request(blueprint, cluster.defaults), stop);
+      container_.create_pool(name, pool_request(template_node, cluster.defaults), stop);
     } else {
       return outcome::Outdated{};
     }
@@ -107,7 +107,7 @@ class GkeCloud final : public Cloud {
   gce::Migs migs_{compute_};
   Container container_;
   Offers offers_;
-  Advice advice_;
+  OneTimeWarnings warnings_;
 };
 
 }  // namespace

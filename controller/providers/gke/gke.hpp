@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "controller/providers/provider.hpp"
-#include "controller/providers/settings.hpp"
+#include "controller/providers/api/provider.hpp"
+#include "controller/providers/api/settings.hpp"
 
 namespace stepdown::gke {
 

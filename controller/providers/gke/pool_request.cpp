@@ -21,8 +21,8 @@ const char* spelling_of(Effect effect) {
 
 }  // namespace
 
-std::string pool_request(const Node& blueprint, const PoolDefaults& defaults) {
-  const Labels& labels = blueprint.labels;
+std::string pool_request(const Node& template_node, const PoolDefaults& defaults) {
+  const Labels& labels = template_node.labels;
   json config{{"machineType", labels.get(kInstanceTypeLabel).str()},
               {"imageType", "COS_CONTAINERD"},
               {"diskSizeGb", defaults.disk_gib},
@@ -34,8 +34,8 @@ std::string pool_request(const Node& blueprint, const PoolDefaults& defaults) {
   for (const auto& [key, value] : labels) {
     if (!is_reserved_label(key)) config["labels"][key.str()] = value.str();
   }
-  const Quantity gpus = blueprint.capacity.get(kNvidiaGpu);
-  for (const Taint& taint : blueprint.taints) {
+  const Quantity gpus = template_node.capacity.get(kNvidiaGpu);
+  for (const Taint& taint : template_node.taints) {
     if ((taint == kGkeGpuTaint && !gpus.is_zero()) || taint.key == kArchLabel) continue;
     config["taints"].push_back(
         {{"key", taint.key.str()}, {"value", taint.value.str()}, {"effect", spelling_of(taint.effect)}});
@@ -47,7 +47,7 @@ std::string pool_request(const Node& blueprint, const PoolDefaults& defaults) {
   }
 
   // No `autoscaling`: that would hand the pool to GKE's own autoscaler too, which evicts builds.
-  const json pool{{"name", blueprint.name.str()},
+  const json pool{{"name", template_node.name.str()},
                   {"initialNodeCount", 0},
                   {"locations", json::array({labels.get(kZoneLabel).str()})},
                   {"config", config}};

@@ -4,8 +4,8 @@
 #include <map>
 #include <ranges>
 
-#include "controller/providers/common/blueprint.hpp"
 #include "controller/providers/common/syntax.hpp"
+#include "controller/providers/common/template_node.hpp"
 #include "core/model/error.hpp"
 #include "core/model/selector.hpp"
 #include "io/codec/fields.hpp"
@@ -14,7 +14,7 @@
 namespace stepdown::simulated {
 namespace {
 
-constexpr std::size_t kLongestName = 57;  // with its suffix, a node's name must fit in a label
+constexpr std::size_t kMaxName = 57;  // with its suffix, a node's name must fit in a label
 
 using Behaviours = std::map<std::string_view, Behaviour>;
 
@@ -27,15 +27,15 @@ void expect_only(Json object, std::initializer_list<std::string_view> known) {
 
 void check_name(std::string_view name) {
   const auto allowed = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-'; };
-  if (name.empty() || name.size() > kLongestName || name.starts_with('-') || name.ends_with('-') ||
+  if (name.empty() || name.size() > kMaxName || name.starts_with('-') || name.ends_with('-') ||
       !std::ranges::all_of(name, allowed)) {
-    throw Error("name takes 1 to {} lower-case letters, digits and inner hyphens", kLongestName);
+    throw Error("name takes 1 to {} lower-case letters, digits and inner hyphens", kMaxName);
   }
 }
 
 void check_bounds(const Group& group) {
-  if (group.max < std::max(group.min, 1) || group.max > kMostNodes) {
-    throw Error("max must be from {} to {}", std::max(group.min, 1), kMostNodes);
+  if (group.max < std::max(group.min, 1) || group.max > kMaxNodes) {
+    throw Error("max must be from {} to {}", std::max(group.min, 1), kMaxNodes);
   }
 }
 
@@ -57,7 +57,7 @@ Script decode_script(Json list, const Behaviours& allowed) {
   return script;
 }
 
-NodePtr decode_blueprint(Json group, const Symbol& name) {
+NodePtr decode_template_node(Json group, const Symbol& name) {
   ResourceList capacity = decode_resource_list(group["resources"]);
   for (const Symbol& resource : {kCpu, kMemory}) {
     if (const Json amount = group[resource.str()]) capacity[resource] = decode_quantity(amount);
@@ -71,7 +71,7 @@ NodePtr decode_blueprint(Json group, const Symbol& name) {
   if (const auto fault = Selector::equal_to(labels).fault()) throw Error("labels: {}", *fault);
   std::vector<Taint> taints;
   for (const Json& taint : group["taints"].items()) taints.push_back(Taint::parse(taint.text()));
-  return plain_blueprint(name.str() + "-template", std::move(capacity), std::move(labels), std::move(taints));
+  return plain_template_node(name.str() + "-template", std::move(capacity), std::move(labels), std::move(taints));
 }
 
 Group decode_group(Json object) {
@@ -85,7 +85,7 @@ Group decode_group(Json object) {
   Group group{.name = name,
               .min = object["min"] ? parse_count(object["min"].text(), "min") : 0,
               .max = object["max"] ? parse_count(object["max"].text(), "max") : 10,
-              .blueprint = decode_blueprint(object, name),
+              .template_node = decode_template_node(object, name),
               .annotations = decode_labels(object["annotations"]),
               .boot_time = decode_duration(object["bootTime"], 0s),
               .hang_time = decode_duration(object["hangTime"], 30s),

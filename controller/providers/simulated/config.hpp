@@ -13,7 +13,7 @@
 namespace stepdown::simulated {
 
 inline const Symbol kGroupLabel = "stepdown.dev/simulated-group";
-inline constexpr int kMostNodes = 10'000;
+inline constexpr int kMaxNodes = 10'000;
 
 enum class Behaviour : std::uint8_t { Succeed, Fail, Hang, LoseReply, NeverRegister };
 
@@ -31,7 +31,7 @@ struct Group {
   Symbol name;
   int min = 0;
   int max = 0;
-  NodePtr blueprint;
+  NodePtr template_node;
   Labels annotations;
   Duration boot_time{};
   Duration hang_time{};

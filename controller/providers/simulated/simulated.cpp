@@ -19,7 +19,7 @@ namespace stepdown {
 namespace simulated {
 namespace {
 
-constexpr std::size_t kLargestConfig = std::size_t{1} << 20;
+constexpr std::size_t kMaxConfig = std::size_t{1} << 20;
 constexpr Duration kTick = 50ms;
 constexpr Duration kRetryPause = 1s;
 
@@ -100,7 +100,7 @@ class Simulated final : public Provider {
       if (launch.group != group.name) continue;
       instances.try_emplace(name, Instance{name, {}, name, InstanceState::Creating, launch.failure});
     }
-    NodeGroup state{.id = group.name, .min = group.min, .max = group.max, .blueprint = group.blueprint};
+    NodeGroup state{.id = group.name, .min = group.min, .max = group.max, .template_node = group.template_node};
     for (auto& [name, instance] : instances) {
       state.target += instance.state != InstanceState::Deleting ? 1 : 0;
       state.instances.push_back(std::move(instance));
@@ -133,7 +133,7 @@ class Simulated final : public Provider {
     const kube::Reply reply = client_.remove(kube::resources::kNodes.path(order.instance), {}, {stop});
     if (!reply.ok() && reply.status != 404) {
       const ProviderFault fault{"ApiError", reply.message()};
-      return reply.in_doubt() ? Outcome{outcome::Unknown{fault}} : outcome::Failed{fault};
+      return reply.outcome_unknown() ? Outcome{outcome::Unknown{fault}} : outcome::Failed{fault};
     }
     const std::scoped_lock lock{mutex_};
     launches_.erase(order.instance);
@@ -194,7 +194,7 @@ std::unique_ptr<Provider> make_simulated_provider(const ProviderSettings& settin
   if (settings.cloud_config.empty()) throw Error("the simulated provider needs --cloud-config, a file of node groups");
   if (!settings.auto_discovery.empty())
     throw Error("--node-group-auto-discovery does not apply to the simulated provider");
-  const std::string yaml = read_input(settings.cloud_config, simulated::kLargestConfig);
+  const std::string yaml = read_input(settings.cloud_config, simulated::kMaxConfig);
   try {
     return std::make_unique<simulated::Simulated>(simulated::parse_config(yaml, settings.nodes), settings);
   } catch (const Error& error) {

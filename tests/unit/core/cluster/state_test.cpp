@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(OneGroup, "an instance that fails to launch is a dud at once, 
   launch("b");
 
   const GroupState failed = group_state();
-  CHECK(failed.duds == std::vector<const Instance*>{&group().instances.front()});
+  CHECK(failed.failed_instances == std::vector<const Instance*>{&group().instances.front()});
   CHECK(failed.upcoming == 1);
   REQUIRE(failed.backoff);
   CHECK(failed.backoff->fault.code == "OutOfResource");
@@ -107,10 +107,10 @@ TEST_CASE_FIXTURE(OneGroup, "an instance that never registers becomes a dud") {
   policy.unregistered_time = 5min;
   launch("a");
   CHECK(state().counts.unregistered == 1);
-  CHECK(group_state().duds.empty());
+  CHECK(group_state().failed_instances.empty());
   wait(5min + 1s);
   CHECK(state().counts.long_unregistered == 1);
-  CHECK(group_state().duds.size() == 1);
+  CHECK(group_state().failed_instances.size() == 1);
 }
 
 TEST_CASE_FIXTURE(OneGroup, "the cloud's limits replace the flags', one by one") {

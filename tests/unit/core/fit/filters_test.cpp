@@ -132,7 +132,7 @@ TEST_CASE("a bound pod is judged as if it had left, and nodes group by reason") 
   const auto merged = merge_shortages(fit.reasons);
   REQUIRE(merged.size() == 1);
   CHECK(names_of(merged[0].nodes, ledger) == "b c");
-  CHECK(sentence(merged[0].misfit) == "the pod requires 3 cpu, and no more than 2 is free");
+  CHECK(sentence(merged[0].failure) == "the pod requires 3 cpu, and no more than 2 is free");
 }
 
 TEST_CASE("pins") {

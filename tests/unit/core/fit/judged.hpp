@@ -24,8 +24,8 @@ namespace stepdown {
 [[nodiscard]] inline std::string why_not(const Objects& objects, const PodPtr& pod, const Symbol& node) {
   Ledger ledger{objects};
   std::vector<std::string> reasons;
-  for (const Misfit& misfit : ledger.fitter(*pod).why_not(ledger.find(node).value())) {
-    reasons.push_back(fmt::format("{}: {}", type_name(misfit), sentence(misfit)));
+  for (const FilterFailure& failure : ledger.fitter(*pod).why_not(ledger.find(node).value())) {
+    reasons.push_back(fmt::format("{}: {}", type_name(failure), sentence(failure)));
   }
   return fmt::to_string(fmt::join(reasons, "; "));
 }

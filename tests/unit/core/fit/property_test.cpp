@@ -42,7 +42,7 @@ class Twins {
   }
 
   // Counts the nodes that a pod fits, and those that it does not.
-  void compare(int& fits, int& misfits) {
+  void compare(int& fits, int& failures) {
     const Pod& pod = some_pod();
     const Fitter fitter = ledger_.fitter(pod);
     const std::optional<Pin> pin = fitter.pinned();
@@ -50,7 +50,7 @@ class Twins {
       const Symbol& name = ledger_.node(node).name;
       CAPTURE(name);
       const bool expected = naive_.fits(pod, name);
-      ++(expected ? fits : misfits);
+      ++(expected ? fits : failures);
       REQUIRE(fitter.fits(node) == expected);
       REQUIRE(ledger_.present(node) == naive_.has(name));
       if (!ledger_.present(node)) continue;
@@ -86,18 +86,18 @@ class Twins {
 
 TEST_CASE("the ledger agrees with the naive filters, through changes and rollbacks") {
   int fits = 0;
-  int misfits = 0;
+  int failures = 0;
   for (const std::uint64_t seed : seeds(200)) {
     CAPTURE(seed);
     Twins twins{seed};
     for (int step = 0; step < 40; ++step) {
       CAPTURE(step);
-      twins.compare(fits, misfits);
+      twins.compare(fits, failures);
       twins.change();
     }
   }
-  CHECK(fits > misfits / 10);
-  CHECK(misfits > fits / 10);
+  CHECK(fits > failures / 10);
+  CHECK(failures > fits / 10);
 }
 
 TEST_CASE("the room index finds what a scan would") {

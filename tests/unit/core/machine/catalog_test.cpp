@@ -6,7 +6,7 @@
 namespace stepdown {
 namespace {
 
-std::vector<NodePtr> pools_for(const PoolWish& wish) {
+std::vector<NodePtr> pools_for(const PoolRequirements& wanted) {
   const MachineType small{"e2-standard-4", 4, 16 * kGiB};
   const ZoneOffer first{"us-central1-a",
                         {small,
@@ -14,12 +14,12 @@ std::vector<NodePtr> pools_for(const PoolWish& wish) {
                          {"a2-highgpu-2g", 24, 170 * kGiB, "amd64", {"nvidia-tesla-a100", 2}},
                          {"n1-standard-16", 16, 60 * kGiB}},
                         {"nvidia-tesla-v100"}};
-  return pool_blueprints({{first, {"us-central1-b", {small}}}}, wish);
+  return pool_template_nodes({{first, {"us-central1-b", {small}}}}, wanted);
 }
 
-std::string summary(const PoolWish& wish) {
+std::string summary(const PoolRequirements& wanted) {
   std::vector<std::string> pools;
-  for (const NodePtr& node : pools_for(wish)) {
+  for (const NodePtr& node : pools_for(wanted)) {
     pools.push_back(fmt::format("{}/{}/{}", node->labels.get(kInstanceTypeLabel),
                                 node->labels.get(kZoneLabel).str().back(), node->capacity.get(kNvidiaGpu).decimal()));
   }

@@ -29,7 +29,7 @@ TEST_CASE("a budget is spent across nodes, and asking spends nothing") {
   CHECK(budgets.overdrawn_by(both).empty());
 
   budgets.spend(std::span{both}.first(1));
-  const std::vector<Blocker> unpaid = budgets.overdrawn_by(both);
+  const std::vector<BlockingPod> unpaid = budgets.overdrawn_by(both);
   REQUIRE(unpaid.size() == 1);
   CHECK(sentence(unpaid.front()) == "default/b is under the disruption budget web, which has no room");
 }

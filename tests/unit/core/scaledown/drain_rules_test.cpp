@@ -20,7 +20,7 @@ struct Drain {
         [](fate::GoesWithNode) -> std::string_view { return "goes with its node"; },
         [](fate::Dropped) -> std::string_view { return "dropped"; },
         [](fate::Moved) -> std::string_view { return "moved"; },
-        [](const Blocker& blocker) { return name_of(blocker.reason); })};
+        [](const BlockingPod& blocker) { return name_of(blocker.reason); })};
   }
 };
 

@@ -10,9 +10,9 @@ namespace {
 std::string words(const RemovalStep& step) {
   using Text = std::string;
   return match(
-      step, [](step::Mark) { return Text{"mark"}; }, [](step::Delete) { return Text{"delete"}; },
-      [](step::Unmark) { return Text{"unmark"}; },
-      [](step::Look look) { return look.after > 0s ? "look in " + format_duration(look.after) : "look"; },
+      step, [](step::TaintAndCordon) { return Text{"mark"}; }, [](step::Delete) { return Text{"delete"}; },
+      [](step::Untaint) { return Text{"unmark"}; },
+      [](step::Recheck look) { return look.after > 0s ? "look in " + format_duration(look.after) : "look"; },
       [](const step::Evict& evict) {
         Text text = "evict";
         for (const auto& [pod, grace] : evict.evictions)

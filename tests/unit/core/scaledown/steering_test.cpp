@@ -31,7 +31,7 @@ TEST_CASE("outside a provider's groups the soft taint is someone else's") {
   const NodePtr node = a_node("a")
                            .taint("DeletionCandidateOfClusterAutoscaler=1:PreferNoSchedule")
                            .taint("stepdown.dev/retiring=1:PreferNoSchedule");
-  const verdict::Unremovable stays{stay::NotUnderutilized{}};
+  const verdict::Unremovable stays{unremovable::NotUnderutilized{}};
   CHECK(changes(node, {}, stays, kRetiring) == Changes{{kRetiringTaint}});
   CHECK(changes(node, "ci", stays, kRetiring) == Changes{{kRetiringTaint}, {kSoftTaint}});
 }
@@ -42,7 +42,7 @@ TEST_CASE("nodes are opened before others are closed, and soft taints are ration
   const NodePtr needed = a_node("c").taint("DeletionCandidateOfClusterAutoscaler=1:PreferNoSchedule");
   const std::array verdicts{NodeVerdict{first.get(), "ci", {}, verdict::Unneeded{kNow}},
                             NodeVerdict{second.get(), "ci", {}, verdict::Unneeded{kNow}},
-                            NodeVerdict{needed.get(), "ci", {}, verdict::Unremovable{stay::NotUnderutilized{}}}};
+                            NodeVerdict{needed.get(), "ci", {}, verdict::Unremovable{unremovable::NotUnderutilized{}}}};
   CHECK(plan_taints(verdicts, {.max_soft_taints = 1}, false) ==
         std::vector<Retaint>{{"c", {{kSoftTaint}}}, {"a", {{kSoftTaint, kNow}}}});
 }

@@ -6,8 +6,6 @@
 namespace stepdown {
 namespace {
 
-const Symbol kZone = "topology.kubernetes.io/zone";
-
 // Four pods, which "small" holds snugly in four nodes, and "large" loosely in one.
 struct TwoSizes : ScaleUpFixture {
   TwoSizes() {
@@ -70,7 +68,7 @@ TEST_CASE_FIXTURE(TwoSizes, "price takes a group's own, else its machine type's,
 
 TEST_CASE("the price score") {
   const PriceTable prices{.core = 0.04, .gibibyte = 0.01024, .gpu = 1};
-  Candidate group{.shape = NodeTemplate{a_node("x").cpu("8").memory("0")}};
+  Candidate group{.node_template = NodeTemplate{a_node("x").cpu("8").memory("0")}};
   Option option{.group = &group, .nodes = 1, .requested = {"4"_q}};
   const double overpaid = (0.32 + 0.025) / (0.16 + 0.025);
   CHECK(price_score(option, prices, 60) == doctest::Approx(overpaid));
@@ -79,9 +77,9 @@ TEST_CASE("the price score") {
   option.nodes = 16;
   CHECK(price_score(option, prices, 20) == doctest::Approx((2 - 0.761594) * (16 * 0.32 + 0.025) / 0.185));
   option.nodes = 1;
-  group.to_create = group.shape->node;
+  group.to_create = group.node_template->node;
   CHECK(price_score(option, prices, 60) == doctest::Approx(2 * overpaid));
-  group = {.shape = NodeTemplate{a_node("x").cpu("8").memory("0").has("nvidia.com/gpu", "1")}};
+  group = {.node_template = NodeTemplate{a_node("x").cpu("8").memory("0").has("nvidia.com/gpu", "1")}};
   CHECK(price_score(option, prices, 60) == doctest::Approx(1000 * (1.32 + 0.025) / 0.185));
 }
 

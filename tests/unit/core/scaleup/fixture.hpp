@@ -10,6 +10,8 @@
 
 namespace stepdown {
 
+inline const Symbol kZone = "topology.kubernetes.io/zone";
+
 // A cluster with a provider, and what a controller would remember about it.
 struct ScaleUpFixture {
   Objects objects;
@@ -24,8 +26,8 @@ struct ScaleUpFixture {
   std::optional<Ledger> ledger;  // as the last pass left it
 
   // An empty group. The reference lasts until the next one is added.
-  NodeGroup& group(const Symbol& id, const NodePtr& blueprint = a_node("blueprint"), int max = 100) {
-    return cloud.groups.emplace_back(NodeGroup{.id = id, .max = max, .blueprint = blueprint});
+  NodeGroup& group(const Symbol& id, const NodePtr& template_node = a_node("blueprint"), int max = 100) {
+    return cloud.groups.emplace_back(NodeGroup{.id = id, .max = max, .template_node = template_node});
   }
   NodeGroup& group_named(const Symbol& id) { return *std::ranges::find(cloud.groups, id, &NodeGroup::id); }
 
@@ -60,7 +62,7 @@ struct ScaleUpFixture {
   }
 
   // Of the only pods that get no help.
-  std::string excuse() {
+  std::string may_stay_unplaced() {
     const ScaleUpPlan made = plan();
     REQUIRE(made.unhelped.size() == 1);
     return sentence(made.unhelped.front());

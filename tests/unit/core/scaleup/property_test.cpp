@@ -10,9 +10,9 @@ struct RandomScaleUp : ScaleUpFixture {
     objects = random_cluster(dice);
     memory.seed = seed;
     for (int i = dice.below(4); i >= 0; --i) {
-      const NodePtr blueprint = random_node(dice, "blueprint").with([](Node& node) { node.cordoned = false; });
-      group(fmt::format("g{}", i), blueprint, dice.below(8));
-      if (dice.one_in(3)) group(fmt::format("g{}-twin", i), blueprint, dice.below(8));
+      const NodePtr template_node = random_node(dice, "blueprint").with([](Node& node) { node.cordoned = false; });
+      group(fmt::format("g{}", i), template_node, dice.below(8));
+      if (dice.one_in(3)) group(fmt::format("g{}-twin", i), template_node, dice.below(8));
     }
     for (int i = dice.below(6); i >= 0; --i) {
       const PodPtr pod = random_pod(dice, fmt::format("new-{}", i));
@@ -65,7 +65,7 @@ TEST_CASE("a pod that a new node would fit is not left out, and the next pass bu
     NaiveCluster naive{cluster.objects};
     for (const NodeGroup& group : cluster.cloud.groups) {
       if (group.target == group.max || cluster.policy.max_nodes_total > 0) continue;
-      naive.add_node(group.blueprint);
+      naive.add_node(group.template_node);
       for (const Unhelped& unhelped : plan.unhelped) CHECK_FALSE(naive.fits(*unhelped.pods.front(), "blueprint"));
     }
     CHECK(cluster.growth() == "");

@@ -16,13 +16,13 @@ struct Provisioning : ScaleUpFixture {
     cloud.gpu_label = kGkeGpuLabel;
   }
 
-  // The blueprint of the plan's only command.
+  // The template node of the plan's only command.
   NodePtr created() {
     const ScaleUpPlan made = plan();
     REQUIRE(made.commands.size() == 1);
     const auto& create = std::get<CreateGroup>(made.commands.front());
     CHECK(made.new_group.value().group == create.group);
-    return create.blueprint;
+    return create.template_node;
   }
 };
 

@@ -3,8 +3,6 @@
 namespace stepdown {
 namespace {
 
-const Symbol kZone = "topology.kubernetes.io/zone";
-
 void untried(Pod& pod) { pod.scheduling = Scheduling::Untried; }
 
 TEST_CASE_FIXTURE(ScaleUpFixture, "pods are packed largest first, and the resize starts from the target") {
@@ -130,7 +128,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "a pinned pod never buys a node") {
   pods(2, a_build("task").cpu("3").near(assistant));
   CHECK(growth() == "");
   CHECK(pods_on("a") == "assistant task-0");
-  CHECK(excuse() == "it is pinned by Tekton's affinity assistant, so no new node could help");
+  CHECK(may_stay_unplaced() == "it is pinned by Tekton's affinity assistant, so no new node could help");
   CHECK(plan().unhelped[0].pin->nodes == std::vector<NodeId>{0});
 }
 
@@ -203,7 +201,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "limits") {
     }
   }
   CHECK(growth() == "ci+2");
-  CHECK(excuse() == why);
+  CHECK(may_stay_unplaced() == why);
   CHECK(plan().unhelped[0].pods.size() == 7);
   CHECK(plan().resource_limits_reached == reached);
   CHECK(plan().max_nodes_total_reached == (policy.max_nodes_total > 0));
@@ -232,7 +230,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "each group's reason is counted") {
   group("tiny-2", a_node("x").cpu("1"));
   group("unknown", nullptr);
   add(objects, a_build("build").cpu("2"));
-  CHECK(excuse() ==
+  CHECK(may_stay_unplaced() ==
         "2 where the pod requires 2 cpu, and the whole node has 1, 1 in backoff after failed scale-up, "
         "1 no node or template to model a new node on");
 }
@@ -242,13 +240,13 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "nothing is bought for a cluster or a group in
   add(objects, a_build("build"));
   SUBCASE("no ready node") {
     policy.from_zero = false;
-    CHECK(excuse() == "1 cluster has no ready nodes");
+    CHECK(may_stay_unplaced() == "1 cluster has no ready nodes");
   }
   SUBCASE("unready nodes") {
     for (const char* name : {"a", "b", "c", "d"}) join("ci", a_node(name).unready());
-    CHECK(excuse() == "1 cluster has too many unready nodes");
+    CHECK(may_stay_unplaced() == "1 cluster has too many unready nodes");
     for (const char* name : {"e", "f", "g", "h", "i"}) add(objects, a_node(name).cordoned());
-    CHECK(excuse() == "1 not ready for scale-up");
+    CHECK(may_stay_unplaced() == "1 not ready for scale-up");
   }
   CHECK(plan().commands.empty());
 }

@@ -23,16 +23,16 @@ struct Templates : ScaleUpFixture {
   }
 };
 
-TEST_CASE_FIXTURE(Templates, "a settled node is a better model than the blueprint") {
+TEST_CASE_FIXTURE(Templates, "a settled node is a better model than the template node") {
   start(a_node("real"));
   CHECK(growth() == "ci+1");
 }
 
-TEST_CASE_FIXTURE(Templates, "the blueprint is a better model than a new or cordoned node, and that than none") {
+TEST_CASE_FIXTURE(Templates, "the template node is a better model than a new or cordoned node, and that than none") {
   SUBCASE("new") { start(a_node("real").aged(59s)); }
   SUBCASE("cordoned") { start(a_node("real").cordoned().taint("node.kubernetes.io/unschedulable:NoSchedule")); }
   CHECK(growth() == "ci+2");
-  group_named("ci").blueprint = nullptr;
+  group_named("ci").template_node = nullptr;
   CHECK(growth() == "ci+1");
 }
 
@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(Templates, "a group's last node is remembered") {
     policy.template_lifetime = 1h;
     now += 61min;
   }
-  SUBCASE("until the provider describes another machine") { group_named("ci").blueprint = a_node("x").cpu("5"); }
+  SUBCASE("until the provider describes another machine") { group_named("ci").template_node = a_node("x").cpu("5"); }
   SUBCASE("until the group goes") { group_named("ci").id = "other"; }
   CHECK(plan().growths.at(0).add == 2);
   CHECK(memory.templates.empty());
@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "a new node has only the lasting taints") {
   CHECK_FALSE(is_dropped("dedicated"));
 }
 
-TEST_CASE_FIXTURE(ScaleUpFixture, "a blueprint runs the DaemonSets that match it, and the cloud's static pods") {
+TEST_CASE_FIXTURE(ScaleUpFixture, "a template node runs the DaemonSets that match it, and the cloud's static pods") {
   group("ci", a_node("x").label("os", "linux").taint("ci:NoSchedule"));
   pods(12, a_build("build").cpu("1").tolerates("ci"));
   add(objects, daemon_set("windows", a_daemon("w").cpu("1").selects("os", "windows")));

@@ -1,4 +1,4 @@
-#include "core/sizing/survey.hpp"
+#include "core/sizing/savings.hpp"
 #include "tests/unit/core/sizing/pods.hpp"
 
 namespace stepdown::sizing {
@@ -144,13 +144,13 @@ TEST_CASE("a survey adds up each mode over the pods that have steps") {
   const Limits limits = limits_of({{.container = kOneCore}});
   Submission opted_out = submitted({{step("2"), step("2")}}, limits);
   opted_out.mode = "off";
-  Survey survey;
+  Savings savings;
   for (const Submission& pod : {submitted(kFourSteps, limits), opted_out, submitted({{{"web"}}}, limits)})
-    survey.add(pod, limits, {});
-  CHECK(survey.pods == 2);
-  CHECK(survey.requested.cpu == "8"_q);
-  CHECK(survey.share.cpu == "3"_q);
-  CHECK(survey.peak.cpu == "5"_q);
+    savings.add(pod, limits, {});
+  CHECK(savings.pods == 2);
+  CHECK(savings.requested.cpu == "8"_q);
+  CHECK(savings.share.cpu == "3"_q);
+  CHECK(savings.peak.cpu == "5"_q);
 }
 
 }  // namespace stepdown::sizing

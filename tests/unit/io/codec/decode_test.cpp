@@ -28,8 +28,8 @@ TEST_CASE("a bad field is named, and in a live cluster its pod still holds its n
   const Json pod = parser.parse(R"({"metadata": {"name": "odd"},
       "spec": {"nodeName": "a", "containers": [{"resources": {"requests": {"memory": "2GB"}}}]}})");
   CHECK_THROWS_WITH_AS((void)decode_pod(pod), R"(memory is not a quantity such as 500m or 2Gi: "2GB")", Error);
-  CHECK(decode_pod_or_stand_in(pod).node == "a");
-  CHECK(decode_pod_or_stand_in(pod).traits->undecodable);
+  CHECK(decode_pod_leniently(pod).node == "a");
+  CHECK(decode_pod_leniently(pod).traits->undecodable);
   CHECK_THROWS_WITH((void)decode_node(parser.parse(R"({"spec": {"taints": 3}})")), "taints should be a list, not 3");
 }
 

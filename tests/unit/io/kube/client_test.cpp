@@ -77,8 +77,8 @@ TEST_CASE("a request is repeated only if the server cannot have acted on it") {
   script.add({try_again(429), {201}, try_again(500), {200}, try_again(504), {429}});
   CHECK(client.post("/a", "{}").status == 201);
   CHECK(client.get("/a").status == 200);
-  CHECK(client.post("/a", "{}").in_doubt());
-  CHECK_FALSE(client.post("/eviction", "{}").in_doubt());
+  CHECK(client.post("/a", "{}").outcome_unknown());
+  CHECK_FALSE(client.post("/eviction", "{}").outcome_unknown());
   CHECK(script.heard().size() == 6);
 }
 
@@ -101,7 +101,7 @@ TEST_CASE("past its burst a client waits, or says that it would take too long") 
   CHECK(client.get("/a").status == 503);
   const Reply third = client.post("/a", "{}");
   CHECK(third.status == Reply::kNone);
-  CHECK_FALSE(third.in_doubt());
+  CHECK_FALSE(third.outcome_unknown());
 }
 
 TEST_CASE("a page that is no list is not taken for an empty one") {

@@ -78,9 +78,9 @@ TEST_CASE("a bad kubeconfig gets one line that names the file and the fault") {
        R"(: user "u": cannot read /no/such: No such file or directory)"},
       {kubeconfig(server, "as: admin"), R"(: user "u": as is not supported)"},
   };
-  for (const auto& [text, complaint] : cases) {
+  for (const auto& [text, api_error] : cases) {
     const std::string file = scratch.write("config", text);
-    const std::string expected = "kubeconfig " + file + complaint;
+    const std::string expected = "kubeconfig " + file + api_error;
     CHECK_THROWS_WITH(std::ignore = load_config({file}), expected.c_str());
   }
 }

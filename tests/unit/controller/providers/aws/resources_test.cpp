@@ -1,8 +1,8 @@
 #include "controller/providers/aws/resources.hpp"
 
-#include "controller/providers/aws/blueprint.hpp"
 #include "controller/providers/aws/credentials.hpp"
 #include "controller/providers/aws/selection.hpp"
+#include "controller/providers/aws/template_node.hpp"
 #include "controller/providers/cloud/json_reply.hpp"
 #include "tests/unit/support/print.hpp"
 
@@ -48,13 +48,13 @@ TEST_CASE("a reply that is not the API's is an error, not an empty list") {
 }
 
 TEST_CASE("each service's errors are understood") {
-  CHECK(read_complaint(
+  CHECK(read_api_error(
             {503, {}, "<Response><Errors><Error><Code>RequestLimitExceeded</Code></Error></Errors></Response>"})
-            .setback == Setback::Throttled);
-  CHECK(read_complaint({403, {{"x-amzn-errortype", "ExpiredTokenException:http://x"}}, "{}"}).setback ==
-        Setback::Expired);
-  CHECK(read_complaint({500, {}, "<ErrorResponse><Error><Code>ResourceContention</Code></Error></ErrorResponse>"})
-            .setback == Setback::Unavailable);
+            .error_class == ErrorClass::Throttled);
+  CHECK(read_api_error({403, {{"x-amzn-errortype", "ExpiredTokenException:http://x"}}, "{}"}).error_class ==
+        ErrorClass::Expired);
+  CHECK(read_api_error({500, {}, "<ErrorResponse><Error><Code>ResourceContention</Code></Error></ErrorResponse>"})
+            .error_class == ErrorClass::Unavailable);
 }
 
 TEST_CASE("instances on standby are not the group's to scale") {
@@ -109,7 +109,7 @@ TEST_CASE("the kubelet's disk is the root device, except on Bottlerocket") {
   CHECK(disk(4, 500) == 500);
 }
 
-TEST_CASE("tags and EKS shape the blueprint, and tags win") {
+TEST_CASE("tags and EKS shape the template node, and tags win") {
   const Asg asg{.zones = {"us-east-1a", "us-east-1b"},
                 .tags = {{kTag + "label/team", "ci"},
                          {kTag + "label/kubernetes.io/arch", "arm64"},
@@ -118,7 +118,7 @@ TEST_CASE("tags and EKS shape the blueprint, and tags win") {
                          {kTag + "autoscaling-options/scaledownunneededtime", "2m"}}};
   const JsonReply eks{R"({"labels": {"team": "web", "tier": "1"}, "diskSize": 20, "nodegroupName": "n",
                           "taints": [{"key": "ci", "effect": "NO_SCHEDULE"}, {"key": "x", "effect": "NO_EXECUTE"}]})"};
-  const NodePtr node = blueprint_of(asg, {kLarge}, 0, eks.root());
+  const NodePtr node = template_node_of(asg, {kLarge}, 0, eks.root());
   CHECK(node->labels.get("team") == "ci");
   CHECK(node->labels.get("tier") == "1");
   CHECK(node->labels.get(kArchLabel) == "arm64");
@@ -131,7 +131,7 @@ TEST_CASE("tags and EKS shape the blueprint, and tags win") {
 
 TEST_CASE("a mixed group promises only what each of its types has") {
   const MachineType other{"g4dn.xlarge", 4, 4 * kGiB, "amd64", {"", 1}, 29};
-  const NodePtr node = blueprint_of({.zones = {"us-east-1a"}}, {other, kLarge}, 0, {});
+  const NodePtr node = template_node_of({.zones = {"us-east-1a"}}, {other, kLarge}, 0, {});
   CHECK(node->allocatable == Resources{"1930m"_q, "3114Mi"_q, {}, "29"_q});
 }
 

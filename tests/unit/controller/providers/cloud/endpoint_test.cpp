@@ -15,20 +15,20 @@ struct Scripted {
   explicit Scripted(std::vector<int> script) : statuses(std::move(script)) {}
 
   // Absent: the call succeeded.
-  std::optional<Setback> call(CallKind kind, const std::stop_token& stop = {}) {
+  std::optional<ErrorClass> call(CallKind kind, const std::stop_token& stop = {}) {
     try {
       Endpoint{fmt::format("http://127.0.0.1:{}", server.port()), options}.call("test", kind, {"POST"}, stop);
       return std::nullopt;
     } catch (const CloudError& error) {
       message = error.what();
-      return error.setback;
+      return error.error_class;
     }
   }
 
   std::vector<int> statuses;
   std::atomic<std::size_t> calls = 0;
   std::string message;
-  EndpointOptions options{.pause = 1ms, .respite = 1ms};
+  EndpointOptions options{.pause = 1ms, .throttle_delay = 1ms};
   net::Server server{{.address = {"127.0.0.1", 0}}, [this](const net::Request&) {
                        const std::size_t call = calls++;
                        return net::text_response(call < statuses.size() ? statuses[call] : 200, "gist\nsecret");
@@ -40,21 +40,21 @@ TEST_CASE("a call is repeated only where that is safe and may help") {
     CallKind kind;
     std::vector<int> statuses;
     std::size_t calls;
-    std::optional<Setback> setback;
+    std::optional<ErrorClass> error_class;
   };
   for (const Row& row : std::vector<Row>{
            {CallKind::Read, {500, 429, 503}, 4, {}},
-           {CallKind::Read, {500, 500, 500, 500}, 4, Setback::Unavailable},
-           {CallKind::Read, {403}, 1, Setback::Refused},
+           {CallKind::Read, {500, 500, 500, 500}, 4, ErrorClass::Unavailable},
+           {CallKind::Read, {403}, 1, ErrorClass::Refused},
            {CallKind::Write, {429, 429}, 3, {}},
-           {CallKind::Write, {429, 429, 429, 429}, 4, Setback::Throttled},
-           {CallKind::Write, {500}, 1, Setback::Unclear},
+           {CallKind::Write, {429, 429, 429, 429}, 4, ErrorClass::Throttled},
+           {CallKind::Write, {500}, 1, ErrorClass::Unclear},
            {CallKind::RepeatableWrite, {500}, 2, {}},
-           {CallKind::RepeatableWrite, {500, 400}, 2, Setback::Unclear},
+           {CallKind::RepeatableWrite, {500, 400}, 2, ErrorClass::Unclear},
        }) {
     CAPTURE(fmt::to_string(fmt::join(row.statuses, " ")));
     Scripted api{row.statuses};
-    CHECK(api.call(row.kind) == row.setback);
+    CHECK(api.call(row.kind) == row.error_class);
     CHECK(api.calls == row.calls);
   }
 }
@@ -63,22 +63,22 @@ TEST_CASE("credentials that the cloud rejects are renewed once") {
   Scripted api{{401, 401}};
   int forgotten = 0;
   api.options.forget_credentials = [&] { ++forgotten; };
-  CHECK(api.call(CallKind::Write) == Setback::Expired);
+  CHECK(api.call(CallKind::Write) == ErrorClass::Expired);
   CHECK(forgotten == 1);
   CHECK(api.calls == 2);
 }
 
 TEST_CASE("a failure to get credentials leaves no doubt about the write") {
   Scripted api{{}};
-  api.options.authorize = [](auto&&...) { throw CloudError(Setback::Unclear, "network", "lost"); };
-  CHECK(api.call(CallKind::Write) == Setback::Refused);
+  api.options.authorize = [](auto&&...) { throw CloudError(ErrorClass::Unclear, "network", "lost"); };
+  CHECK(api.call(CallKind::Write) == ErrorClass::Refused);
   CHECK(api.calls == 0);
 }
 
 TEST_CASE("no write is sent, or sent again, without the lease") {
   Scripted api{{429}};
   api.options.may_write = [&] { return api.calls == 0; };
-  CHECK(api.call(CallKind::Write) == Setback::Refused);
+  CHECK(api.call(CallKind::Write) == ErrorClass::Refused);
   CHECK(api.calls == 1);
   CHECK_FALSE(api.call(CallKind::Read));
 }
@@ -86,7 +86,7 @@ TEST_CASE("no write is sent, or sent again, without the lease") {
 TEST_CASE("throttling holds back the next call too") {
   Scripted api{{429}};
   api.options.attempts = 1;
-  api.options.respite = 200ms;
+  api.options.throttle_delay = 200ms;
   Endpoint endpoint{fmt::format("http://127.0.0.1:{}", api.server.port()), api.options};
   const auto began = Steady::now();
   CHECK_THROWS_AS(endpoint.call("first", CallKind::Read, {}, {}), CloudError);
@@ -96,7 +96,7 @@ TEST_CASE("throttling holds back the next call too") {
 
 TEST_CASE("an error quotes only the first line of the cloud's message") {
   Scripted api{{403}};
-  api.options.read_complaint = [](const net::Response& response) { return Complaint{"Denied", response.body}; };
+  api.options.read_api_error = [](const net::Response& response) { return ApiError{"Denied", response.body}; };
   api.call(CallKind::Read);
   CHECK(api.message == "test: Denied: gist");
 }

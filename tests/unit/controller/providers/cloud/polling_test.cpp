@@ -19,7 +19,7 @@ struct Weather {
   std::atomic<int> failed_reads = 0;
   std::atomic<bool> failing = false;
   std::atomic<bool> hanging = false;
-  std::optional<Setback> setback;
+  std::optional<ErrorClass> error_class;
 };
 
 class MemoryCloud final : public Cloud {
@@ -33,7 +33,7 @@ class MemoryCloud final : public Cloud {
   }
 
   Outcome apply(const CloudCommand& /*command*/, const std::stop_token& stop) override {
-    if (weather_.setback) throw CloudError(*weather_.setback, "code", "message");
+    if (weather_.error_class) throw CloudError(*weather_.error_class, "code", "message");
     const int before = weather_.target;
     sleep_for(stop, 2ms);
     weather_.target = before + 1;
@@ -77,19 +77,19 @@ TEST_CASE("a group's commands run one at a time, and bring a new view before it 
 }
 
 TEST_CASE("only a write in doubt ends as unknown") {
-  Weather weather{.setback = Setback::Throttled};
+  Weather weather{.error_class = ErrorClass::Throttled};
   const auto provider = poll(std::make_unique<MemoryCloud>(weather), 1h);
   CHECK(std::holds_alternative<outcome::Failed>(provider->execute(Resize{"ci"}, {})));
-  weather.setback = Setback::Unclear;
+  weather.error_class = ErrorClass::Unclear;
   CHECK(std::holds_alternative<outcome::Unknown>(provider->execute(Resize{"ci"}, {})));
 }
 
 TEST_CASE("a template is kept until its source changes, and does not outlive it") {
   GroupTemplates templates;
   const auto make = [] { return GroupTemplate{std::make_shared<const Node>()}; };
-  const NodePtr first = templates.get("ci", "v1", make).blueprint;
-  CHECK(templates.get("ci", "v1", make).blueprint == first);
-  CHECK(templates.get("ci", "v2", []() -> GroupTemplate { throw Error("denied"); }).blueprint == nullptr);
+  const NodePtr first = templates.get("ci", "v1", make).template_node;
+  CHECK(templates.get("ci", "v1", make).template_node == first);
+  CHECK(templates.get("ci", "v2", []() -> GroupTemplate { throw Error("denied"); }).template_node == nullptr);
 }
 
 TEST_CASE("a template that is slow to make holds up no read, and is used once it is there") {
@@ -99,10 +99,10 @@ TEST_CASE("a template that is slow to make holds up no read, and is used once it
     return GroupTemplate{std::make_shared<const Node>()};
   };
   GroupTemplates templates{1ms};
-  CHECK(templates.get("ci", "v1", make).blueprint == nullptr);
-  CHECK(templates.get("ci", "v2", make).blueprint == nullptr);
+  CHECK(templates.get("ci", "v1", make).template_node == nullptr);
+  CHECK(templates.get("ci", "v2", make).template_node == nullptr);
   reachable.set_value();
-  CHECK(eventually([&] { return templates.get("ci", "v2", make).blueprint != nullptr; }));
+  CHECK(eventually([&] { return templates.get("ci", "v2", make).template_node != nullptr; }));
 }
 
 TEST_CASE("a list that never ends is an error") {

@@ -46,12 +46,12 @@ TEST_CASE("annotations win over the machine template") {
       "capacity.cluster-autoscaler.kubernetes.io/labels: 'node-role.kubernetes.io/ci=stated',"
       "capacity.cluster-autoscaler.kubernetes.io/taints: 'ci:NoSchedule'",
       "{metadata: {labels: {node-role.kubernetes.io/ci: x, a.node.cluster.x-k8s.io/pool: p, private: y}}}");
-  CHECK(blueprint_of(group, {}, "") == nullptr);
+  CHECK(template_node_of(group, {}, "") == nullptr);
 
   JsonParser parser;
   const NodeTraits from_template = decode_machine_template(
       parser.parse(R"({"status": {"capacity": {"cpu": "2", "memory": "1k"}, "nodeInfo": {"architecture": "arm64"}}})"));
-  const NodePtr node = blueprint_of(group, from_template, "s390x");
+  const NodePtr node = template_node_of(group, from_template, "s390x");
   REQUIRE(node);
   CHECK(node->allocatable.list() == ResourceList{{kCpu, Quantity::units(8)},
                                                  {kMemory, Quantity::units(1000)},

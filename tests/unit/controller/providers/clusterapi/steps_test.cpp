@@ -22,7 +22,7 @@ struct Scene {
     Inventory inventory{{std::make_shared<const Scalable>(group)}};
     for (const Scalable& set : sets) inventory.scalables.push_back(std::make_shared<const Scalable>(set));
     for (const Machine& machine : {c, a, b}) inventory.machines.push_back(std::make_shared<const Machine>(machine));
-    return muster(inventory).at(0);
+    return group_machines(inventory).at(0);
   }
   [[nodiscard]] std::string remove(std::string name) const {
     return describe(next_step(fleet(), DeleteInstance{"", std::move(name)}));

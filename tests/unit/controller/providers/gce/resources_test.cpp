@@ -73,10 +73,10 @@ TEST_CASE("kube-env gives labels, taints, reserves and options") {
 
 TEST_CASE("older templates say the same in other variables, or nothing") {
   const NodePtr old =
-      from_kube_env(R"(NODE_LABELS: old=1\nKUBELET_TEST_ARGS: --v=2 --kube-reserved=cpu=1,memory=1Gi)").blueprint;
+      from_kube_env(R"(NODE_LABELS: old=1\nKUBELET_TEST_ARGS: --v=2 --kube-reserved=cpu=1,memory=1Gi)").template_node;
   CHECK(old->labels.get("old") == "1");
   CHECK(old->allocatable.cpu == "3"_q);
-  const NodePtr bare = from_kube_env("").blueprint;
+  const NodePtr bare = from_kube_env("").template_node;
   CHECK(bare->allocatable == bare->capacity);
   CHECK_THROWS_WITH(from_kube_env("AUTOSCALER_ENV_VARS: kube_reserved=cpu=lots"), doctest::Contains("\"lots\" of cpu"));
 }

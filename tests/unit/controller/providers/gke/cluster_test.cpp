@@ -46,8 +46,8 @@ TEST_CASE("limits are in cores, GiB and GPUs, and new pools run as the first poo
 
 TEST_CASE("a request for a pool leaves out what GKE adds") {
   const PoolCatalog catalog{{{"us-central1-a", {{"g2-standard-4", 4, 16 * kGiB, "amd64", {"nvidia-l4", 1}}}}}};
-  const PoolWish wish{{{"team", "ci"}, {kGkeSpotLabel, "true"}}, {Taint::parse("team=ci:NoExecute")}, 1};
-  const JsonReply request{pool_request(*pool_blueprints(catalog, wish).at(0), {})};
+  const PoolRequirements wanted{{{"team", "ci"}, {kGkeSpotLabel, "true"}}, {Taint::parse("team=ci:NoExecute")}, 1};
+  const JsonReply request{pool_request(*pool_template_nodes(catalog, wanted).at(0), {})};
   const Json config = request["nodePool"]["config"];
   CHECK(config["labels"].dump() == R"({"stepdown.dev/autoprovisioned":"true","team":"ci"})");
   CHECK(config["taints"].dump() == R"([{"effect":"NO_EXECUTE","key":"team","value":"ci"}])");

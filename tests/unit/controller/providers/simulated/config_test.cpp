@@ -21,12 +21,12 @@ groups:
     onResize: [fail, hang]
 )";
 
-TEST_CASE("a group's node is like its blueprint") {
+TEST_CASE("a group's node is like its template node") {
   const Group group = parse_config(kConfig, {}).at(0);
   JsonParser parser;
   const Node node = decode_node(parser.parse(node_manifest(group, "gpu-1", Time{})));
   CHECK(node.ready);
-  CHECK(node.allocatable == group.blueprint->allocatable);
+  CHECK(node.allocatable == group.template_node->allocatable);
   CHECK(node.allocatable.cpu == Quantity::millis(7500));
   CHECK(node.allocatable.get("nvidia.com/gpu") == Quantity::units(2));
   CHECK(node.taints == std::vector<Taint>{{"gpu", "yes"}});
@@ -48,7 +48,8 @@ TEST_CASE("--nodes replaces a group's bounds") {
 
 TEST_CASE("a file saved on Windows reads the same") {
   const auto groups = parse_config("\xEF\xBB\xBFgroups:\r\n- name: ci\r\n  cpu: 4\r\n  memory: 1Gi\r\n", {});
-  CHECK(*groups.at(0).blueprint == *parse_config("groups: [{name: ci, cpu: 4, memory: 1Gi}]", {}).at(0).blueprint);
+  CHECK(*groups.at(0).template_node ==
+        *parse_config("groups: [{name: ci, cpu: 4, memory: 1Gi}]", {}).at(0).template_node);
 }
 
 TEST_CASE("a mistake is named, with its group") {

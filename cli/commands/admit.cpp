@@ -1,0 +1,142 @@
+#include "cli/commands/commands.hpp"
+#include "cli/flags/sizing_flags.hpp"
+#include "cli/flags/source.hpp"
+#include "cli/output/admit_report.hpp"
+#include "io/codec/decode.hpp"
+#include "io/codec/files.hpp"
+
+namespace stepdown {
+namespace {
+
+struct AdmitFlags {
+  Source source;
+  bool all_namespaces = false;
+  sizing::Policy policy;
+  Format format = Format::Table;
+};
+
+struct FiledPod {
+  Submission submission;
+  bool finished;
+  bool defaults_look_stated;  // it was stored, but the dump left its managedFields out
+};
+
+// Of two objects with one name, the later counts.
+struct AdmitInput {
+  std::vector<FiledPod> pods;
+  std::map<std::pair<Symbol, std::string>, std::size_t> pod_positions;
+  std::map<std::pair<Symbol, std::string>, LimitRange> ranges;
+  std::map<Symbol, Namespace> namespaces;
+  sizing::LimitsByNamespace limits;
+
+  void add_pod(Json object) {
+    const Json metadata = object["metadata"];
+    const std::string_view phase = object["status"]["phase"].string();
+    FiledPod pod{decode_submission(object), phase == "Succeeded" || phase == "Failed",
+                 metadata["annotations"]["kubernetes.io/limit-ranger"] && !metadata["managedFields"]};
+    if (pod.submission.name.empty()) throw Error("it has no metadata.name");
+    if (pod.submission.spec.containers.empty()) throw Error("it has no spec.containers");
+    const auto [position, is_new] = pod_positions.try_emplace({pod.submission.ns, pod.submission.name}, pods.size());
+    if (is_new || metadata["name"].text().empty()) return pods.push_back(std::move(pod));
+    pods[position->second] = std::move(pod);
+  }
+
+  void add(const TypedObject& object) {
+    if (object.is("", "Pod")) {
+      add_pod(object.json);
+    } else if (object.is("", "LimitRange")) {
+      const LimitRange range = decode_limit_range(object.json);
+      ranges[{range.ns, range.name}] = range;
+    } else if (object.is("", "Namespace")) {
+      const Namespace ns = decode_namespace(object.json);
+      namespaces[ns.name] = ns;
+    }
+  }
+};
+
+// With the defaults filled in that the API server would add before it calls the webhook.
+AdmitInput read_admit_input(const std::vector<std::string>& files) {
+  AdmitInput input;
+  for_each_object(files, [&](const TypedObject& object) { input.add(object); });
+  if (input.pods.empty()) throw Error("there is no Pod in {}", fmt::join(files, ", "));
+  for (const auto& [name, range] : input.ranges) input.limits.add(range);
+  for (FiledPod& pod : input.pods)
+    sizing::apply_defaults(pod.submission.spec, input.limits.of(pod.submission.ns.str()));
+  return input;
+}
+
+constexpr std::string_view kDumpAdvice =
+    "without managedFields a defaulted value counts as stated; use kubectl get --show-managed-fields";
+
+std::vector<AdmissionPreview> preview_files(const AdmitFlags& flags) {
+  const AdmitInput input = read_admit_input(flags.source.files);
+  std::vector<AdmissionPreview> previews;
+  for (const FiledPod& filed : input.pods) {
+    const Submission& pod = filed.submission;
+    const sizing::Limits& limits = input.limits.of(pod.ns.str());
+    const auto ns = input.namespaces.find(pod.ns);
+    AdmissionPreview& preview = previews.emplace_back(AdmissionPreview{
+        pod, sizing::size(pod, ns != input.namespaces.end() ? &ns->second : nullptr, limits, flags.policy),
+        sizing::refusal(pod.spec, limits)});
+    if (limits.sources.empty())
+      preview.notes.push_back(fmt::format("the files have no LimitRange in the namespace {}", pod.ns));
+    if (filed.defaults_look_stated) preview.notes.emplace_back(kDumpAdvice);
+  }
+  return previews;
+}
+
+SavingsByNamespace savings_in_files(const AdmitFlags& flags) {
+  const AdmitInput input = read_admit_input(flags.source.files);
+  if (std::ranges::any_of(input.pods, &FiledPod::defaults_look_stated)) log::warn("{}", kDumpAdvice);
+  SavingsByNamespace by_namespace;
+  for (const FiledPod& pod : input.pods) {
+    const std::string& ns = pod.submission.ns.str();
+    if (!pod.finished) by_namespace[ns].add(pod.submission, input.limits.of(ns), flags.policy);
+  }
+  return by_namespace;
+}
+
+SavingsByNamespace savings_in_cluster(const AdmitFlags& flags) {
+  const kube::Client client{cluster_config(flags.source)};
+  sizing::LimitsByNamespace limits;
+  client.list(kube::resources::kLimitRanges, [&](Json range) { limits.add(decode_limit_range(range)); });
+  SavingsByNamespace by_namespace;
+  client.list(kube::resources::kUnfinishedPods, [&](Json pod) {
+    const std::string ns = pod["metadata"]["namespace"].text();
+    try {
+      by_namespace[ns].add(decode_submission(pod), limits.of(ns), flags.policy);
+    } catch (const Error& error) {
+      log::warn("left out {}/{}: {}", ns, pod["metadata"]["name"].text(), error.what());
+    }
+  });
+  return by_namespace;
+}
+
+void run_admit(const AdmitFlags& flags) {
+  const bool from_files = !flags.source.files.empty();
+  if (flags.all_namespaces)
+    return print_savings(from_files ? savings_in_files(flags) : savings_in_cluster(flags), flags.format);
+  if (!from_files) throw UsageError("name a file with -f, or ask about the whole cluster with -A");
+  print_previews(preview_files(flags), flags.format);
+}
+
+}  // namespace
+
+Command admit_command() {
+  Command command{.name = "admit",
+                  .summary = "Show what the webhook would do to pods, and change nothing.",
+                  .details = "With -f, the files hold the pods and their LimitRanges, and perhaps their Namespaces.",
+                  .examples = {"admit -f limitrange.yaml -f pod.yaml", "admit -A"}};
+  auto& flags = command.keep<AdmitFlags>();
+  command
+      .add("all-namespaces", flags.all_namespaces,
+           "Sum up, per namespace, what each mode would give back on the unfinished pods.")
+      .letter = 'A';
+  add_source_flags(command, flags.source);
+  add_output_flag(command, flags.format);
+  add_sizing_flags(command, flags.policy);
+  command.run = [&flags] { run_admit(flags); };
+  return command;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,51 @@
+#include "cli/commands/one_pass.hpp"
+
+#include "controller/priorities.hpp"
+#include "io/codec/files.hpp"
+#include "io/log/log.hpp"
+#include "io/os/clock.hpp"
+
+namespace stepdown {
+namespace {
+
+void wait_until(const std::function<bool()>& done, std::string_view what) {
+  constexpr Duration kLimit = 60s;
+  for (const auto start = Steady::now(); !done(); sleep_for({}, 50ms)) {
+    if (since(start) > kLimit) throw Error("could not read {} within {}", what, format_duration(kLimit));
+  }
+}
+
+Snapshot read_cluster(const kube::Config& config, const ControllerOptions& options, Policy& policy) {
+  const kube::Client client{config, options.rate_limit};
+  if (!options.make_provider) return {list_objects(client)};
+
+  const auto provider = options.make_provider(client, [] { return false; });
+  Objects objects = list_objects(client);
+  if (std::ranges::count(policy.up.expanders, Expander::Priority) > 0) {
+    PriorityWatch priorities{client, policy.home_namespace.str()};
+    wait_until([&] { return priorities.synced(); }, "the priority expander's ConfigMap");
+    if (const auto invalid = priorities.update(policy.up.priorities)) log::warn("{}", invalid->message);
+  }
+  wait_until([&] { return provider->view() != nullptr; }, "the provider's node groups");
+  return {std::move(objects), provider->view()};
+}
+
+}  // namespace
+
+void OnePass::add_to(Command& command) {
+  add_source_flags(command, flags.source);
+  add_output_flag(command, format);
+  flags.add_to(command);
+}
+
+Report OnePass::run() const {
+  Policy policy = flags.options().policy;
+  const bool from_files = !flags.source.files.empty();
+  policy.down.drain.owners_at_hand = !from_files;
+  Snapshot snapshot =
+      from_files ? Snapshot{read_objects(flags.source.files)} : read_cluster(flags.cluster(), flags.options(), policy);
+  Memory memory;
+  return {std::move(snapshot), memory, policy, wall_now()};
+}
+
+}  // namespace stepdown

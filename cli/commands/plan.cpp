@@ -1,0 +1,120 @@
+#include "cli/commands/commands.hpp"
+#include "cli/commands/one_pass.hpp"
+#include "cli/output/verdict_text.hpp"
+
+namespace stepdown {
+namespace {
+
+struct NodeTotals {
+  std::size_t nodes = 0;
+  Quantity cores;
+};
+
+template <class State>
+NodeTotals totals_of(const Plan& plan) {
+  NodeTotals sum;
+  for (const NodeVerdict& judged : plan.nodes) {
+    if (judged.as<State>() != nullptr) sum = {sum.nodes + 1, sum.cores + judged.node->allocatable.cpu};
+  }
+  return sum;
+}
+
+void print_summary(const Plan& plan) {
+  const NodeTotals unneeded = totals_of<verdict::Unneeded>(plan);
+  std::string line = fmt::format("{} of {} could go ({:g} cores)", unneeded.nodes, counted(plan.nodes.size(), "node"),
+                                 unneeded.cores.to_double());
+  if (const NodeTotals retiring = totals_of<verdict::Retiring>(plan); retiring.nodes > 0) {
+    line += fmt::format(", and {} more when builds end ({:g} cores)", retiring.nodes, retiring.cores.to_double());
+  }
+  print_line(line + ".", Colour::Bold);
+  print_holds(plan);
+}
+
+void print_nodes(const Plan& plan) {
+  // Those that go come first, and those that are simply busy last.
+  std::vector<const NodeVerdict*> nodes;
+  for (const NodeVerdict& judged : plan.nodes) nodes.push_back(&judged);
+  std::ranges::stable_sort(nodes, {}, [](const NodeVerdict* judged) {
+    const auto* stays = judged->as<verdict::Unremovable>();
+    return std::tuple{stays != nullptr, judged->verdict.index(), stays != nullptr ? -number_of(stays->why) : 0};
+  });
+
+  Table table{{"NODE", "GROUP", "STATE", "USED", "REASON", "DETAIL"}};
+  for (const NodeVerdict* judged : nodes) {
+    const auto why = judged->reason();
+    table.add({judged->node->name.str(),
+               judged->group.empty() ? "-" : judged->group.str(),
+               {name_of(judged->verdict), colour_of(judged->verdict)},
+               fmt::format("{:.0f}%", 100 * judged->utilization.share),
+               why ? name_of(*why) : "-",
+               gist(*judged, plan.time)});
+  }
+  print_line();
+  table.print();
+}
+
+void print_blockers(const Plan& plan) {
+  Table table{{"NODE", "BLOCKING POD", "AGE", "REASON"}};
+  bool any = false;
+  for (const NodeVerdict& judged : plan.nodes) {
+    const auto why = judged.reason();
+    if (!why || !std::holds_alternative<unremovable::BlockedByPod>(*why)) continue;
+    any = true;
+    for (const BlockingPod& blocker : judged.blockers) {
+      table.add({judged.node->name.str(),
+                 blocker.pod->key(),
+                 age_of(*blocker.pod, plan.time),
+                 {name_of(blocker.reason), Colour::Yellow}});
+    }
+  }
+  if (!any) return;
+  print_line();
+  table.print();
+}
+
+void print_scale_up(const ScaleUpPlan& plan) {
+  if (plan.growths.empty() && plan.unhelped.empty() && !plan.new_group) return;
+  print_line();
+  for (const Growth& growth : plan.growths) {
+    const std::string why = growth.pods.empty() ? "to reach its minimum" : "for " + counted(growth.pods.size(), "pod");
+    print_line(fmt::format("Add {} to {}, {}.", counted(growth.add, "node"), growth.group, why), Colour::Green);
+  }
+  if (plan.new_group) {
+    print_line(
+        fmt::format("Create the group {}, for {}.", plan.new_group->group, counted(plan.new_group->pods.size(), "pod")),
+        Colour::Green);
+  }
+  for (const Unhelped& unhelped : plan.unhelped) {
+    const std::size_t others = unhelped.pods.size() - 1;
+    print_line(fmt::format("No node is added for {}{}: {}.", unhelped.pods.front()->key(),
+                           others > 0 ? fmt::format(" and {} more", others) : "", sentence(unhelped)),
+               Colour::Yellow);
+  }
+}
+
+void print_plan(const OnePass& pass) {
+  const Report report = pass.run();
+  if (pass.format == Format::Json) return fmt::print("{}", report_json(report));
+  print_summary(report.plan);
+  if (!report.plan.nodes.empty()) print_nodes(report.plan);
+  print_blockers(report.plan);
+  print_scale_up(report.plan.scale_up);
+  print_cures(report.plan.nodes);
+}
+
+}  // namespace
+
+Command plan_command() {
+  Command command{.name = "plan",
+                  .summary = "Show what the controller would do now, and why every other node stays.",
+                  .details =
+                      "It only reads, and takes the controller's flags. With no provider, or with -f, every node "
+                      "counts as managed.",
+                  .examples = {"plan", "plan --retire-nodes --node-selector=pool=ci", "plan -f dump.json -o json"}};
+  auto& pass = command.keep<OnePass>();
+  pass.add_to(command);
+  command.run = [&pass] { print_plan(pass); };
+  return command;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,114 @@
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flag_types.hpp"
+#include "cli/flags/sizing_flags.hpp"
+#include "cli/flags/source.hpp"
+#include "io/log/log.hpp"
+#include "io/os/signals.hpp"
+#include "webhook/certificates/files.hpp"
+#include "webhook/certificates/keeper.hpp"
+#include "webhook/certificates/x509.hpp"
+#include "webhook/serve.hpp"
+
+namespace stepdown {
+namespace {
+
+struct WebhookFlags {
+  Source source;
+  webhook::Settings settings;
+  bool verbose = false;
+  std::string certificate_file;
+  std::string key_file;
+  webhook::KeeperOptions keeper;
+  std::string service;
+};
+
+void add_certificate_flags(Command& command, WebhookFlags& flags) {
+  command.group = "A certificate from files";
+  command
+      .add("tls-cert-file", flags.certificate_file, "The certificate and its chain, in PEM. Reloaded when it changes.")
+      .type = "FILE";
+  command.add("tls-private-key-file", flags.key_file, "Its key, in PEM.").type = "FILE";
+
+  command.group = "A self-managed certificate";
+  webhook::RenewalPolicy& policy = flags.keeper.policy;
+  command.add("tls-secret", flags.keeper.secret, "The Secret in which the replicas keep their CA and certificate.")
+      .type = "NAME";
+  command
+      .add("webhook-configuration", flags.keeper.configuration,
+           "The MutatingWebhookConfiguration whose caBundle is kept current.")
+      .type = "NAME";
+  command.add("service", flags.service, "The Service through which the API server calls.").type = "NAME";
+  command.add("namespace", flags.keeper.ns, "Of the Secret and the Service.").default_text =
+      "the pod's or the context's";
+  command.add({"tls-san", "HOST", "", "A further DNS name or IP address for the certificate. Repeatable.",
+               [&policy](const std::string& host) { policy.names.insert(webhook::canonical_host(host)); }});
+  command.add("ca-lifetime", policy.authority_lifetime, "The CA is replaced when a third of this is left.");
+  command.add("certificate-lifetime", policy.serving_lifetime,
+              "The certificate is replaced when a third of this is left.");
+  command.add("certificate-check-interval", policy.interval, "How often the Secret and caBundle are read.");
+}
+
+void check_usage(const WebhookFlags& flags) {
+  const webhook::KeeperOptions& keeper = flags.keeper;
+  const bool has_name = !flags.service.empty() || !keeper.policy.names.empty();
+  if (flags.settings.shutdown_delay < 0s) throw UsageError("--shutdown-delay must not be negative");
+  if (keeper.secret.empty()) {
+    if (flags.certificate_file.empty() || flags.key_file.empty())
+      throw UsageError("give --tls-cert-file and --tls-private-key-file, or --tls-secret");
+    if (!keeper.configuration.empty() || has_name)
+      throw UsageError("--webhook-configuration, --service and --tls-san need --tls-secret");
+    return;
+  }
+  if (!flags.certificate_file.empty() || !flags.key_file.empty())
+    throw UsageError("give either --tls-secret or certificate files, not both");
+  if (keeper.configuration.empty()) throw UsageError("--tls-secret needs --webhook-configuration");
+  if (!has_name) throw UsageError("--tls-secret needs --service or --tls-san");
+  try {
+    keeper.policy.check();
+  } catch (const Error& error) {
+    throw UsageError("{}", error.what());
+  }
+}
+
+void run_webhook(WebhookFlags& flags) {
+  check_usage(flags);
+  if (flags.verbose) log::set_level(log::Level::Debug);
+  const Termination termination;
+  std::unique_ptr<webhook::CertificateSource> certificates;
+  if (flags.keeper.secret.empty())
+    certificates = std::make_unique<webhook::CertificateFiles>(flags.certificate_file, flags.key_file);
+  const kube::Client client{cluster_config(flags.source)};
+  if (!certificates) {
+    webhook::KeeperOptions& keeper = flags.keeper;
+    if (keeper.ns.empty()) keeper.ns = client.config().ns;
+    if (!flags.service.empty())
+      keeper.policy.names.insert(webhook::canonical_host(fmt::format("{}.{}.svc", flags.service, keeper.ns)));
+    certificates = std::make_unique<webhook::CertificateKeeper>(client, keeper);
+  }
+  webhook::serve(flags.settings, client, *certificates, termination.token());
+}
+
+}  // namespace
+
+Command webhook_command() {
+  Command command{
+      .name = "webhook",
+      .summary = "Serve the admission webhook that sizes the steps of CI pods.",
+      .details = "It answers POST /mutate over HTTPS, and never denies a pod.",
+      .examples = {"webhook --listen=:8443 --tls-cert-file tls.crt --tls-private-key-file tls.key",
+                   "webhook --tls-secret stepdown-tls --service stepdown --webhook-configuration stepdown"}};
+  auto& flags = command.keep<WebhookFlags>();
+  add_address(command, "listen", flags.settings.listen, "Where to serve /mutate, over HTTPS.");
+  add_address(command, "address", flags.settings.probes, "Where to serve /healthz, /readyz and /metrics, over HTTP.");
+  command.add("dry-run", flags.settings.dry_run, "Count and log what would be done, and patch nothing.");
+  command.add("shutdown-delay", flags.settings.shutdown_delay,
+              "How long to go on serving after SIGTERM. Behind a Service, give it about 5s.");
+  command.add("verbose", flags.verbose, "Log every admission.");
+  add_cluster_flags(command, flags.source);
+  add_sizing_flags(command, flags.settings.policy);
+  add_certificate_flags(command, flags);
+  command.run = [&flags] { run_webhook(flags); };
+  return command;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,150 @@
+#include "cli/flags/controller_flags.hpp"
+
+#include "cli/flags/cluster_flags.hpp"
+#include "cli/flags/flag_types.hpp"
+#include "cli/flags/foreign_flags.hpp"
+#include "cli/flags/scaledown_flags.hpp"
+#include "cli/flags/scaleup_flags.hpp"
+#include "controller/providers/common/syntax.hpp"
+#include "controller/providers/registry.hpp"
+#include "io/log/log.hpp"
+
+namespace stepdown {
+namespace {
+
+// As client-go checks them.
+void check_lease_times(const kube::LeaseOptions& lease) {
+  if (lease.lease_duration <= lease.renew_deadline) {
+    throw UsageError("--leader-elect-lease-duration ({}) must be longer than --leader-elect-renew-deadline ({})",
+                     format_duration(lease.lease_duration), format_duration(lease.renew_deadline));
+  }
+  if (lease.retry_period <= 0s || lease.renew_deadline * 5 <= lease.retry_period * 6) {
+    throw UsageError("--leader-elect-retry-period must be positive, and fit 1.2 times into the renew deadline ({})",
+                     format_duration(lease.renew_deadline));
+  }
+}
+
+}  // namespace
+
+void ControllerFlags::add_to(Command& command) {
+  command.add("kubernetes", server_, "The API server's URL, in place of the kubeconfig's.").type = "URL";
+  command.add("namespace", namespace_, "Holds the Lease, the ConfigMaps and the pause annotation.");
+  add_provider_flags(command);
+  add_google_flags(command);
+  add_scale_down_flags(command, options_.policy.down);
+  add_scale_up_flags(command, options_.policy.up);
+  add_cluster_policy_flags(command, options_.policy.cluster);
+  add_process_flags(command);
+  add_foreign_flags(command);
+  command.settle = [this](const Command& parsed) { settle(parsed); };
+}
+
+void ControllerFlags::add_provider_flags(Command& command) {
+  command.group = "Node groups";
+  std::vector<std::pair<std::string, std::string>> providers{{"none", "none"}};
+  for (const std::string& name : provider_names()) providers.emplace_back(name, name);
+  command.add_choice("cloud-provider", provider_, providers, "Who adds and removes nodes. With none, no one does.");
+  command.add("cloud-config", cloud_config_, "The provider's own settings.").type = "FILE";
+  command.add("nodes", nodes_, "A group, and the bounds of its size.").type = "MIN:MAX:NAME";
+  command.add("node-group-auto-discovery", auto_discovery_, "How the provider finds more groups.").type = "SPEC";
+  command.add("cluster-name", cluster_name_, "The cluster's name at the provider.");
+  command.add("clusterapi-cloud-config-authoritative", cloud_config_authoritative_,
+              "Never look for Cluster API's objects in the cluster of --kubeconfig.");
+}
+
+void ControllerFlags::add_google_flags(Command& command) {
+  command.group = "GCE and GKE";
+  command.add("regional", regional_, "Look for groups, or for the GKE cluster, in the region and not only the zone.");
+  command.add("node-autoprovisioning-enabled", autoprovisioning_.enabled, "Make GKE node pools for pending pods.");
+  add_amount(command, "max-autoprovisioned-node-group-count", autoprovisioning_.max_groups,
+             "The most such pools at once.");
+  std::vector<std::string>& types = autoprovisioning_.machine_types;
+  command.add({"autoprovisioning-machine-types", "TYPE,...", "as below",
+               fmt::format("The machine types that such a pool may have: {}.", fmt::join(types, ", ")),
+               [&types](const std::string& text) {
+                 const std::vector<std::string_view> names = split(text, ',');
+                 if (names.empty()) throw Error("expected one or more, such as e2-standard-8");
+                 types.assign(names.begin(), names.end());
+               }});
+}
+
+void ControllerFlags::add_process_flags(Command& command) {
+  command.group = "The running controller";
+  command.add("dry-run", options_.dry_run, "Decide and report, and write nothing to nodes or to the cloud.");
+  add_address(command, "address", options_.address, "Where to serve the probes, /metrics and /status.");
+  add_amount(command, "scan-interval", options_.scan_interval, "The time between passes.");
+  command.add("frequent-loops-enabled", options_.frequent_loops, "Start a pass early when a pod turns unschedulable.");
+  command.add("kube-client-qps", options_.rate_limit.per_second, "The most calls a second to the API server.");
+  add_amount(command, "kube-client-burst", options_.rate_limit.burst, "How many may come at once.");
+  command.add("leader-elect", options_.leader_elect, "Act only while holding a Lease.");
+  command.add("leader-elect-resource-name", options_.lease.name, "Its name, for a controller that scales.");
+  command.add({.name = "leader-elect-resource-lock",
+               .set =
+                   [](const std::string& lock) {
+                     if (lock != "leases") throw Error("expected leases");
+                   },
+               .hidden = true});
+  command.add("leader-elect-lease-duration", options_.lease.lease_duration,
+              "How long others wait for a silent leader.");
+  command.add("leader-elect-renew-deadline", options_.lease.renew_deadline,
+              "How long a leader acts without a renewal.");
+  command.add("leader-elect-retry-period", options_.lease.retry_period,
+              "How often to renew, or to try for, the Lease.");
+  command.add("write-status-configmap", options_.write_status, "Keep a summary in a ConfigMap.");
+  command.add("status-config-map-name", options_.status_config_map, "Its name, for a controller that scales.");
+  add_amount(command, "max-inactivity", options_.max_inactivity,
+             "/health-check fails after this long with no pass begun.");
+  add_amount(command, "max-failing-time", options_.max_failing_time, "And after this long with none completed.");
+  command.add("emit-per-nodegroup-metrics", options_.per_group_metrics, "Export each group's size and health.");
+  command.add("record-duplicated-events", options_.duplicate_events, "Write every repeat of an event.");
+  command.add("verbose", verbose_, "Log routine events too.");
+}
+
+void ControllerFlags::settle(const Command& command) {
+  if (verbose_) log::set_level(log::Level::Debug);
+  Policy& policy = options_.policy;
+  check_scale_up_flags(policy.up);
+  settle_scale_down_flags(command, policy.down);
+  check_lease_times(options_.lease);
+  if (options_.scan_interval <= 0s) throw UsageError("--scan-interval must be positive");
+  if (namespace_.empty()) throw UsageError("--namespace must not be empty");
+
+  policy.home_namespace = namespace_;
+  policy.down.removal.look_interval = std::min<Duration>(policy.down.removal.look_interval, options_.scan_interval);
+  policy.cluster.view_lag = std::max<Duration>(3 * options_.scan_interval, 2s);
+  policy.cluster.idle_group_time = policy.down.unneeded_time;
+  policy.max_view_age = std::max(policy.max_view_age, 3 * options_.scan_interval);
+  if (!was_given(command, "retire-nodes")) policy.down.retire = provider_ != "none";
+
+  if (regional_ && provider_ != "gce" && provider_ != "gke") {
+    throw UsageError("--regional needs --cloud-provider=gce or gke");
+  }
+  if (autoprovisioning_.enabled && provider_ != "gke") {
+    throw UsageError("--node-autoprovisioning-enabled needs --cloud-provider=gke");
+  }
+  if (provider_ == "none") {
+    for (const char* flag : {"nodes", "node-group-auto-discovery", "cloud-config"}) {
+      if (was_given(command, flag)) throw UsageError("--{} needs a --cloud-provider", flag);
+    }
+    return;
+  }
+  options_.make_provider = [this](const kube::Client& cluster, std::function<bool()> may_write) {
+    return make_provider(provider_, {.cluster = cluster,
+                                     .cloud_config = cloud_config_,
+                                     .nodes = nodes_,
+                                     .auto_discovery = auto_discovery_,
+                                     .cluster_name = cluster_name_,
+                                     .cloud_config_authoritative = cloud_config_authoritative_,
+                                     .rate_limit = options_.rate_limit,
+                                     .scan_interval = options_.scan_interval,
+                                     .may_write = std::move(may_write),
+                                     .regional = regional_,
+                                     .autoprovisioning = autoprovisioning_});
+  };
+}
+
+kube::Config ControllerFlags::cluster() const {
+  return kube::load_config({source.kubeconfig, source.context, server_});
+}
+
+}  // namespace stepdown

@@ -1,0 +1,97 @@
+#include "cli/flags/parse.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace stepdown {
+namespace {
+
+// Respells what pflag reads and CLI11 does not: --a_b, --empty= and -o=json.
+std::vector<std::string> respell(const std::vector<std::string>& arguments, const Command& command) {
+  std::vector<std::string> respelt;
+  for (std::string argument : arguments) {
+    const auto equals = std::min(argument.find('='), argument.size());
+    if (argument.starts_with('-') && equals == 2 && argument.size() > 2) {
+      const auto flag = std::ranges::find(command.flags, argument[1], &Flag::letter);
+      if (flag != command.flags.end()) argument = "--" + flag->name + argument.substr(2);
+    }
+    if (!argument.starts_with("--")) {
+      respelt.push_back(std::move(argument));
+      continue;
+    }
+    const auto name_end = std::ranges::find(argument, '=');
+    std::replace(argument.begin(), name_end, '_', '-');
+    const bool empty_value = argument.end() - name_end == 1;
+    respelt.push_back(argument.substr(0, argument.size() - (empty_value ? 1 : 0)));
+    if (empty_value) respelt.emplace_back();
+  }
+  return respelt;
+}
+
+void declare(CLI::App& app, Flag& flag) {
+  std::string names = "--" + flag.name;
+  for (const std::string& alias : flag.aliases) names += ",--" + alias;
+  if (flag.letter != 0) names += fmt::format(",-{}", flag.letter);
+  const CLI::callback_t set = [&flag](const CLI::results_t& values) {
+    try {
+      flag.set(values.back());
+    } catch (const Error& error) {
+      throw UsageError("--{}={}: {}", flag.name, values.back(), error.what());
+    }
+    flag.given = true;
+    return true;
+  };
+  app.add_option(names, set)->expected(flag.bare ? 0 : 1)->take_last()->trigger_on_parse();
+}
+
+void set_flags(Command& command, const std::vector<std::string>& arguments) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  for (Flag& flag : command.flags) declare(app, flag);
+  std::vector<std::string> reversed = respell(arguments, command);
+  std::ranges::reverse(reversed);
+  try {
+    app.parse(reversed);
+  } catch (const CLI::ArgumentMismatch&) {
+    throw UsageError("{} needs a value", arguments.back());
+  }
+
+  std::vector<std::string> rest = app.remaining();
+  std::erase(rest, "--");
+  for (const std::string& word : rest) {
+    if (word.starts_with('-')) throw UsageError("unknown flag {}", word.substr(0, word.find('=')));
+  }
+  const std::size_t wanted = command.positionals.size();
+  if (rest.size() > wanted) throw UsageError("unexpected argument \"{}\"", rest[wanted]);
+  if (rest.size() < wanted) throw UsageError("missing {}", command.positionals[rest.size()].name);
+  for (std::size_t i = 0; i < wanted; ++i) *command.positionals[i].target = rest[i];
+}
+
+}  // namespace
+
+Invocation parse_command_line(Command& root, std::vector<std::string> arguments) {
+  if (!arguments.empty() && arguments.front() == "help") arguments.front() = "--help";
+  const bool wants_help = std::erase(arguments, "--help") + std::erase(arguments, "-h") > 0;
+
+  Command* command = &root;
+  std::string path;
+  while (!arguments.empty() && !command->subcommands.empty()) {
+    const auto chosen = std::ranges::find(command->subcommands, arguments.front(), &Command::name);
+    if (chosen == command->subcommands.end()) break;
+    command = &*chosen;
+    path += " " + command->name;
+    arguments.erase(arguments.begin());
+  }
+  if (!command->run && (!wants_help || !arguments.empty())) {
+    std::vector<std::string_view> names;
+    for (const Command& subcommand : command->subcommands) names.push_back(subcommand.name);
+    const std::string found = arguments.empty() ? "" : fmt::format(", not \"{}\"", arguments.front());
+    throw UsageError("expected a command ({}){}", fmt::join(names, ", "), found);
+  }
+  if (!wants_help) set_flags(*command, arguments);
+  return {command, path, wants_help};
+}
+
+}  // namespace stepdown

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/flags/command.hpp"
+#include "core/sizing/policy.hpp"
+
+namespace stepdown {
+
+// Shared by `webhook` and `admit`, so that the one can preview the other.
+void add_sizing_flags(Command& command, sizing::Policy& policy);
+
+}  // namespace stepdown

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/flags/command.hpp"
+#include "core/model/objects.hpp"
+#include "io/kube/client.hpp"
+
+namespace stepdown {
+
+// Where a command's objects come from: files if there are any, else a cluster.
+struct Source {
+  std::vector<std::string> files;
+  std::string kubeconfig;
+  std::string context;
+};
+
+// --kubeconfig and --context
+void add_cluster_flags(Command& command, Source& source);
+// Those, and -f
+void add_source_flags(Command& command, Source& source);
+
+// The cluster that those flags choose. Throws Error.
+[[nodiscard]] kube::Config cluster_config(const Source& source);
+
+// Without the finished pods.
+[[nodiscard]] Objects list_objects(const kube::Client& client);
+// Reads the files, or lists the cluster.
+[[nodiscard]] Objects load_objects(const Source& source);
+
+}  // namespace stepdown

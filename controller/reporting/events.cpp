@@ -1,0 +1,148 @@
+#include "controller/reporting/events.hpp"
+
+#include "core/model/overloaded.hpp"
+
+namespace stepdown {
+namespace {
+
+using kube::Event;
+using enum kube::EventType;
+
+kube::ObjectRef about(const Pod& pod) { return {"Pod", pod.ns.str(), pod.name, pod.uid}; }
+kube::ObjectRef about(const Node& node) { return {"Node", "", node.name.str(), node.uid}; }
+kube::ObjectRef about(const RemovalOrder& order) { return {"Node", "", order.node.str(), order.node_uid}; }
+
+// What must change for a node's verdict to be news. Empty for the verdicts that need no explaining.
+std::string gist(const NodeVerdict& judged) {
+  const auto* unremovable = judged.as<verdict::Unremovable>();
+  if (unremovable == nullptr) return judged.spare_since() ? std::string{name_of(judged.verdict)} : "";
+  const UnremovableReason& why = unremovable->why;
+  if (std::holds_alternative<unremovable::NotUnderutilized>(why) ||
+      std::holds_alternative<unremovable::NotAutoscaled>(why) || std::holds_alternative<unremovable::NotStarted>(why)) {
+    return "";
+  }
+  return std::string{std::holds_alternative<unremovable::BlockedByPod>(why) ? name_of(judged.blockers.front().reason)
+                                                                            : name_of(why)};
+}
+
+Event verdict_event(const NodeVerdict& judged) {
+  const kube::ObjectRef node = about(*judged.node);
+  if (judged.as<verdict::Unneeded>() != nullptr) return {node, Normal, "Unneeded", "the cluster can do without it"};
+  const UnremovableReason why = *judged.reason();
+  if (judged.as<verdict::Retiring>() != nullptr) {
+    return {node, Normal, "Retiring", "the cluster can spare it once its builds end: " + sentence(why, judged)};
+  }
+  return {node, Normal, "ScaleDownBlocked", fmt::format("{}: {}", name_of(why), sentence(why, judged))};
+}
+
+Events cloud_events(const answer::Cloud& cloud, const kube::ObjectRef& status) {
+  if (std::holds_alternative<outcome::Outdated>(cloud.outcome)) return {};
+  const auto [done, failed, what] = match(
+      cloud.command,
+      [](const Resize& resize) {
+        const bool grows = resize.to > resize.from;
+        return std::tuple{grows ? "ScaledUpGroup" : "FixedGroupSize",
+                          grows ? "FailedToScaleUpGroup" : "FailedToFixGroupSize",
+                          fmt::format("size of group {} from {} to {}", resize.group, resize.from, resize.to)};
+      },
+      [](const DeleteInstance& deletion) {
+        return std::tuple{"DeleteUnregistered", "DeleteUnregisteredFailed",
+                          fmt::format("instance {} of group {}, which has no node", deletion.instance, deletion.group)};
+      },
+      [](const CreateGroup& creation) {
+        return std::tuple{"CreatedNodeGroup", "FailedToCreateNodeGroup", "group " + creation.group.str()};
+      },
+      [](const DeleteGroup& deletion) {
+        return std::tuple{"DeletedNodeGroup", "FailedToDeleteNodeGroup", "group " + deletion.group.str()};
+      });
+  if (const auto* refusal = std::get_if<outcome::Failed>(&cloud.outcome)) {
+    return {{status, Warning, failed, fmt::format("{}: {}", what, refusal->fault.message)}};
+  }
+  if (const auto* unknown = std::get_if<outcome::Unknown>(&cloud.outcome)) {
+    return {{status, Warning, "NoAnswerFromProvider", fmt::format("{}: {}", what, unknown->fault.message)}};
+  }
+  return {{status, Normal, done, what}};
+}
+
+Events removal_events(const answer::Removed& removal, const kube::ObjectRef& status) {
+  const auto& [order, result] = removal;
+  Events events;
+  if (result.end == RemovalEnd::Removed) {
+    events.push_back({about(order), Normal, "ScaleDown", "node removed"});
+    events.push_back({status, Normal, order.empty() ? "ScaleDownEmpty" : "ScaleDown",
+                      fmt::format("Scale-down: node {} removed", order.node)});
+  } else if (result.end == RemovalEnd::Aborted) {
+    events.push_back({about(order), Normal, "ScaleDownAborted", "the node stays: " + result.why});
+  } else {
+    events.push_back(
+        {about(order), Warning, "ScaleDownFailed", fmt::format("{}: {}", name_of(result.end), result.why)});
+  }
+  for (const PodPtr& build : result.lost_builds) {
+    const std::string message =
+        fmt::format("{} was lost with {}, which had long been unready", build->key(), order.node);
+    events.push_back({about(*build), Warning, "BuildLost", message});
+    events.push_back({about(order), Warning, "BuildLost", message});
+  }
+  return events;
+}
+
+}  // namespace
+
+Events Announcer::verdicts(const Plan& plan, Role role) {
+  Events events;
+  const auto before = std::exchange(announced_, {});
+  for (const NodeVerdict& judged : plan.nodes) {
+    const Symbol& name = judged.node->name;
+    const auto last = before.find(name);
+    const std::string said = last != before.end() ? last->second : "";
+    // A CI node is busy one minute and blocked by a build the next. Busy is no news, so neither is the way back.
+    const std::string news = judged.spare_since() && (role == Role::Observe || plan.halt) ? "" : gist(judged);
+    if (!news.empty() && news != said) events.push_back(verdict_event(judged));
+    if (const std::string& latest = news.empty() ? said : news; !latest.empty()) announced_.emplace(name, latest);
+  }
+  return events;
+}
+
+Events Announcer::actions(const Plan& plan) const {
+  Events events;
+  const ScaleUpPlan& up = plan.scale_up;
+  for (const Growth& growth : up.growths) {
+    const std::string message = fmt::format("pod triggered scale-up: [{{{} {}->{} (max: {})}}]", growth.group,
+                                            growth.from, growth.from + growth.add, growth.max);
+    for (const Pod* pod : growth.pods) events.push_back({about(*pod), Normal, "TriggeredScaleUp", message});
+  }
+  for (const Unhelped& unhelped : up.unhelped) {
+    const std::string message = "pod didn't trigger scale-up: " + sentence(unhelped);
+    for (const Pod* pod : unhelped.pods) events.push_back({about(*pod), Normal, "NotTriggerScaleUp", message});
+  }
+  if (up.max_nodes_total_reached) {
+    events.push_back({status_, Warning, "MaxNodesTotalReached", "pods wait because --max-nodes-total is reached"});
+  }
+  if (!plan.cluster.healthy) {
+    events.push_back({status_, Warning, "ClusterUnhealthy", "too many nodes are unready, so scaling has stopped"});
+  }
+  for (const RemovalOrder& order : plan.removals) {
+    const std::string what =
+        order.empty() ? "removing it" : fmt::format("removing it, with {} to evict", order.evictions.size());
+    events.push_back({about(order), Normal, "ScaleDown", order.resumed ? "resuming its removal" : what});
+  }
+  return events;
+}
+
+Events Announcer::answered(const Answer& answer) const {
+  return match(
+      answer, [&](const answer::Cloud& cloud) { return cloud_events(cloud, status_); },
+      [&](const answer::Removed& removal) { return removal_events(removal, status_); },
+      [](const answer::Evicted& eviction) {
+        return eviction.fault ? Events{{eviction.pod, Warning, "ScaleDownFailed", *eviction.fault}}
+                              : Events{{eviction.pod, Normal, "ScaleDown", "deleting pod for node scale down"}};
+      },
+      [&](const answer::TaintFailed& failure) { return Events{{status_, Warning, "FailedToTaint", failure.fault}}; });
+}
+
+Events Announcer::failed(const GroupFailure& failure) const {
+  return {{status_, Warning, failure.fault.code == "timeout" ? "ScaleUpTimedOut" : "ScaleUpFailed",
+           fmt::format("group {} is backed off: {}", failure.group, failure.fault.message)}};
+}
+
+}  // namespace stepdown

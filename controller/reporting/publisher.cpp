@@ -1,0 +1,109 @@
+#include "controller/reporting/publisher.hpp"
+
+#include "io/log/log.hpp"
+#include "io/os/clock.hpp"
+
+namespace stepdown {
+namespace {
+
+// How often a status that has not changed is written.
+constexpr Duration kStatusHeartbeat = 9s;
+
+// These recur on every pass or for every node, and the events are the place to read them.
+bool is_routine(const kube::Event& event) {
+  return event.reason.ends_with("TriggerScaleUp") || event.reason == "TriggeredScaleUp" ||
+         event.reason == "ScaleDownBlocked" || event.reason == "MaxNodesTotalReached" ||
+         event.reason == "ClusterUnhealthy";
+}
+
+}  // namespace
+
+Publisher::Publisher(const kube::Config& config, Metrics& metrics, const ControllerOptions& options)
+    : options_(options),
+      status_{"ConfigMap", options.policy.home_namespace.str(), options.status_name()},
+      client_(config, options.rate_limit),
+      recorder_(client_, options.component(), options.duplicate_events ? 0min : 5min),
+      announcer_(status_),
+      activity_(metrics, wall_now()),
+      gauges_(metrics, options) {}
+
+void Publisher::announce(const Events& events) {
+  for (const kube::Event& event : events) {
+    const auto level = event.type == kube::EventType::Warning ? log::Level::Warn : log::Level::Info;
+    if (!is_routine(event) || log::enabled(log::Level::Debug)) {
+      const std::string subject = event.about == status_ ? "" : event.about.name + ": ";
+      log::write(level, fmt::format("{}{}: {}", subject, event.reason, event.message));
+    }
+    record(event);
+  }
+}
+
+void Publisher::record(kube::Event event) {
+  if (event.about == status_) {
+    if (!options_.write_status) return;
+    const std::scoped_lock lock{uid_mutex_};
+    event.about.uid = status_uid_;  // `kubectl describe` finds events by it
+  }
+  recorder_.record(std::move(event));
+}
+
+void Publisher::answered(const Answer& answer) {
+  activity_.answered(answer);
+  announce(announcer_.answered(answer));
+}
+
+void Publisher::planned(const Report& report, const Memory& memory, std::span<const GroupFailure> failures) {
+  const Plan& plan = report.plan;
+  if (std::exchange(halt_, plan.halt) != plan.halt) {
+    plan.halt ? log::warn("no node is removed: {}", sentence(*plan.halt)) : log::info("removals resume");
+  }
+  for (const GroupFailure& failure : failures) {
+    activity_.failed(failure);
+    announce(announcer_.failed(failure));
+  }
+  if (options_.role() == Role::Scale) {
+    activity_.acted(plan);
+    announce(announcer_.actions(plan));
+  }
+  if (options_.dry_run) {
+    log_dry_run(plan);
+  } else {
+    announce(announcer_.verdicts(plan, options_.role()));
+  }
+  activity_.lead(true);
+  gauges_.show({report.snapshot, plan, memory});
+  if (options_.write_status) update_status(plan);
+}
+
+void Publisher::standing_by() const {
+  activity_.lead(false);
+  gauges_.clear();
+}
+
+void Publisher::log_dry_run(const Plan& plan) {
+  const auto before = std::exchange(intentions_, {});
+  for (const Growth& growth : plan.scale_up.growths) {
+    intentions_.insert(fmt::format("grow {} from {} to {}", growth.group, growth.from, growth.from + growth.add));
+  }
+  for (const RemovalOrder& order : plan.removals) intentions_.insert(fmt::format("remove {}", order.node));
+  for (const NodeVerdict& judged : plan.nodes) {
+    if (judged.as<verdict::Retiring>() != nullptr) intentions_.insert(fmt::format("retire {}", judged.node->name));
+  }
+  for (const std::string& intention : intentions_) {
+    if (!before.contains(intention)) log::info("dry run: would {}", intention);
+  }
+}
+
+void Publisher::update_status(const Plan& plan) {
+  std::string yaml = status_text_.render(plan);
+  if (!status_text_.changed() && plan.time - status_written_ < kStatusHeartbeat) return;
+  status_written_ = plan.time;
+  queues_.clear("status");
+  queues_.post("status", [this, yaml = std::move(yaml), now = plan.time](const std::stop_token& stop) {
+    std::string uid = write_status(client_, status_, yaml, now, {stop});
+    const std::scoped_lock lock{uid_mutex_};
+    status_uid_ = std::move(uid);
+  });
+}
+
+}  // namespace stepdown

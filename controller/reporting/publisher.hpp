@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "controller/reporting/counters.hpp"
+#include "controller/reporting/events.hpp"
+#include "controller/reporting/gauges.hpp"
+#include "controller/reporting/report.hpp"
+#include "controller/reporting/status_map.hpp"
+#include "io/os/task_queues.hpp"
+
+namespace stepdown {
+
+// Tells the world what the leader sees and does: the log, events, metrics and the status ConfigMap.
+class Publisher {
+ public:
+  Publisher(const kube::Config& config, Metrics& metrics, const ControllerOptions& options);
+
+  [[nodiscard]] const ActivityMetrics& activity() const { return activity_; }
+
+  void answered(const Answer& answer);
+  void planned(const Report& report, const Memory& memory, std::span<const GroupFailure> failures);
+  void standing_by() const;
+  void announce(const Events& events);
+
+ private:
+  void record(kube::Event event);
+  void log_dry_run(const Plan& plan);
+  void update_status(const Plan& plan);
+
+  const ControllerOptions& options_;
+  kube::ObjectRef status_;
+  kube::Client client_;  // its own, so that events never use up the rate limit of a removal
+  kube::EventRecorder recorder_;
+  Announcer announcer_;
+  ActivityMetrics activity_;
+  PlanGauges gauges_;
+  StatusText status_text_;
+  Time status_written_;
+  std::mutex uid_mutex_;
+  std::string status_uid_;
+  std::optional<HaltReason> halt_;
+  std::set<std::string> intentions_;  // of a dry run, as last logged
+  TaskQueues queues_;
+};
+
+}  // namespace stepdown

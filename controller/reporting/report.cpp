@@ -1,0 +1,126 @@
+#include "controller/reporting/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/model/overloaded.hpp"
+
+namespace stepdown {
+namespace {
+
+using Value = nlohmann::ordered_json;
+
+// In ASCII, because JSON lets through U+0080 to U+009F, which terminals obey.
+std::string dump(const Value& value) { return value.dump(-1, ' ', true, Value::error_handler_t::replace); }
+
+template <class Range, class Convert>
+Value array_of(const Range& range, Convert convert) {
+  Value list = Value::array();
+  for (const auto& element : range) list.push_back(std::invoke(convert, element));
+  return list;
+}
+
+Value blocker_json(const BlockingPod& blocker, Time now) {
+  const Time since = blocker.pod->running_since();
+  return {{"pod", blocker.pod->key()},
+          {"reason", name_of(blocker.reason)},
+          {"message", sentence(blocker)},
+          {"ageSeconds", since == Time{} ? Value() : Value((now - since) / 1s)}};
+}
+
+void add_state(Value& json, const NodeVerdict& judged) {
+  const auto add_timer = [&](const auto& spare) {
+    json["since"] = format_time(spare.since);
+    json["due"] = format_time(spare.due);
+  };
+  match(
+      judged.verdict, [](const verdict::Deleting&) {},
+      [&](const verdict::Unremovable& unremovable) {
+        if (!unremovable.cannot_retire) return;
+        json["cannotRetire"] = {{"reason", name_of(*unremovable.cannot_retire)},
+                                {"message", sentence(*unremovable.cannot_retire, judged)}};
+      },
+      [&](const verdict::Unneeded& unneeded) {
+        add_timer(unneeded);
+        if (!unneeded.lost_builds.empty()) json["lostBuilds"] = array_of(unneeded.lost_builds, &Pod::key);
+      },
+      add_timer);
+}
+
+Value growth_json(const Growth& growth) {
+  return {{"group", growth.group.str()}, {"add", growth.add}, {"pods", array_of(growth.pods, &Pod::key)}};
+}
+
+Value group_json(const GroupState& group) {
+  Value json{{"name", group.id().str()}, {"min", group.group->min},     {"max", group.group->max},
+             {"target", group.target},   {"ready", group.counts.ready}, {"upcoming", group.upcoming},
+             {"healthy", group.healthy}};
+  if (const auto& backoff = group.backoff) {
+    json["backoff"] = {
+        {"until", format_time(backoff->until())}, {"code", backoff->fault.code}, {"message", backoff->fault.message}};
+  }
+  return json;
+}
+
+Value removals_json(const Report& report) {
+  Value list = array_of(report.ended, [](const EndedRemoval& removal) {
+    return Value{{"node", removal.order.node.str()},
+                 {"ended", format_time(removal.ended)},
+                 {"result", name_of(removal.result.end)},
+                 {"message", removal.result.why}};
+  });
+  for (const RemovalRecord& removal : report.under_way) {
+    list.push_back({{"node", removal.order.node.str()}, {"began", format_time(removal.began)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+Report::Report(Snapshot seen, Memory& memory, const Policy& policy, Time now)
+    : snapshot(std::move(seen)), plan(plan_pass(snapshot, memory, policy, now)), ended(memory.down.ended) {
+  for (const auto& [node, removal] : memory.down.removals) under_way.push_back(removal);
+}
+
+std::string node_json(const NodeVerdict& judged, Time now) {
+  Value json{{"name", judged.node->name.str()}, {"group", judged.group.str()}, {"state", name_of(judged.verdict)}};
+  if (const auto reason = judged.reason()) {
+    json["reason"] = name_of(*reason);
+    json["message"] = sentence(*reason, judged);
+  }
+  json["utilization"] = std::round(judged.utilization.share * 1e4) / 1e4;
+  add_state(json, judged);
+  json["blockers"] = array_of(judged.blockers, [&](const BlockingPod& blocker) { return blocker_json(blocker, now); });
+  json["moves"] = array_of(
+      judged.moves, [](const Move& move) { return Value{{"pod", move.pod->key()}, {"to", move.to->name.str()}}; });
+  return dump(json);
+}
+
+std::string report_json(const Report& report) {
+  const Plan& plan = report.plan;
+  Value rest{{"scaleUp", array_of(plan.scale_up.growths, growth_json)}};
+  if (plan.scale_up.new_group) rest["newGroup"] = growth_json(*plan.scale_up.new_group);
+  rest["unhelped"] = array_of(plan.scale_up.unhelped, [](const Unhelped& unhelped) {
+    return Value{{"pods", array_of(unhelped.pods, &Pod::key)}, {"message", sentence(unhelped)}};
+  });
+  rest["remove"] = array_of(plan.removals, [](const RemovalOrder& order) {
+    return Value{{"node", order.node.str()}, {"empty", order.empty()}};
+  });
+  rest["removals"] = removals_json(report);
+  rest["groups"] = array_of(plan.cluster.groups, group_json);
+  if (plan.halt) rest["halted"] = name_of(*plan.halt);
+  if (plan.cooldown) rest["cooldownUntil"] = format_time(*plan.cooldown);
+  rest["time"] = format_time(plan.time);
+
+  // Node by node, and a line each: as one tree, a large cluster's would take ten times the memory of its text.
+  std::string text = R"({"nodes":[)";
+  for (const NodeVerdict& judged : plan.nodes) {
+    text += &judged == plan.nodes.data() ? "\n" : ",\n";
+    text += node_json(judged, plan.time);
+  }
+  text += "\n],";
+  text += dump(rest).substr(1);
+  text += '\n';
+  return text;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/fit/node_info.hpp"
+#include "core/fit/node_types.hpp"
+#include "core/fit/storage.hpp"
+#include "core/fit/topology_counts.hpp"
+
+namespace stepdown {
+
+// A ledger's contents, which its Fitters read.
+struct LedgerState {
+  struct Change {
+    enum class Kind : std::uint8_t { NodeAdded, NodeRemoved, PodPlaced, PodLifted };
+    Kind kind;
+    NodeId node;
+    PlacedPodId placed = 0;      // these two are for a lifted pod
+    std::uint32_t position = 0;  // among the node's pods
+  };
+
+  explicit LedgerState(const Objects& objects) : topology_counts(objects, node_infos), storage(objects) {}
+
+  std::vector<NodeInfo> node_infos;
+  ByIdentity<NodeId> ids;  // by name
+  TopologyCounts topology_counts;
+  Storage storage;
+  StaticFilters static_filters;
+  std::vector<Change> journal;
+  std::int32_t lowest_priority = INT32_MAX;
+};
+
+}  // namespace stepdown

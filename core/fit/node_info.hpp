@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/model/node.hpp"
+#include "core/model/pod.hpp"
+#include "core/model/storage.hpp"
+
+namespace stepdown {
+
+// One stay of one pod on one node.
+using PlacedPodId = std::uint32_t;
+
+// A node in the ledger, and what is on it.
+struct NodeInfo {
+  NodePtr node;
+  bool present = true;
+  Resources free;
+  std::vector<const Pod*> pods;
+  std::vector<PlacedPodId> placed_ids;  // of `pods`
+  const CsiNode* csi = nullptr;
+};
+
+}  // namespace stepdown

@@ -1,0 +1,69 @@
+#pragma once
+
+// One pass of the controller: every decision, in both directions, as a value.
+
+#include <optional>
+#include <vector>
+
+#include "core/cluster/state.hpp"
+#include "core/scaledown/memory.hpp"
+#include "core/scaledown/steering.hpp"
+#include "core/scaleup/memory.hpp"
+#include "core/scaleup/plan.hpp"
+#include "core/scaleup/policy.hpp"
+
+namespace stepdown {
+
+struct Policy {
+  Symbol home_namespace = "kube-system";  // where the pause annotation is looked for
+  Duration max_view_age = 3min;
+  ClusterPolicy cluster;
+  ScaleUpPolicy up;
+  ScaleDownPolicy down;
+};
+
+struct Snapshot {
+  Objects objects;
+  std::shared_ptr<const CloudView> cloud;  // null without a provider
+};
+
+struct Memory {
+  ClusterMemory cluster;
+  ScaleUpMemory up;
+  ScaleDownMemory down;
+};
+
+// Why no node is removed or steered from, whatever the verdicts say.
+enum class HaltReason : std::uint8_t { Disabled, Paused, ClusterUnhealthy, StaleCloudView };
+
+[[nodiscard]] std::string_view name_of(HaltReason halt);
+[[nodiscard]] std::string_view sentence(HaltReason halt);
+
+// Points into its Snapshot.
+struct Plan {
+  Time time;
+  ClusterState cluster;
+  std::optional<HaltReason> halt;
+  std::vector<NodeVerdict> nodes;  // in name order
+  ScaleUpPlan scale_up;
+  std::optional<Time> cooldown;  // the end of one that holds every group
+
+  // What to do.
+  std::vector<CloudCommand> upkeep;
+  std::vector<RemovalOrder> removals;
+  std::vector<Retaint> retaints;
+
+  [[nodiscard]] bool calls_off_removals() const { return halt == HaltReason::Paused || halt == HaltReason::Disabled; }
+  // The upkeep and the scale-up, in the order to carry them out.
+  [[nodiscard]] std::vector<CloudCommand> commands() const;
+};
+
+// Equal inputs give equal plans. The memory gains what the pass saw, and nothing of what it means to do.
+[[nodiscard]] Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, Time now);
+
+// For a controller that acts: the plan is being carried out, and these are the answers.
+void commit(const Plan& plan, Memory& memory);
+void record_result(const RemovalOrder& order, const RemovalResult& result, Memory& memory, const Policy& policy,
+                   Time now);
+
+}  // namespace stepdown

@@ -1,0 +1,110 @@
+#include "core/scaledown/assessment.hpp"
+
+#include <algorithm>
+
+#include "core/cluster/marks.hpp"
+#include "core/fit/prefetch.hpp"
+#include "core/model/overloaded.hpp"
+#include "core/scaledown/utilization.hpp"
+
+namespace stepdown {
+namespace {
+
+// The flags, with the group's own values in their place.
+struct NodeSettings {
+  UtilizationRules counting;
+  double threshold = 0;
+  Duration unneeded_time;
+  Duration unready_time;
+};
+
+NodeSettings settings_for(const Node& node, const ClusterState& cluster, const ScaleDownPolicy& policy) {
+  const GroupState* group = cluster.group_of(node);
+  const GroupOptions own = group != nullptr ? group->group->options : GroupOptions{};
+  std::optional<Symbol> gpu = gpu_resource(node);
+  if (!gpu && node.labels.contains(cluster.gpu_label)) gpu = "nvidia.com/gpu";
+  return {.counting = {gpu, own.ignore_daemonsets_utilization.value_or(policy.ignore_daemonsets_utilization),
+                       policy.ignore_mirror_pods_utilization},
+          .threshold = gpu ? own.gpu_utilization_threshold.value_or(policy.gpu_utilization_threshold)
+                           : own.utilization_threshold.value_or(policy.utilization_threshold),
+          .unneeded_time = own.unneeded_time.value_or(policy.unneeded_time),
+          .unready_time = own.unready_time.value_or(policy.unready_time)};
+}
+
+// The pods that it was bought for are charged to a stand-in, so it would look empty.
+bool is_awaited(const Node& node, const ClusterState& cluster) {
+  const GroupState* group = cluster.group_of(node);
+  return cluster.of(node).readiness == Readiness::NotStarted && group != nullptr && group->upcoming > 0;
+}
+
+void sort_by_fate(NodeAssessment& assessment, std::span<const Pod* const> pods, const DrainRules& rules,
+                  bool builds_are_lost) {
+  for (const Pod* pod : pods) {
+    match(
+        rules.fate_of(*pod), [](fate::GoesWithNode) {}, [&](fate::Dropped) { assessment.dropped.push_back(pod); },
+        [&](fate::Moved) { assessment.moved.push_back(pod); },
+        [&](const BlockingPod& blocker) {
+          if (blocker.reason == BlockingPodReason::RunningBuild && builds_are_lost)
+            return assessment.lost_builds.push_back(pod);
+          if (blocker.reason == BlockingPodReason::RunningBuild) assessment.builds.push_back(pod);
+          assessment.blockers.push_back(blocker);
+        });
+  }
+  // Those that will not leave by themselves come first, and then the oldest, so that a hung build stands out.
+  std::ranges::stable_sort(assessment.blockers, {}, [](const BlockingPod& blocker) {
+    return std::pair{blocker.reason == BlockingPodReason::RunningBuild, blocker.pod->running_since()};
+  });
+}
+
+}  // namespace
+
+std::vector<const Pod*> NodeAssessment::evictions() const {
+  std::vector<const Pod*> pods = moved;
+  pods.insert(pods.end(), dropped.begin(), dropped.end());
+  return pods;
+}
+
+NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const> pods) const {
+  prefetch(pods);
+  const NodeSettings settings = settings_for(node, cluster, policy);
+  const bool ready = cluster.of(node).readiness == Readiness::Ready;
+  std::vector<const Pod*> own;
+  own.reserve(pods.size());
+  std::ranges::copy_if(pods, std::back_inserter(own),
+                       [&](const Pod* pod) { return pod->node == node.name && !long_terminating(*pod, now); });
+
+  NodeAssessment assessment{
+      .managed = (!cluster.has_provider || cluster.of(node).group) && cluster_policy.node_selector.matches(node.labels),
+      .utilization = utilization(node, own, settings.counting),
+      .wait = ready ? settings.unneeded_time : settings.unready_time};
+  if (!assessment.managed) {
+    assessment.stays = unremovable::NotAutoscaled{};
+  } else if (const auto annotation = keep_annotation(node)) {
+    assessment.stays = unremovable::ScaleDownDisabledAnnotation{*annotation};
+  } else if (is_awaited(node, cluster)) {
+    assessment.stays = unremovable::NotStarted{};
+  } else if (!ready && !policy.unready_enabled) {
+    assessment.stays = unremovable::ScaleDownUnreadyDisabled{};
+  }
+  if (assessment.stays) return assessment;
+
+  const Time unready_since = std::max(node.ready_changed, node.created);
+  sort_by_fate(assessment, own, rules, !node.ready && now - unready_since >= settings.unready_time);
+
+  const bool blocked_by_others = assessment.blockers.size() > assessment.builds.size();
+  bool light_without_builds = assessment.moved.empty() && assessment.dropped.empty() && !blocked_by_others;
+  if (!light_without_builds) {
+    const bool had_builds = std::erase_if(own, [](const Pod* pod) { return is_build(*pod); }) > 0;
+    const double share = had_builds ? utilization(node, own, settings.counting).share : assessment.utilization.share;
+    light_without_builds = share <= settings.threshold;
+  }
+  if (assessment.builds.empty() ? !light_without_builds : assessment.utilization.share > settings.threshold) {
+    assessment.stays = unremovable::NotUnderutilized{settings.threshold};
+  } else if (!assessment.blockers.empty()) {
+    assessment.stays = unremovable::BlockedByPod{};
+  }
+  assessment.held_only_by_builds = ready && !assessment.builds.empty() && light_without_builds && !blocked_by_others;
+  return assessment;
+}
+
+}  // namespace stepdown

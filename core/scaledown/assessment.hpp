@@ -1,0 +1,44 @@
+#pragma once
+
+// What can be said of one node by itself, before we ask where its pods would go.
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/cluster/state.hpp"
+#include "core/scaledown/drain_rules.hpp"
+
+namespace stepdown {
+
+struct NodeAssessment {
+  bool managed = false;
+  Utilization utilization;
+  Duration wait{};  // from being spare to being removed
+
+  // Why it cannot go now. Absent, it may go if its pods can move.
+  std::optional<UnremovableReason> stays;
+  // Whether it could go, for all that this survey can tell, once its builds had ended.
+  bool held_only_by_builds = false;
+
+  std::vector<const Pod*> moved;
+  std::vector<const Pod*> dropped;
+  std::vector<const Pod*> builds;
+  std::vector<const Pod*> lost_builds;
+  std::vector<BlockingPod> blockers;  // builds among them
+
+  [[nodiscard]] std::vector<const Pod*> evictions() const;
+};
+
+struct NodeAssessor {
+  const ClusterState& cluster;
+  const DrainRules& rules;
+  const ScaleDownPolicy& policy;
+  const ClusterPolicy& cluster_policy;
+  Time now;
+
+  // `pods` are those on the node in the ledger, guests included.
+  [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods) const;
+};
+
+}  // namespace stepdown

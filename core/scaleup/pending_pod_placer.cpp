@@ -1,0 +1,44 @@
+#include "core/scaleup/pending_pod_placer.hpp"
+
+#include <algorithm>
+
+namespace stepdown {
+
+PendingPodPlacer::PendingPodPlacer(Ledger& ledger, const ClusterState& cluster) : present_(ledger), upcoming_(ledger) {
+  // The scheduler uses a node that we steer pods away from only when it must, and so its timer keeps running.
+  std::vector<NodeId> avoided;
+  for (NodeId id = 0; id < ledger.size(); ++id) {
+    if (!ledger.present(id)) continue;
+    const Node& node = ledger.node(id);
+    if (cluster.of(node).readiness == Readiness::Ready &&
+        std::ranges::count(node.taints, Effect::PreferNoSchedule, &Taint::effect) == 0) {
+      present_.append(id);
+    } else {
+      avoided.push_back(id);
+    }
+  }
+  for (const NodeId id : avoided) present_.append(id);
+}
+
+bool PendingPodPlacer::place_next(PodGroup& pod_group, FirstFitNodes& first_fit, std::size_t& cursor) {
+  if (pod_group.met() || !first_fit.place(*pod_group.waiting().front(), cursor)) return false;
+  record(pod_group, first_fit[cursor]);
+  return true;
+}
+
+bool PendingPodPlacer::place(PodGroup& pod_group) {
+  const std::size_t before = pod_group.placed;
+  std::size_t present = 0;
+  std::size_t coming = 0;
+  while ((pod_group.tries_present_nodes && place_next(pod_group, present_, present)) ||
+         place_next(pod_group, upcoming_, coming)) {
+  }
+  return pod_group.placed > before;
+}
+
+void PendingPodPlacer::place_on_newer(PodGroup& pod_group, std::size_t known) {
+  while (place_next(pod_group, upcoming_, known)) {
+  }
+}
+
+}  // namespace stepdown

@@ -1,0 +1,97 @@
+#include "core/scaleup/pod_group.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/model/hash.hpp"
+
+namespace stepdown {
+namespace {
+
+struct EquivalenceKey {
+  Shared<PodSpec> spec;
+  Symbol ns;
+  Labels labels;
+  bool buys_nodes = false;
+  bool tries_present_nodes = false;
+  bool operator==(const EquivalenceKey&) const = default;
+};
+
+// The labels that can decide where a pod fits. Most of a build's are its own, and no selector reads them.
+std::unordered_set<Symbol> labels_selected_on(const Objects& objects) {
+  std::unordered_set<Symbol> keys;
+  const auto note_keys = [&](const auto& terms) {
+    for (const auto& term : terms) {
+      if (!term.selector) continue;
+      for (const Requirement& requirement : term.selector->requirements) keys.insert(requirement.key);
+    }
+  };
+  const auto note = [&](const PodSpec& spec) {
+    note_keys(spec.affinity);
+    note_keys(spec.anti_affinity);
+    note_keys(spec.spread);
+  };
+  for (const PodPtr& pod : objects.pods) note(*pod->spec);
+  for (const auto& workload : objects.workloads) {
+    if (workload->daemon_pod) note(*workload->daemon_pod->spec);
+  }
+  return keys;
+}
+
+bool buys_nodes(const Pod& pod, const ScaleUpPolicy& policy, Time now) {
+  if (pod.traits->daemon) return false;
+  if (!pod.node.empty()) return true;  // displaced
+  const bool given_up_on = pod.scheduling == Scheduling::Unschedulable ||
+                           std::ranges::count(policy.bypassed_schedulers, pod.spec->scheduler) > 0;
+  // With no delay, a pod from a server whose clock is ahead of ours is old enough too.
+  const Duration delay = std::max(policy.new_pod_delay, pod.traits->scale_up_delay);
+  return given_up_on && (delay <= 0s || now - pod.created > delay);
+}
+
+}  // namespace
+
+std::vector<const Pod*> waiting_pods(const Objects& objects, std::span<const Pod* const> displaced,
+                                     const ClusterPolicy& policy) {
+  std::vector<const Pod*> pods(displaced.begin(), displaced.end());
+  for (const PodPtr& pod : objects.pods) {
+    if (pod->pending() && pod->scheduling != Scheduling::Gated) pods.push_back(pod.get());
+  }
+  std::erase_if(pods, [&](const Pod* pod) { return pod->spec->priority < policy.expendable_priority_cutoff; });
+  std::ranges::sort(pods, {}, [](const Pod* pod) { return std::tie(pod->ns, pod->name); });
+  return pods;
+}
+
+std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const Objects& objects,
+                                           const Resources& typical_node, const ScaleUpPolicy& policy, Time now) {
+  if (pods.empty()) return {};
+  std::ranges::stable_sort(pods, {}, &Pod::created);
+  const std::unordered_set<Symbol> selected = labels_selected_on(objects);
+  std::vector<PodGroup> pod_groups;
+  std::unordered_map<EquivalenceKey, std::size_t, Hash> places;
+  for (const Pod* pod : pods) {
+    EquivalenceKey equivalence{
+        .spec = pod->spec,
+        .ns = pod->ns,
+        .buys_nodes = buys_nodes(*pod, policy, now),
+        .tries_present_nodes = policy.verify_pods || pod->scheduling != Scheduling::Unschedulable};
+    for (const auto& [key, value] : *pod->labels) {
+      if (selected.contains(key)) equivalence.labels[key] = value;
+    }
+    const auto [place, is_new] = places.try_emplace(equivalence, pod_groups.size());
+    if (is_new) {
+      pod_groups.push_back(
+          {.buys_nodes = equivalence.buys_nodes, .tries_present_nodes = equivalence.tries_present_nodes});
+    }
+    pod_groups[place->second].pods.push_back(pod);
+  }
+  std::ranges::stable_sort(pod_groups, std::greater{}, [&](const PodGroup& pod_group) {
+    const PodSpec& spec = *pod_group.sample().spec;
+    return std::pair{spec.priority,
+                     ratio(spec.request.cpu, typical_node.cpu) + ratio(spec.request.memory, typical_node.memory)};
+  });
+  return pod_groups;
+}
+
+}  // namespace stepdown

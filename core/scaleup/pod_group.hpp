@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/cluster/policy.hpp"
+#include "core/model/objects.hpp"
+#include "core/scaleup/policy.hpp"
+
+namespace stepdown {
+
+// Waiting pods that no filter can tell apart: where one does not fit, nor does the next.
+struct PodGroup {
+  std::vector<const Pod*> pods;  // oldest first
+  std::size_t placed = 0;
+  bool buys_nodes = false;
+  bool tries_present_nodes = true;
+
+  [[nodiscard]] const Pod& sample() const { return *pods.front(); }
+  [[nodiscard]] std::span<const Pod* const> waiting() const { return std::span{pods}.subspan(placed); }
+  [[nodiscard]] bool met() const { return placed == pods.size(); }
+};
+
+// Whether placing another pod can make a node fit this one that did not before.
+[[nodiscard]] inline bool depends_on_others(const Pod& pod) {
+  return !pod.spec->affinity.empty() || !pod.spec->spread.empty();
+}
+
+// The pending pods that will take room, and the displaced ones, in order of namespace and name.
+[[nodiscard]] std::vector<const Pod*> waiting_pods(const Objects& objects, std::span<const Pod* const> displaced,
+                                                   const ClusterPolicy& policy);
+
+// In the order for packing: by falling priority, then by falling size, as a share of `typical_node`.
+[[nodiscard]] std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const Objects& objects,
+                                                         const Resources& typical_node, const ScaleUpPolicy& policy,
+                                                         Time now);
+
+}  // namespace stepdown
