@@ -9,7 +9,7 @@
 namespace stepdown {
 namespace {
 
-using Kind = LedgerState::Change::Kind;
+using ChangeKind = LedgerState::Change::Kind;
 
 // These five change the state and write nothing in the journal, so they both do and undo.
 
@@ -82,7 +82,7 @@ void sort_by_name(NodeInfo& info) {
 
 void lift_at(LedgerState& state, NodeId node, std::size_t position) {
   state.journal.push_back(
-      {Kind::PodLifted, node, state.node_infos[node].placed_ids[position], static_cast<std::uint32_t>(position)});
+      {ChangeKind::PodLifted, node, state.node_infos[node].placed_ids[position], static_cast<std::uint32_t>(position)});
   vacate(state, node, position);
 }
 
@@ -119,7 +119,7 @@ std::optional<NodeId> Ledger::find(const Symbol& name) const {
 
 NodeId Ledger::add_node(NodePtr node, const Symbol& modelled_on) {
   const NodeId id = append_node(*state_, std::move(node), modelled_on);
-  state_->journal.push_back({Kind::NodeAdded, id});
+  state_->journal.push_back({ChangeKind::NodeAdded, id});
   return id;
 }
 
@@ -127,13 +127,13 @@ void Ledger::remove_node(NodeId node) {
   if (!present(node)) return;
   while (!pods_on(node).empty()) lift_at(*state_, node, pods_on(node).size() - 1);
   set_present(*state_, node, false);
-  state_->journal.push_back({Kind::NodeRemoved, node});
+  state_->journal.push_back({ChangeKind::NodeRemoved, node});
 }
 
 void Ledger::place(const Pod& pod, NodeId node) {
   if (!present(node)) throw std::logic_error(fmt::format("{} was placed on a removed node", pod.key()));
   place_last(*state_, pod, node);
-  state_->journal.push_back({Kind::PodPlaced, node});
+  state_->journal.push_back({ChangeKind::PodPlaced, node});
 }
 
 void Ledger::lift(const Pod& pod, NodeId node) {
@@ -151,10 +151,10 @@ void Ledger::rollback(Mark mark) {
   for (; Mark{state.journal.size()} > mark; state.journal.pop_back()) {
     const LedgerState::Change& change = state.journal.back();
     switch (change.kind) {
-      case Kind::NodeAdded: drop_last_node(state); break;
-      case Kind::NodeRemoved: set_present(state, change.node, true); break;
-      case Kind::PodLifted: occupy(state, change.node, change.placed, change.position); break;
-      case Kind::PodPlaced:
+      case ChangeKind::NodeAdded: drop_last_node(state); break;
+      case ChangeKind::NodeRemoved: set_present(state, change.node, true); break;
+      case ChangeKind::PodLifted: occupy(state, change.node, change.placed, change.position); break;
+      case ChangeKind::PodPlaced:
         vacate(state, change.node, pods_on(change.node).size() - 1);
         state.topology_counts.drop_last_placed_pod();
         break;

@@ -92,19 +92,19 @@ bool is_reserved_label(const Symbol& key) {
 }
 
 std::vector<NodePtr> pool_template_nodes(const PoolCatalog& catalog, const PoolRequirements& wanted) {
-  Gpus wanted{wanted.labels.get(kGkeGpuLabel), wanted.gpus};
-  if (!wanted.type.empty()) wanted.count = std::max(wanted.count, 1);
+  Gpus wanted_gpus{wanted.labels.get(kGkeGpuLabel), wanted.gpus};
+  if (!wanted_gpus.type.empty()) wanted_gpus.count = std::max(wanted_gpus.count, 1);
 
   std::vector<NodePtr> template_nodes;
   for (const ZoneOffer& offer : catalog.zones) {
     for (const MachineType& machine : offer.machine_types) {
-      const std::optional<Gpus> gpus = gpus_for(machine, offer, wanted);
+      const std::optional<Gpus> gpus = gpus_for(machine, offer, wanted_gpus);
       if (!gpus) continue;
       MachineSpec spec{.type = machine, .zone = offer.zone, .disk_bytes = catalog.disk_bytes};
       spec.type.gpus = *gpus;
       if (NodePtr template_node = template_node_for(std::move(spec), wanted)) {
         template_nodes.push_back(std::move(template_node));
-        wanted.type = gpus->type;
+        wanted_gpus.type = gpus->type;
       }
     }
   }
