@@ -4,7 +4,16 @@
 #include <mutex>
 #include <random>
 
+#include "core/model/steady_time.hpp"
+
 namespace stepdown {
+
+Time steady_now() {
+  static std::mutex mutex;
+  static SteadyTime time;
+  const std::scoped_lock lock{mutex};
+  return time.read(since({}), wall_now());
+}
 
 bool sleep_for(const std::stop_token& stop, Duration duration) {
   std::mutex mutex;

@@ -11,6 +11,9 @@ namespace stepdown {
 using Steady = std::chrono::steady_clock;
 
 [[nodiscard]] inline Time wall_now() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+// The date for timers and for whatever they are compared with: a step of the wall clock does not move it.
+[[nodiscard]] Time steady_now();
+
 [[nodiscard]] inline Duration since(Steady::time_point start) {
   return std::chrono::floor<Duration>(Steady::now() - start);
 }
