@@ -13,7 +13,7 @@ target_precompile_headers(common PRIVATE
 if(BUILD_TESTING)
   file(GLOB support_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/unit/support/*.cpp")
   add_library(test_support STATIC ${support_sources})
-  target_link_libraries(test_support PUBLIC core_model doctest::doctest rapidcheck)
+  target_link_libraries(test_support PUBLIC core_engines core_model doctest::doctest rapidcheck)
   target_precompile_headers(test_support REUSE_FROM common)
 endif()
 

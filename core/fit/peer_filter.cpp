@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "core/fit/assistant.hpp"
-
 namespace stepdown {
 
 PeerFilter::PeerFilter(TopologyCounts& topology_counts, const Pod& pod)
     : spec_(*pod.spec),
+      work_(*pod.work),
       counts_(topology_counts.counts_for(pod)),
       anti_affinities_(topology_counts.anti_affinities_selecting(pod)) {
   first_of_its_kind_ = !counts_.affinity.empty() && std::ranges::all_of(counts_.affinity, &DomainCounts::empty) &&
@@ -68,7 +67,8 @@ std::optional<Pin> PeerFilter::pin(TopologyCounts& topology_counts, std::span<co
     if (term.topology_key != kHostnameLabel) continue;
     const DomainCounts& domain_counts = *counts_.affinity[i];
     std::vector<NodeId> nodes = domain_counts.nodes();
-    if (selects_affinity_assistant(term)) return Pin{Pin::Cause::AffinityAssistant, std::move(nodes)};
+    if (work_.engine == Engine::Tekton && term == work_.anchor_term)
+      return Pin{Pin::Cause::AffinityAssistant, std::move(nodes)};
     // A new node would run that DaemonSet too.
     const auto follows_daemon_on = [&](NodeId node) {
       return std::ranges::any_of(node_infos[node].pods, [&](const Pod* other) {

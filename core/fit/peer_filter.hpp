@@ -25,6 +25,7 @@ class PeerFilter {
   void check_spread(NodeId id, const Node& node, FilterResult& result) const;
 
   const PodSpec& spec_;
+  const Work& work_;
   const PeerCounts& counts_;
   std::vector<const ExistingAntiAffinity*> anti_affinities_;
   bool first_of_its_kind_ = false;          // it is drawn only to pods like itself, and there is none yet

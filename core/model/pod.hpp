@@ -9,6 +9,7 @@
 #include "core/model/placement.hpp"
 #include "core/model/resources.hpp"
 #include "core/model/time.hpp"
+#include "core/model/work.hpp"
 
 namespace stepdown {
 
@@ -66,6 +67,7 @@ struct Pod {
   Shared<Labels> labels;
   Shared<PodSpec> spec;
   Shared<PodTraits> traits;
+  Shared<Work> work;
   Symbol node;
   Symbol nominated_node;
   Time created;
@@ -73,6 +75,7 @@ struct Pod {
   std::optional<Time> deletion_deadline;
   Phase phase = Phase::Pending;
   Scheduling scheduling = Scheduling::Untried;
+  bool never_started = false;  // its kubelet reports that no container has run yet, init ones included
 
   [[nodiscard]] std::string key() const { return ns.str() + "/" + name; }
   [[nodiscard]] bool finished() const { return phase == Phase::Finished; }
@@ -85,8 +88,6 @@ struct Pod {
 
 using PodPtr = std::shared_ptr<const Pod>;
 
-// The idle pod that holds a Tekton PipelineRun's place on a node between its tasks.
-[[nodiscard]] bool is_affinity_assistant(const Pod& pod);
 // Work that an eviction would lose, and that leaves by itself.
 [[nodiscard]] bool is_build(const Pod& pod);
 

@@ -73,5 +73,6 @@ template class Shared<Labels>;
 template class Shared<NodeRules>;
 template class Shared<PodSpec>;
 template class Shared<PodTraits>;
+template class Shared<Work>;
 
 }  // namespace stepdown

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/model/containers.hpp"
+#include "core/model/work.hpp"
 
 namespace stepdown {
 
@@ -20,6 +21,7 @@ struct Submission {
   std::string mode;                  // kSizingAnnotation
   std::optional<std::string> sized;  // kSizedAnnotation
   bool author_sent_sized = false;
+  Work work;
 };
 
 }  // namespace stepdown

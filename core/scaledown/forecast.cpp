@@ -1,7 +1,6 @@
 #include "core/scaledown/forecast.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -13,16 +12,9 @@ constexpr std::size_t kMaxRuns = 2000;
 constexpr std::size_t kEnoughOfOneTask = 3;
 constexpr std::size_t kEnoughOfAny = 10;
 
-// What runs of the same job have in common, as Tekton, Argo Workflows, Prow and Jenkins label their pods.
 Symbol task_of(const Pod& build) {
-  static const std::array<Symbol, 6> keys{"tekton.dev/pipeline", "tekton.dev/pipelineTask",
-                                          "tekton.dev/task",     "workflows.argoproj.io/workflow-template",
-                                          "prow.k8s.io/job",     "jenkins/label"};
-  std::string task;
-  for (const Symbol& key : keys) {
-    if (const Symbol* value = build.labels->find(key)) task += "/" + value->str();
-  }
-  return task.empty() ? Symbol{} : Symbol{build.ns.str() + task};
+  const Symbol& job = build.work->job;
+  return job.empty() ? Symbol{} : Symbol{build.ns.str() + "/" + job.str()};
 }
 
 }  // namespace
@@ -33,7 +25,7 @@ void BuildHistory::observe(std::span<const Pod* const> builds, Time now) {
     ages += std::max(now - build->running_since(), Duration{});
     if (const auto known = followed_.find(build->uid); known != followed_.end()) {
       known->second.seen = now;
-    } else if (followed_.size() < kMaxFollowed && !is_affinity_assistant(*build)) {
+    } else if (followed_.size() < kMaxFollowed && !build->work->placeholder) {
       followed_.emplace(build->uid, Followed{task_of(*build), build->running_since(), now});
     }
   }

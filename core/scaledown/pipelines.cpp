@@ -1,16 +1,12 @@
 #include "core/scaledown/pipelines.hpp"
 
-#include <algorithm>
-
-#include "core/fit/assistant.hpp"
-
 namespace stepdown {
 
-bool follows_assistant(const Pod& pod) { return std::ranges::any_of(pod.spec->affinity, selects_affinity_assistant); }
+bool follows_assistant(const Pod& pod) { return pod.work->anchor_term.has_value(); }
 
 Pod& HypotheticalPods::copy_unpinned(const Pod& pod) {
   PodSpec spec = *pod.spec;
-  std::erase_if(spec.affinity, selects_affinity_assistant);
+  std::erase(spec.affinity, pod.work->anchor_term);
   Pod& copy = pods_.emplace_back(pod);
   copy.spec = Shared{std::move(spec)};
   return copy;

@@ -1,3 +1,3 @@
 stepdown_library(
   USES core_model
-  PRIVATELY io_log Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp PkgConfig::re2)
+  PRIVATELY core_engines io_log Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp PkgConfig::re2)

@@ -8,11 +8,10 @@
 namespace stepdown {
 namespace {
 
-std::optional<Owner> decode_controller(Json references) {
-  for (const Json& owner : references.items()) {
-    if (owner["controller"].boolean()) return Owner{owner["kind"].text(), owner["name"].text(), owner["uid"].text()};
-  }
-  return std::nullopt;
+std::optional<Owner> decode_controller(Json metadata) {
+  const Json owner = find_controller(metadata);
+  if (!owner) return std::nullopt;
+  return Owner{owner["kind"].text(), owner["name"].text(), owner["uid"].text()};
 }
 
 SafeToEvict parse_safe_to_evict(std::string_view value) {
@@ -35,7 +34,7 @@ PodTraits decode_traits(Json metadata, Json spec) {
   const Json annotations = metadata["annotations"];
   const std::string_view restart = spec["restartPolicy"].string();
   PodTraits traits{
-      .controller = decode_controller(metadata["ownerReferences"]),
+      .controller = decode_controller(metadata),
       .runs_to_completion = restart == "Never" || restart == "OnFailure",
       .mirror = static_cast<bool>(annotations["kubernetes.io/config.mirror"]),
       .daemon = annotations["cluster-autoscaler.kubernetes.io/daemonset-pod"].text() == "true",
@@ -70,6 +69,18 @@ Scheduling decode_scheduling(Json spec, Json status) {
   return Scheduling::Untried;
 }
 
+// Only on the kubelet's word: a pod with no container status may be running on a node that cannot report.
+bool has_never_started(Json status) {
+  const auto only_waited = [](const Json& container) {
+    const Json last = container["lastState"];
+    return container["state"]["waiting"] && container["restartCount"].integer() == 0 && !last["terminated"] &&
+           !last["running"];
+  };
+  std::vector<Json> containers = status["initContainerStatuses"].items();
+  for (const Json& container : status["containerStatuses"].items()) containers.push_back(container);
+  return !containers.empty() && std::ranges::all_of(containers, only_waited);
+}
+
 Pod decode_identity(Json object) {
   const Json metadata = object["metadata"];
   return {.ns = decode_namespace_of(object),
@@ -88,10 +99,12 @@ Pod decode_pod(Json object) {
   pod.labels = Shared{decode_labels(metadata["labels"])};
   pod.spec = Shared{decode_pod_spec(object, pod)};
   pod.traits = Shared{decode_traits(metadata, spec)};
+  pod.work = Shared{decode_work(object, pod.spec->affinity)};
   pod.created = decode_time(metadata["creationTimestamp"]).value_or(Time{});
   pod.started = decode_time(status["startTime"]);
   pod.deletion_deadline = decode_time(metadata["deletionTimestamp"]);
   pod.phase = parse_phase(status["phase"].string());
+  pod.never_started = pod.phase == Phase::Pending && has_never_started(status);
   if (pod.node.empty()) {
     pod.nominated_node = status["nominatedNodeName"].text();
     pod.scheduling = decode_scheduling(spec, status);

@@ -3,6 +3,7 @@
 #include "core/model/error.hpp"
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"
+#include "io/codec/pod_spec.hpp"
 
 namespace stepdown {
 namespace {
@@ -67,6 +68,7 @@ Submission decode_submission(Json object) {
                  .spec = decode_containers(object["spec"]),
                  .mode = annotations[kSizingAnnotation].text()};
   check_size(pod.spec);
+  pod.work = decode_work(object, decode_terms(object["spec"]["affinity"]["podAffinity"], Pod{.ns = pod.ns}));
   if (const Json sized = annotations[kSizedAnnotation]) pod.sized = sized.text();
 
   std::vector<Json> managers;

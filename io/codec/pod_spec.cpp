@@ -54,19 +54,6 @@ void merge_label_keys(std::optional<Selector>& selector, Json keys, Operator op,
   }
 }
 
-std::vector<PodAffinityTerm> decode_terms(Json affinity, const Pod& pod) {
-  std::vector<PodAffinityTerm> terms;
-  for (const Json& json : affinity[kRequired].items()) {
-    PodAffinityTerm term{json["topologyKey"].text(), decode_selector(json["labelSelector"]),
-                         decode_symbols(json["namespaces"]), decode_selector(json["namespaceSelector"])};
-    if (term.namespaces.empty() && !term.namespace_selector) term.namespaces = {pod.ns};
-    merge_label_keys(term.selector, json["matchLabelKeys"], Operator::In, *pod.labels);
-    merge_label_keys(term.selector, json["mismatchLabelKeys"], Operator::NotIn, *pod.labels);
-    terms.push_back(std::move(term));
-  }
-  return terms;
-}
-
 std::vector<SpreadConstraint> decode_spread(Json constraints, const Pod& pod) {
   std::vector<SpreadConstraint> spread;
   for (const Json& json : constraints.items()) {
@@ -124,6 +111,19 @@ Resources decode_request(Json spec, Json status) {
 }
 
 }  // namespace
+
+std::vector<PodAffinityTerm> decode_terms(Json affinity, const Pod& pod) {
+  std::vector<PodAffinityTerm> terms;
+  for (const Json& json : affinity[kRequired].items()) {
+    PodAffinityTerm term{json["topologyKey"].text(), decode_selector(json["labelSelector"]),
+                         decode_symbols(json["namespaces"]), decode_selector(json["namespaceSelector"])};
+    if (term.namespaces.empty() && !term.namespace_selector) term.namespaces = {pod.ns};
+    merge_label_keys(term.selector, json["matchLabelKeys"], Operator::In, *pod.labels);
+    merge_label_keys(term.selector, json["mismatchLabelKeys"], Operator::NotIn, *pod.labels);
+    terms.push_back(std::move(term));
+  }
+  return terms;
+}
 
 PodSpec decode_pod_spec(Json object, const Pod& pod) {
   const Json spec = object["spec"];

@@ -22,7 +22,7 @@ void let_settle(World& world, const Kubernetes& kubernetes) {
   const auto is_working = [&](const auto& entry) {
     const Pod& pod = *entry.second;
     const NodePtr node = kubernetes.nodes().find(pod.node.str());
-    return node && node->ready && is_build(pod) && !is_affinity_assistant(pod);
+    return node && node->ready && is_build(pod) && !pod.work->placeholder;
   };
   for (Time last_build = began; world.clock.now() - std::max(world.last_write, last_build) < kSilence;) {
     if (world.clock.now() - began > kMaxSettling) return world.promise_broken("the cluster never settled");

@@ -1,5 +1,7 @@
 #include "tests/unit/support/builders.hpp"
 
+#include "core/engines/classify.hpp"
+
 namespace stepdown {
 namespace {
 
@@ -83,6 +85,11 @@ PodBuilder& PodBuilder::with(const std::function<void(NodeRules&)>& change) {
   return *this;
 }
 
+PodBuilder& PodBuilder::with(const std::function<void(Work&)>& change) {
+  work_changes_.push_back(change);
+  return *this;
+}
+
 PodBuilder& PodBuilder::in(const Symbol& ns) {
   pod_.ns = ns;
   return *this;
@@ -97,6 +104,11 @@ PodBuilder& PodBuilder::on(const Symbol& node) {
 
 PodBuilder& PodBuilder::label(const Symbol& key, const Symbol& value) {
   labels_[key] = value;
+  return *this;
+}
+
+PodBuilder& PodBuilder::annotation(const Symbol& key, const Symbol& value) {
+  annotations_[key] = value;
   return *this;
 }
 
@@ -173,6 +185,26 @@ PodBuilder::operator PodPtr() const {
   pod.labels = Shared{labels_};
   pod.spec = Shared{std::move(spec)};
   pod.traits = Shared{traits_};
+
+  const auto lookup = [](const Labels& map) {
+    return [&map](std::string_view key) -> std::optional<std::string> {
+      for (const auto& [name, value] : map) {
+        if (name.str() == key) return value.str();
+      }
+      return std::nullopt;
+    };
+  };
+  const Labels env;
+  const Owner controller = traits_.controller.value_or(Owner{});
+  Work work = classify({.name = pod.name,
+                        .owner_kind = controller.kind.str(),
+                        .owner_name = controller.name.str(),
+                        .find_label = lookup(labels_),
+                        .find_annotation = lookup(annotations_),
+                        .find_env = lookup(env),
+                        .affinity = spec_.affinity});
+  for (const auto& change : work_changes_) change(work);
+  pod.work = Shared{std::move(work)};
   return std::make_shared<const Pod>(std::move(pod));
 }
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/model/objects.hpp"
 
@@ -49,6 +50,7 @@ class PodBuilder {
   // Running there.
   PodBuilder& on(const Symbol& node);
   PodBuilder& label(const Symbol& key, const Symbol& value);
+  PodBuilder& annotation(const Symbol& key, const Symbol& value);
   PodBuilder& owner(const Symbol& kind, const Symbol& name);
   PodBuilder& ownerless();
   PodBuilder& aged(Duration age);
@@ -72,15 +74,19 @@ class PodBuilder {
   PodBuilder& with(const std::function<void(PodSpec&)>& change);
   PodBuilder& with(const std::function<void(PodTraits&)>& change);
   PodBuilder& with(const std::function<void(NodeRules&)>& change);
+  // Applied to what core/engines makes of the labels, annotations, owner and affinity.
+  PodBuilder& with(const std::function<void(Work&)>& change);
 
   operator PodPtr() const;
 
  private:
   Pod pod_;
   Labels labels_;
+  Labels annotations_;
   PodSpec spec_;
   NodeRules rules_;
   PodTraits traits_;
+  std::vector<std::function<void(Work&)>> work_changes_;
 };
 
 // Ready for a day, with 4 cores, 16Gi, room for 110 pods and its hostname label. Its provider ID is "test://NAME".

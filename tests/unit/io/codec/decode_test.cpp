@@ -33,6 +33,34 @@ TEST_CASE("a bad field is named, and in a live cluster its pod still holds its n
   CHECK_THROWS_WITH((void)decode_node(parser.parse(R"({"spec": {"taints": 3}})")), "taints should be a list, not 3");
 }
 
+TEST_CASE("the controller and the webhook classify a pod alike") {
+  JsonParser parser;
+  const Json pod = parser.parse(R"({"metadata": {"name": "r", "labels": {"actions-ephemeral-runner": "True"},
+        "annotations": {"stepdown.dev/in-turn": "runner"},
+        "ownerReferences": [{"kind": "EphemeralRunner", "name": "r", "controller": true}]},
+      "spec": {"containers": [{"name": "runner",
+                               "env": [{"name": "ACTIONS_RUNNER_CONTAINER_HOOKS", "value": "/k8s/index.js"}]}]}})");
+  const Work work = decode_submission(pod).work;
+  CHECK((work.role == Role::Anchor));
+  CHECK(work.runner == "r");
+  CHECK(work.in_turn.size() == 1);
+  CHECK((*decode_pod(pod).work == work));
+}
+
+TEST_CASE("a pod has never started only if its kubelet says so of every container") {
+  const auto never_started = [](std::string_view statuses) {
+    JsonParser parser;
+    return decode_pod(parser.parse(fmt::format(R"({{"status": {{"phase": "Pending"{}}}}})", statuses))).never_started;
+  };
+  const std::string waiting = R"(, "containerStatuses": [{"state": {"waiting": {}}}])";
+  CHECK(never_started(waiting));
+  CHECK_FALSE(never_started(""));
+  CHECK_FALSE(never_started(waiting + R"(, "initContainerStatuses": [{"state": {"running": {}}}])"));
+  CHECK_FALSE(never_started(waiting + R"(, "initContainerStatuses": [{"state": {"terminated": {}}}])"));
+  CHECK_FALSE(never_started(R"(, "containerStatuses": [{"state": {"waiting": {}}, "restartCount": 1}])"));
+  CHECK_FALSE(never_started(R"(, "containerStatuses": [{"state": {"waiting": {}}, "lastState": {"terminated": {}}}])"));
+}
+
 TEST_CASE("a LimitRange is completed as the API server would") {
   JsonParser parser;
   const LimitRange range = decode_limit_range(

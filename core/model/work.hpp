@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/model/placement.hpp"
+
+namespace stepdown {
+
+enum class Engine : std::uint8_t {
+  None,
+  Tekton,
+  Arc,
+  ArcLegacy,
+  GitLab,
+  Argo,
+  Jenkins,
+  Prow,
+  Buildkite,
+  Woodpecker,
+  Job,
+  Annotated,  // one that we know only by our own annotations
+};
+
+enum class Role : std::uint8_t {
+  None,      // no CI engine's pod
+  Build,     // does work that an eviction would lose
+  Anchor,    // decides on which node its followers run
+  Follower,  // a build that must join its anchor
+  Runner,    // takes a job when one comes, and until then is idle; the pod does not show which
+  Service,   // part of the engine itself, which makes it again if it is evicted
+};
+
+// What a pod is to its CI engine. core/engines works it out. Names hold within the pod's namespace, and are empty
+// where the pod does not show them.
+struct Work {
+  Engine engine = Engine::None;
+  Role role = Role::None;
+  Symbol job;       // what recurs: the same task of the same pipeline
+  Symbol run;       // one PipelineRun, Workflow or runner's job
+  Symbol run_kind;  // what recurs of a run: its pipeline or scale set
+  Symbol anchor;    // the same on an anchor and on its followers
+  Symbol runner;    // the EphemeralRunner through which the pod can be dismissed
+  // The term that ties a follower to its anchor, unless the follower names the node instead.
+  std::optional<PodAffinityTerm> anchor_term;
+  bool placeholder = false;     // an anchor that does no work itself
+  std::vector<Symbol> in_turn;  // containers that start together but work one after another, in the spec's order
+  bool operator==(const Work&) const = default;
+};
+
+[[nodiscard]] std::string_view name_of(Engine engine);
+[[nodiscard]] std::string_view name_of(Role role);
+
+}  // namespace stepdown
