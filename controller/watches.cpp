@@ -1,6 +1,8 @@
 #include "controller/watches.hpp"
 
-#include "io/codec/decode.hpp"
+#include <utility>
+
+#include "io/kube/objects.hpp"
 
 namespace stepdown {
 namespace {
@@ -8,66 +10,50 @@ namespace {
 // Long enough for a watch to reconnect.
 constexpr Duration kMaxStaleness = 5s;
 
-// Takes no pods and is never removed. Without it, the node's instance would seem never to have registered, and be
-// deleted for that.
-Node decode_node_leniently(Json json) {
-  Node node{.name = json["metadata"]["name"].text(),
-            .uid = json["metadata"]["uid"].text(),
-            .provider_id = json["spec"]["providerID"].text(),
-            .ready = true,
-            .cordoned = true};
-  node.annotations["cluster-autoscaler.kubernetes.io/scale-down-disabled"] = "true";
-  return node;
-}
-
 }  // namespace
 
-template <class T>
-void Watches::watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list, Decode<T> decode,
-                    Decode<T> lenient_decode, std::function<void()> on_change) {
-  auto cache = std::make_shared<kube::Cache<T>>(client, std::move(resource), std::move(decode), std::move(on_change),
-                                                std::move(lenient_decode));
-  caches_.push_back(cache.get());
-  copiers_.emplace_back([cache, list](Objects& objects) {
-    All<T> all = cache->all();
-    all.insert(all.end(), (objects.*list).begin(), (objects.*list).end());
-    objects.*list = std::move(all);
-  });
-}
+class Watches::KindCache : public kube::AnyCache {
+ public:
+  KindCache(const kube::Client& client, const Kind& kind, AnyDecoder decode, std::function<void()> on_change)
+      : AnyCache(client, kube::resource_of(kind), std::move(decode), std::move(on_change), kind.codec.decode_leniently),
+        kind_(kind) {}
 
-Watches::Watches(const kube::Client& client, std::function<void()> on_demand) {
+  void copy_to(Objects& objects) const {
+    bool available = !kind_.optional() || staleness() <= kMaxStaleness;
+    if (available) available = for_each([&](const AnyObject& object) { kind_.codec.add(objects, object); });
+    if (!available) objects.unavailable_kinds.emplace(kind_.name);
+  }
+
+ private:
+  const Kind& kind_;
+};
+
+Watches::Watches(const kube::Client& client, const std::function<void()>& on_demand) {
+  const Kind& pods = kind_named("Pod");
   const auto refused = std::make_shared<bool>();
-  watch(
-      client, kube::resources::kUnfinishedPods, &Objects::pods,
-      [refused](Json json) {
-        Pod pod = decode_pod(json);
-        *refused = *refused || (pod.pending() && pod.scheduling == Scheduling::Unschedulable);
-        return pod;
-      },
-      decode_pod_leniently,
-      [refused, on_demand = std::move(on_demand)] {
-        if (std::exchange(*refused, false)) on_demand();
-      });
-  watch(client, kube::resources::kNodes, &Objects::nodes, decode_node, decode_node_leniently);
-  watch(client, kube::resources::kNamespaces, &Objects::namespaces, decode_namespace);
-  watch(client, {"policy/v1", "poddisruptionbudgets"}, &Objects::budgets, decode_budget);
-  watch(client, {"v1", "persistentvolumeclaims"}, &Objects::claims, decode_claim);
-  watch(client, {"v1", "persistentvolumes"}, &Objects::volumes, decode_volume);
-  watch(client, {"storage.k8s.io/v1", "storageclasses"}, &Objects::storage_classes, decode_storage_class);
-  watch(client, {"storage.k8s.io/v1", "csinodes"}, &Objects::csi_nodes, decode_csi_node);
-
-  const auto watch_workloads = [&](kube::Resource resource, std::string_view kind) {
-    watch(client, std::move(resource), &Objects::workloads, [kind](Json json) { return decode_workload(json, kind); });
+  const auto decode_and_note = [refused, &pods](Json json, const AnyObject& previous) {
+    AnyObject object = pods.codec.decode(json, previous);
+    const Pod& pod = *static_cast<const Pod*>(object.get());
+    *refused = *refused || (pod.pending() && pod.scheduling == Scheduling::Unschedulable);
+    return object;
   };
-  watch_workloads({"v1", "replicationcontrollers"}, "ReplicationController");
-  watch_workloads({"apps/v1", "replicasets"}, "ReplicaSet");
-  watch_workloads({"apps/v1", "statefulsets"}, "StatefulSet");
-  watch_workloads({"apps/v1", "daemonsets"}, "DaemonSet");
-  watch_workloads({"batch/v1", "jobs"}, "Job");
+  const auto announce = [refused, on_demand] {
+    if (!*refused) return;
+    *refused = false;
+    on_demand();
+  };
+  kinds_.push_back(std::make_unique<KindCache>(client, pods, decode_and_note, announce));
+  for (const Kind& kind : object_kinds()) {
+    if (&kind != &pods) kinds_.push_back(std::make_unique<KindCache>(client, kind, kind.codec.decode, nullptr));
+  }
+  for (const auto& cache : kinds_) caches_.push_back(cache.get());
 }
+
+Watches::~Watches() = default;
 
 std::string Watches::fault() const {
   for (const kube::AnyCache* cache : caches_) {
+    if (cache->resource().optional) continue;
     if (const kube::CacheHealth health = cache->health(); health.synced && health.staleness > kMaxStaleness) {
       return fmt::format("the watch of {} is stale: {}", cache->resource().plural, health.fault);
     }
@@ -77,7 +63,7 @@ std::string Watches::fault() const {
 
 Objects Watches::objects() const {
   Objects objects;
-  for (const auto& copy : copiers_) copy(objects);
+  for (const auto& cache : kinds_) cache->copy_to(objects);
   return objects;
 }
 

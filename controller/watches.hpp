@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/model/objects.hpp"
@@ -14,23 +15,20 @@ namespace stepdown {
 class Watches {
  public:
   // `on_demand` runs on a cache's thread, once a pod that the scheduler has refused is in the cache.
-  Watches(const kube::Client& client, std::function<void()> on_demand);
+  Watches(const kube::Client& client, const std::function<void()>& on_demand);
+  ~Watches();
 
   [[nodiscard]] const Caches& caches() const { return caches_; }
-  // Why no decision may rest on them, or "".
+  // Why no decision may rest on them, or "". An optional kind is never the cause.
   [[nodiscard]] std::string fault() const;
+  // An optional kind counts as unavailable while it is missing, not listed yet or stale.
   [[nodiscard]] Objects objects() const;
 
  private:
-  template <class T>
-  using Decode = std::type_identity_t<std::function<T(Json)>>;
+  class KindCache;
 
-  template <class T>
-  void watch(const kube::Client& client, kube::Resource resource, All<T> Objects::* list, Decode<T> decode,
-             Decode<T> lenient_decode = {}, std::function<void()> on_change = {});
-
-  Caches caches_;
-  std::vector<std::function<void(Objects&)>> copiers_;  // they own the caches
+  std::vector<std::unique_ptr<KindCache>> kinds_;
+  Caches caches_;  // the same
 };
 
 }  // namespace stepdown

@@ -5,7 +5,7 @@
 
 #include "cli/flags/command.hpp"
 #include "core/model/objects.hpp"
-#include "io/kube/client.hpp"
+#include "io/kube/objects.hpp"
 
 namespace stepdown {
 
@@ -24,8 +24,6 @@ void add_source_flags(Command& command, Source& source);
 // The cluster that those flags choose. Throws Error.
 [[nodiscard]] kube::Config cluster_config(const Source& source);
 
-// Without the finished pods.
-[[nodiscard]] Objects list_objects(const kube::Client& client);
 // Reads the files, or lists the cluster.
 [[nodiscard]] Objects load_objects(const Source& source);
 

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/model/limit_range.hpp"
@@ -26,6 +29,12 @@ struct Objects {
   All<Volume> volumes;
   All<StorageClass> storage_classes;
   All<CsiNode> csi_nodes;
+
+  // Optional kinds that could not be read, or of which the files hold none. Their lists are empty, which says nothing
+  // about the cluster.
+  std::set<std::string, std::less<>> unavailable_kinds;
+
+  [[nodiscard]] bool available(std::string_view kind) const { return !unavailable_kinds.contains(kind); }
 };
 
 }  // namespace stepdown

@@ -29,5 +29,7 @@ namespace stepdown {
 // For a live cluster, where one odd pod must neither stop us nor make its node look empty: a pod that cannot be
 // decoded becomes a stand-in that holds its node.
 [[nodiscard]] Pod decode_pod_leniently(Json pod);
+// Likewise: such a node takes no pods, and its instance still counts as registered.
+[[nodiscard]] Node decode_node_leniently(Json node);
 
 }  // namespace stepdown

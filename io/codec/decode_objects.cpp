@@ -68,6 +68,19 @@ Node decode_node(Json object) {
   return node;
 }
 
+Node decode_node_leniently(Json object) {
+  try {
+    return decode_node(object);
+  } catch (const Error&) {
+    return {.name = object["metadata"]["name"].text(),
+            .uid = object["metadata"]["uid"].text(),
+            .provider_id = object["spec"]["providerID"].text(),
+            .ready = true,
+            .cordoned = true,
+            .undecodable = true};
+  }
+}
+
 Namespace decode_namespace(Json object) {
   const Json metadata = object["metadata"];
   Namespace ns{metadata["name"].text(), decode_labels(metadata["labels"]),

@@ -3,10 +3,11 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <ranges>
-#include <unordered_set>
+#include <unordered_map>
+#include <utility>
 
 #include "core/model/error.hpp"
+#include "io/codec/fields.hpp"
 #include "io/codec/kinds.hpp"
 #include "io/log/log.hpp"
 
@@ -40,26 +41,41 @@ bool impossible_namespace(Json metadata) {
          metadata["namespace"].text().find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos;
 }
 
-template <class T>
-std::string identity(const T& object) {
-  if constexpr (requires { object.kind; }) {
-    return fmt::format("{}/{}/{}", object.kind, object.ns, object.name);
-  } else if constexpr (requires { object.ns; }) {
-    return fmt::format("{}/{}", object.ns, object.name);
-  } else {
-    return fmt::to_string(object.name);
+// Dumps overlap, and a pod that was counted twice would fill its node twice. So the last of each name counts.
+class DistinctObjects {
+ public:
+  void add(const Kind& kind, Json object) {
+    const Json metadata = object["metadata"];
+    const std::string name = metadata["name"].text();
+    if (name.empty() && !metadata["generateName"]) throw Error("it has no metadata.name");
+    entries_.push_back({&kind, kind.codec.decode(object, nullptr)});
+    if (name.empty()) return;
+    const Symbol ns = kind.scope == Kind::Scope::Namespaced ? decode_namespace_of(object) : Symbol{};
+    const std::size_t position = entries_.size() - 1;
+    const auto [known, is_new] = positions_.try_emplace(fmt::format("{}/{}/{}", kind.name, ns, name), position);
+    if (!is_new) entries_[std::exchange(known->second, position)].object.reset();
   }
-}
 
-// Dumps overlap, and a pod that was counted twice would fill its node twice.
-template <class T>
-void keep_last_of_each(All<T>& objects) {
-  std::unordered_set<std::string> seen;
-  for (auto& object : std::views::reverse(objects)) {
-    if (!object->name.empty() && !seen.insert(identity(*object)).second) object.reset();
+  [[nodiscard]] Objects objects() const {
+    Objects all;
+    for (const Kind& kind : object_kinds()) {
+      const bool absent = kind.optional() && std::ranges::find(entries_, &kind, &Entry::kind) == entries_.end();
+      if (absent) all.unavailable_kinds.emplace(kind.name);
+    }
+    for (const Entry& entry : entries_) {
+      if (entry.object) entry.kind->codec.add(all, entry.object);
+    }
+    return all;
   }
-  std::erase(objects, nullptr);
-}
+
+ private:
+  struct Entry {
+    const Kind* kind;
+    AnyObject object;  // null if a later one replaced it
+  };
+  std::vector<Entry> entries_;
+  std::unordered_map<std::string, std::size_t> positions_;
+};
 
 }  // namespace
 
@@ -108,19 +124,13 @@ void for_each_object(const std::vector<std::string>& paths, const ObjectVisitor&
 }
 
 Objects read_objects(const std::vector<std::string>& paths) {
-  Objects objects;
+  DistinctObjects distinct;
   for_each_object(paths, [&](const TypedObject& object) {
     for (const Kind& kind : object_kinds()) {
-      if (!object.is(kind.group, kind.name)) continue;
-      const Json metadata = object.json["metadata"];
-      if (metadata["name"].text().empty() && !metadata["generateName"]) throw Error("it has no metadata.name");
-      kind.add(objects, object.json, kind.name);
+      if (object.is(kind.group, kind.name)) distinct.add(kind, object.json);
     }
   });
-  const auto keep_last = [](auto&... lists) { (keep_last_of_each(lists), ...); };
-  keep_last(objects.nodes, objects.pods, objects.namespaces, objects.budgets, objects.workloads, objects.claims,
-            objects.volumes, objects.storage_classes, objects.csi_nodes);
-  return objects;
+  return distinct.objects();
 }
 
 }  // namespace stepdown

@@ -1,37 +1,69 @@
 #include "io/codec/kinds.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include <fmt/format.h>
+
 #include "io/codec/decode.hpp"
 
 namespace stepdown {
 namespace {
 
-template <auto list, auto decode>
-void add(Objects& objects, Json object, std::string_view /*kind*/) {
-  (objects.*list).push_back(std::make_shared<const decltype(decode(object))>(decode(object)));
+template <class T>
+using TypedDecoder = std::type_identity_t<std::function<T(Json)>>;
+
+template <class T>
+Kind::Codec into(All<T> Objects::* list, TypedDecoder<T> decode, TypedDecoder<T> decode_leniently = {}) {
+  return {any_decoder(std::move(decode)), any_decoder(std::move(decode_leniently)),
+          [list](Objects& objects, const AnyObject& object) {
+            (objects.*list).push_back(std::static_pointer_cast<const T>(object));
+          }};
 }
 
-void add_workload(Objects& objects, Json object, std::string_view kind) {
-  objects.workloads.push_back(std::make_shared<const Workload>(decode_workload(object, kind)));
+Kind workload_kind(std::string_view group, std::string_view name, std::string_view plural) {
+  const auto decode = [name](Json object) { return decode_workload(object, name); };
+  return {group, "v1", name, plural, Kind::Scope::Namespaced, into(&Objects::workloads, decode)};
 }
 
-constexpr std::array kKinds{
-    Kind{"", "Node", "nodes", add<&Objects::nodes, decode_node>},
-    Kind{"", "Pod", "pods", add<&Objects::pods, decode_pod>},
-    Kind{"", "Namespace", "namespaces", add<&Objects::namespaces, decode_namespace>},
-    Kind{"policy", "PodDisruptionBudget", "poddisruptionbudgets", add<&Objects::budgets, decode_budget>},
-    Kind{"", "ReplicationController", "replicationcontrollers", add_workload},
-    Kind{"apps", "ReplicaSet", "replicasets", add_workload},
-    Kind{"apps", "StatefulSet", "statefulsets", add_workload},
-    Kind{"apps", "DaemonSet", "daemonsets", add_workload},
-    Kind{"batch", "Job", "jobs", add_workload},
-    Kind{"", "PersistentVolumeClaim", "persistentvolumeclaims", add<&Objects::claims, decode_claim>},
-    Kind{"", "PersistentVolume", "persistentvolumes", add<&Objects::volumes, decode_volume>},
-    Kind{"storage.k8s.io", "StorageClass", "storageclasses", add<&Objects::storage_classes, decode_storage_class>},
-    Kind{"storage.k8s.io", "CSINode", "csinodes", add<&Objects::csi_nodes, decode_csi_node>},
-};
+std::vector<Kind> make_kinds() {
+  using enum Kind::Scope;
+  using enum Kind::Need;
+  // clang-format off
+  return {
+      {"", "v1", "Node", "nodes", Cluster, into(&Objects::nodes, decode_node, decode_node_leniently)},
+      // A finished pod holds nothing, and on a CI cluster most pods are finished.
+      {"", "v1", "Pod", "pods", Namespaced, into(&Objects::pods, decode_pod, decode_pod_leniently), Required,
+       "status.phase!=Succeeded,status.phase!=Failed"},
+      {"", "v1", "Namespace", "namespaces", Cluster, into(&Objects::namespaces, decode_namespace)},
+      {"policy", "v1", "PodDisruptionBudget", "poddisruptionbudgets", Namespaced, into(&Objects::budgets, decode_budget)},
+      workload_kind("", "ReplicationController", "replicationcontrollers"),
+      workload_kind("apps", "ReplicaSet", "replicasets"),
+      workload_kind("apps", "StatefulSet", "statefulsets"),
+      workload_kind("apps", "DaemonSet", "daemonsets"),
+      workload_kind("batch", "Job", "jobs"),
+      {"", "v1", "PersistentVolumeClaim", "persistentvolumeclaims", Namespaced, into(&Objects::claims, decode_claim)},
+      {"", "v1", "PersistentVolume", "persistentvolumes", Cluster, into(&Objects::volumes, decode_volume)},
+      {"storage.k8s.io", "v1", "StorageClass", "storageclasses", Cluster,
+       into(&Objects::storage_classes, decode_storage_class)},
+      {"storage.k8s.io", "v1", "CSINode", "csinodes", Cluster, into(&Objects::csi_nodes, decode_csi_node)},
+  };
+  // clang-format on
+}
 
 }  // namespace
 
-std::span<const Kind> object_kinds() { return kKinds; }
+std::span<const Kind> object_kinds() {
+  static const std::vector<Kind> kKinds = make_kinds();
+  return kKinds;
+}
+
+const Kind& kind_named(std::string_view name) {
+  const std::span<const Kind> kinds = object_kinds();
+  const auto kind = std::ranges::find(kinds, name, &Kind::name);
+  if (kind == kinds.end()) throw std::logic_error(fmt::format("the table of kinds has no {}", name));
+  return *kind;
+}
 
 }  // namespace stepdown

@@ -18,6 +18,7 @@ namespace {
 constexpr Duration kPageLimit = 70s;  // the server gives up after a minute
 constexpr Duration kFirstPause = 100ms;
 constexpr Duration kMaxPause = 1500ms;
+constexpr Duration kMaxPauseWhileMissing = 5s;
 // A watch from too old a version opens like any other, and says so a moment later.
 constexpr Duration kProbation = 500ms;
 // Going from a list to a watch, or from one watch to the next, is no fault.
@@ -38,9 +39,9 @@ std::string key_of(Json object) {
 struct AnyCache::State {
   const Client& client;
   Resource resource;
-  Decode decode;
+  AnyDecoder decode;
   std::function<void()> on_change;
-  Decode lenient_decode;
+  AnyDecoder lenient_decode;
 
   std::mutex mutex;
   std::condition_variable_any listed;
@@ -49,12 +50,13 @@ struct AnyCache::State {
   CacheHealth health;
   Steady::time_point current_at = Steady::now();
   std::optional<Steady::time_point> watching_since;
+  bool reported_missing = false;
   std::jthread thread;
 
   [[nodiscard]] bool watch_is_healthy() const { return watching_since && since(*watching_since) >= kProbation; }
 
-  Pointer decode_or_keep(const std::string& key, Json object) {
-    Pointer previous = objects.find(key);
+  AnyObject decode_or_keep(const std::string& key, Json object) {
+    AnyObject previous = objects.find(key);
     try {
       return decode(object, previous);
     } catch (const std::exception& error) {
@@ -76,7 +78,7 @@ struct AnyCache::State {
 
   void update(Json object) {
     const std::string key = key_of(object);
-    const Pointer value = decode_or_keep(key, object);
+    const AnyObject value = decode_or_keep(key, object);
     if (value != objects.find(key)) change([&] { objects.set(key, value); });
   }
 
@@ -89,12 +91,13 @@ struct AnyCache::State {
     ObjectTable fresh{objects.size()};
     const auto add = [&](Json object) {
       const std::string key = key_of(object);
-      if (Pointer value = decode_or_keep(key, object)) fresh.set(key, std::move(value));
+      if (AnyObject value = decode_or_keep(key, object)) fresh.set(key, std::move(value));
     };
     std::string version = client.list(resource, add, {stop, kPageLimit});
     change([&] {
       std::swap(objects, fresh);
       health.synced = true;
+      health.missing = false;
       ++health.lists;
       current_at = start;
     });
@@ -103,14 +106,30 @@ struct AnyCache::State {
   }
 
   WatchEnd follow(std::string& version, const std::stop_token& stop) {
-    const WatchCallbacks callbacks{.on_open =
-                                       [this] {
-                                         const std::scoped_lock lock{mutex};
-                                         watching_since = Steady::now();
-                                       },
+    const WatchCallbacks callbacks{.on_open = [this] { note_open(); },
                                    .on_update = [this](Json object) { update(object); },
                                    .on_delete = [this](Json object) { erase(object); }};
     return watch(client, resource, version, callbacks, stop);
+  }
+
+  void note_open() {
+    if (reported_missing) log::info("{} can be read now", resource.plural);
+    reported_missing = false;
+    const std::scoped_lock lock{mutex};
+    watching_since = Steady::now();
+  }
+
+  void note_missing(const std::string& why) {
+    if (!reported_missing) log::info("doing without {}: {}", resource.plural, why);
+    reported_missing = true;
+    if (health.missing) return;
+    change([&] {
+      objects = {};
+      health.synced = false;
+      health.missing = true;
+      health.fault = why;
+      watching_since.reset();
+    });
   }
 
   // Returns whether the watch had been healthy.
@@ -144,10 +163,20 @@ struct AnyCache::State {
         }
         spent_listing = since(start);
         end = follow(*version, stop);
+      } catch (const StatusError& error) {
+        const bool missing = after_status(error.status) == WatchEnd::Kind::Missing;
+        end = {missing ? WatchEnd::Kind::Missing : WatchEnd::Kind::Refused, error.what()};
       } catch (const std::exception& error) {
         end = {WatchEnd::Kind::Refused, error.what()};
       }
       if (stop.stop_requested()) return;
+      if (end.kind == WatchEnd::Kind::Missing && resource.optional) {
+        note_missing(end.why);
+        version.reset();
+        sleep_for(stop, jittered(pause) + spent_listing);
+        pause = std::min(pause * 2, kMaxPauseWhileMissing);
+        continue;
+      }
       const bool was_healthy = note(end);
       if (was_healthy) pause = kFirstPause;
       if (end.kind == WatchEnd::Kind::Finished) continue;
@@ -160,8 +189,8 @@ struct AnyCache::State {
   }
 };
 
-AnyCache::AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change,
-                   Decode lenient_decode)
+AnyCache::AnyCache(const Client& client, Resource resource, AnyDecoder decode, std::function<void()> on_change,
+                   AnyDecoder lenient_decode)
     : state_(
           new State{client, std::move(resource), std::move(decode), std::move(on_change), std::move(lenient_decode)}) {
   state_->thread = std::jthread{[state = state_.get()](const std::stop_token& stop) { state->run(stop); }};
@@ -177,7 +206,7 @@ CacheHealth AnyCache::health() const {
   const Duration gap = since(state_->current_at);
   if (state_->watch_is_healthy()) {
     health.fault.clear();
-  } else if (!health.synced || !health.fault.empty() || gap > kChangeover) {
+  } else if (!health.missing && (!health.synced || !health.fault.empty() || gap > kChangeover)) {
     health.staleness = std::max(gap, 1ms);
   }
   return health;
@@ -198,15 +227,16 @@ std::size_t AnyCache::size() const {
   return state_->objects.size();
 }
 
-AnyCache::Pointer AnyCache::find_any(std::string_view ns, std::string_view name) const {
+AnyObject AnyCache::find_any(std::string_view ns, std::string_view name) const {
   const std::string key = key_of(ns, name);
   const std::scoped_lock lock{state_->mutex};
   return state_->objects.find(key);
 }
 
-void AnyCache::for_each(const std::function<void(const Pointer&)>& visit) const {
+bool AnyCache::for_each(const std::function<void(const AnyObject&)>& visit) const {
   const std::scoped_lock lock{state_->mutex};
-  for (const Pointer& object : state_->objects.all()) visit(object);
+  for (const AnyObject& object : state_->objects.all()) visit(object);
+  return state_->health.synced;
 }
 
 }  // namespace stepdown::kube

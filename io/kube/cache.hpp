@@ -9,13 +9,14 @@
 #include <vector>
 
 #include "core/model/time.hpp"
-#include "io/codec/json.hpp"
+#include "io/codec/any_object.hpp"
 #include "io/kube/client.hpp"
 
 namespace stepdown::kube {
 
 struct CacheHealth {
-  bool synced = false;            // a first list is complete
+  bool synced = false;            // it holds a complete list
+  bool missing = false;           // an optional resource that is not served, or that we may not read
   Duration staleness{};           // zero while its watch is healthy; else since when it may have missed a change
   std::uint64_t restarts = 0;     // watches and lists that failed
   std::uint64_t lists = 0;        // complete lists, the first included
@@ -24,6 +25,7 @@ struct CacheHealth {
 };
 
 // What every Cache has in common: a copy of a collection, kept current by a list and a watch on a thread of its own.
+// While an optional resource is missing, the cache is empty, not synced and not stale, and asks again now and then.
 // Every member may be called from any thread. The client must outlive it.
 class AnyCache {
  public:
@@ -42,16 +44,13 @@ class AnyCache {
   [[nodiscard]] std::size_t size() const;
 
  protected:
-  using Pointer = std::shared_ptr<const void>;
-  // Returns `previous` itself if the object is unchanged.
-  using Decode = std::function<Pointer(Json object, const Pointer& previous)>;
-
-  AnyCache(const Client& client, Resource resource, Decode decode, std::function<void()> on_change,
-           Decode lenient_decode);
+  AnyCache(const Client& client, Resource resource, AnyDecoder decode, std::function<void()> on_change,
+           AnyDecoder lenient_decode);
   ~AnyCache();
 
-  [[nodiscard]] Pointer find_any(std::string_view ns, std::string_view name) const;
-  void for_each(const std::function<void(const Pointer&)>& visit) const;
+  [[nodiscard]] AnyObject find_any(std::string_view ns, std::string_view name) const;
+  // Returns whether it was synced at that moment.
+  bool for_each(const std::function<void(const AnyObject&)>& visit) const;
 
  private:
   struct State;
@@ -67,14 +66,14 @@ class Cache : public AnyCache {
  public:
   Cache(const Client& client, Resource resource, std::function<T(Json)> decode, std::function<void()> on_change = {},
         std::function<T(Json)> lenient_decode = {})
-      : AnyCache(client, std::move(resource), keeping_equals(std::move(decode)), std::move(on_change),
-                 lenient_decode ? keeping_equals(std::move(lenient_decode)) : nullptr) {}
+      : AnyCache(client, std::move(resource), any_decoder(std::move(decode)), std::move(on_change),
+                 any_decoder(std::move(lenient_decode))) {}
 
   // In no particular order.
   [[nodiscard]] std::vector<std::shared_ptr<const T>> all() const {
     std::vector<std::shared_ptr<const T>> objects;
     objects.reserve(size());
-    for_each([&](const Pointer& object) { objects.push_back(std::static_pointer_cast<const T>(object)); });
+    for_each([&](const AnyObject& object) { objects.push_back(std::static_pointer_cast<const T>(object)); });
     return objects;
   }
 
@@ -83,15 +82,6 @@ class Cache : public AnyCache {
     return std::static_pointer_cast<const T>(find_any(ns, name));
   }
   [[nodiscard]] std::shared_ptr<const T> find(std::string_view name) const { return find({}, name); }
-
- private:
-  static Decode keeping_equals(std::function<T(Json)> decode) {
-    return [decode = std::move(decode)](Json object, const Pointer& previous) -> Pointer {
-      T value = decode(object);
-      if (previous && *static_cast<const T*>(previous.get()) == value) return previous;
-      return std::make_shared<const T>(std::move(value));
-    };
-  }
 };
 
 }  // namespace stepdown::kube

@@ -86,7 +86,7 @@ std::string Reply::message() const {
 }
 
 void Reply::expect_ok(std::string_view action) const {
-  if (!ok()) throw Error("cannot {}: {}", action, message());
+  if (!ok()) throw StatusError(status, fmt::format("cannot {}: {}", action, message()));
 }
 
 struct Client::State {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/model/error.hpp"
 #include "io/codec/json.hpp"
 #include "io/kube/config.hpp"
 #include "io/kube/resource.hpp"
@@ -30,8 +31,13 @@ struct Reply {
   [[nodiscard]] bool outcome_unknown() const { return status == kNone ? maybe_sent : status >= 500; }
   // One line on what went wrong: the Status's message, or the network's.
   [[nodiscard]] std::string message() const;
-  // Throws Error("cannot <action>: <message>") unless ok.
+  // Throws StatusError("cannot <action>: <message>") unless ok.
   void expect_ok(std::string_view action) const;
+};
+
+struct StatusError : Error {
+  StatusError(int code, std::string_view text) : Error("{}", text), status(code) {}
+  int status;  // as in Reply
 };
 
 enum class Patch : std::uint8_t { Json, Merge, Strategic };

@@ -6,16 +6,18 @@
 
 namespace stepdown::kube {
 
+Resource Resource::as_optional() const { return {api_version, plural, ns, field_selector, label_selector, true}; }
+
 Resource Resource::in(std::string name_space) const {
-  return {api_version, plural, std::move(name_space), field_selector, label_selector};
+  return {api_version, plural, std::move(name_space), field_selector, label_selector, optional};
 }
 
 Resource Resource::with_fields(std::string selector) const {
-  return {api_version, plural, ns, std::move(selector), label_selector};
+  return {api_version, plural, ns, std::move(selector), label_selector, optional};
 }
 
 Resource Resource::with_labels(std::string selector) const {
-  return {api_version, plural, ns, field_selector, std::move(selector)};
+  return {api_version, plural, ns, field_selector, std::move(selector), optional};
 }
 
 std::string Resource::path() const {

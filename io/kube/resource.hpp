@@ -12,7 +12,9 @@ struct Resource {
   std::string ns;  // empty: every namespace, or none
   std::string field_selector;
   std::string label_selector;
+  bool optional = false;  // a Cache of it does without it while it is not served, or we may not read it
 
+  [[nodiscard]] Resource as_optional() const;
   [[nodiscard]] Resource in(std::string name_space) const;
   [[nodiscard]] Resource with_fields(std::string selector) const;
   [[nodiscard]] Resource with_labels(std::string selector) const;

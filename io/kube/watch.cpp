@@ -9,14 +9,14 @@ namespace {
 constexpr Duration kShortestWatch = 30s;
 constexpr Duration kOvertime = 5s;
 
-using Kind = WatchEnd::Kind;
-
-Kind after_status(int code) {
-  if (code == 410) return Kind::Expired;
-  return code == Reply::kNone || code == 429 || code == 503 ? Kind::Interrupted : Kind::Refused;
-}
-
 }  // namespace
+
+WatchEnd::Kind after_status(int code) {
+  using enum WatchEnd::Kind;
+  if (code == 410) return Expired;
+  if (code == 403 || code == 404) return Missing;
+  return code == Reply::kNone || code == 429 || code == 503 ? Interrupted : Refused;
+}
 
 WatchEnd watch(const Client& client, const Resource& resource, std::string& version, const WatchCallbacks& callbacks,
                const std::stop_token& stop) {
@@ -40,12 +40,13 @@ WatchEnd watch(const Client& client, const Resource& resource, std::string& vers
       // A reset is news, whereas a connection that timed out may have been dead since its last byte.
       return {after_status(reply.status), reply.message(), reply.timed_out ? since(last_heard) : 0ms};
     }
-    if (version == first_version && since(start) < 1s) return {Kind::Interrupted, "the server ended the watch at once"};
+    if (version == first_version && since(start) < 1s)
+      return {WatchEnd::Kind::Interrupted, "the server ended the watch at once"};
     return {};
   } catch (const WatchAborted& aborted) {
     return {after_status(aborted.code), aborted.what()};
   } catch (const Error& garbled) {
-    return {Kind::Refused, garbled.what()};
+    return {WatchEnd::Kind::Refused, garbled.what()};
   }
 }
 

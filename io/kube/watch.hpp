@@ -15,11 +15,15 @@ struct WatchEnd {
     Interrupted,  // resume after a pause
     Expired,      // the server no longer has the changes since our version: list again
     Refused,      // list again after a pause
+    Missing,      // the same, but the server has no such resource, or we may not read it
   };
   Kind kind = Kind::Finished;
   std::string why;
   Duration silence{};  // for how long before the end the connection may already have been dead
 };
+
+// What to do after a reply with this status, which is no success.
+[[nodiscard]] WatchEnd::Kind after_status(int code);
 
 // One watch request, from `version`, which it advances with each event.
 [[nodiscard]] WatchEnd watch(const Client& client, const Resource& resource, std::string& version,

@@ -23,7 +23,7 @@ net::Server serve_probes(const net::Address& address, const Metrics& metrics, Pr
 
 std::string first_unsynced(const Caches& caches) {
   for (const kube::AnyCache* cache : caches) {
-    if (const kube::CacheHealth health = cache->health(); !health.synced) {
+    if (const kube::CacheHealth health = cache->health(); !health.synced && !cache->resource().optional) {
       return fmt::format("{} are not listed yet{}{}", cache->resource().plural, health.fault.empty() ? "" : ": ",
                          health.fault);
     }

@@ -26,7 +26,7 @@ using Routes = std::map<std::string, std::function<net::Response()>, std::less<>
 
 using Caches = std::vector<const kube::AnyCache*>;
 
-// For a readiness probe: names the first cache that has not synced, and why.
+// For a readiness probe: names the first cache that has not synced, and why. Optional ones do not count.
 [[nodiscard]] std::string first_unsynced(const Caches& caches);
 
 // stepdown_watch_restarts_total, _undecodable_total and _staleness_seconds, by resource. The caches must outlive

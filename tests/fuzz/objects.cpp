@@ -7,7 +7,7 @@
 void stepdown::fuzz(std::string_view input) {
   Objects objects;
   for_each_object_in(std::string{input}, [&](const TypedObject& object) {
-    for (const Kind& kind : object_kinds()) kind.add(objects, object.json, kind.name);
+    for (const Kind& kind : object_kinds()) kind.codec.add(objects, kind.codec.decode(object.json, nullptr));
     objects = {};
     std::ignore = decode_limit_range(object.json);
     std::ignore = decode_submission(object.json);

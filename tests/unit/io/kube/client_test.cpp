@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "io/kube/cache.hpp"
+#include "io/kube/objects.hpp"
 #include "io/net/server.hpp"
 #include "tests/unit/support/key_pair.hpp"
 #include "tests/unit/support/print.hpp"
@@ -143,6 +144,54 @@ TEST_CASE("a cache follows pages, events, bookmarks, 429 and 410") {
               page({object("kept", "1")}, 31)});
   REQUIRE(eventually([&] { return cache.health().lists == 2; }));
   CHECK(cache.all() == std::vector{kept});
+}
+
+TEST_CASE("a cache does without an optional resource while it is missing, and takes it up when it appears") {
+  Script script;
+  const Client client{script.config()};
+  script.add({{404}, {403}});
+  const Cache<int> cache{client, resources::kNodes.as_optional(), [](Json json) { return json["value"].int32(); }};
+  REQUIRE(eventually([&] { return cache.health().missing; }));
+  CHECK_FALSE(cache.synced());
+  CHECK(cache.staleness() == 0s);
+
+  script.add({page({object("new", "1")}, 10)});
+  REQUIRE(cache.wait_until_synced({}, 60s));
+  CHECK_FALSE(cache.health().missing);
+  CHECK(cache.size() == 1);
+
+  script.add({{404}});  // to the watch: the CRD was deleted
+  REQUIRE(eventually([&] { return cache.health().missing; }));
+  CHECK(cache.size() == 0);
+}
+
+TEST_CASE("a required resource that is refused is a fault") {
+  Script script;
+  const Client client{script.config()};
+  script.add({{403}});
+  const Cache<int> cache{client, resources::kNodes, [](Json json) { return json["value"].int32(); }};
+  REQUIRE(eventually([&] { return cache.health().restarts > 0; }));
+  CHECK_FALSE(cache.health().missing);
+  CHECK(cache.staleness() > 0s);
+}
+
+TEST_CASE("a listed node that cannot be decoded keeps its identity, and optional kinds may be refused") {
+  Script script;
+  for (const Kind& kind : object_kinds()) {
+    if (kind.name == "Node") {
+      script.add({page({R"({"metadata": {"name": "odd"}, "spec": {"providerID": "x://1", "taints": 3}})"}, 1)});
+    } else if (kind.name != "Pod") {
+      script.add({kind.optional() ? net::Response{403} : page({}, 1)});
+    }
+  }
+  script.add({page({}, 1)});
+  const Objects objects = list_objects(Client{script.config()});
+  REQUIRE(objects.nodes.size() == 1);
+  CHECK(objects.nodes[0]->undecodable);
+  CHECK(objects.nodes[0]->provider_id == "x://1");
+  CHECK(objects.nodes[0]->annotations.empty());
+  for (const Kind& kind : object_kinds()) CHECK(objects.available(kind.name) == !kind.optional());
+  CHECK(asks(script.heard().back(), "/api/v1/pods?limit=250&fieldSelector=status.phase"));
 }
 
 }  // namespace stepdown::kube
