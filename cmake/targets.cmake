@@ -15,6 +15,7 @@ if(BUILD_TESTING)
   add_library(test_support STATIC ${support_sources})
   target_link_libraries(test_support PUBLIC core_engines core_model doctest::doctest rapidcheck)
   target_precompile_headers(test_support REUSE_FROM common)
+  set_source_files_properties(tests/unit/support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 function(stepdown_add_folders)

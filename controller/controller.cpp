@@ -141,11 +141,11 @@ class Controller {
     term_.reset();
     publisher_.standing_by();
     // Someone else has acted, or is about to. All that can be trusted is what the cluster says.
-    if (options_.role() != Role::Observe) memory_ = {.up = std::move(memory_.up)};
+    if (options_.role() != ControllerRole::Observe) memory_ = {.up = std::move(memory_.up)};
     if (!term) return;
 
-    if (options_.role() == Role::Scale) provider_->take_over(stop);
-    if (options_.role() != Role::Observe) {
+    if (options_.role() == ControllerRole::Scale) provider_->take_over(stop);
+    if (options_.role() != ControllerRole::Observe) {
       actuator_.emplace(client_, provider_.get(), options_.policy, [this, term] { return leadership_.term() == term; });
     }
     term_ = term;

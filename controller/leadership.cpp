@@ -13,7 +13,7 @@ Leadership::Leadership(const kube::Config& config, const ControllerOptions& opti
   theirs.ns = "kube-system";
   theirs.name = kAutoscalerLease;
   const bool contested = options.leader_elect && ours.ns == theirs.ns && ours.name == theirs.name;
-  if (options.role() == Role::Scale && !contested) autoscaler_.emplace(client_, theirs);
+  if (options.role() == ControllerRole::Scale && !contested) autoscaler_.emplace(client_, theirs);
 }
 
 std::optional<Leadership::Term> Leadership::term() const {

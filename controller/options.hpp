@@ -13,7 +13,7 @@
 namespace stepdown {
 
 // What the controller may change.
-enum class Role : std::uint8_t {
+enum class ControllerRole : std::uint8_t {
   Observe,  // nothing; a dry run is this too
   Steer,    // the retiring taint
   Scale,    // nodes and node groups, in Cluster Autoscaler's place
@@ -43,18 +43,22 @@ struct ControllerOptions {
   bool per_group_metrics = false;
   bool duplicate_events = false;
 
-  [[nodiscard]] Role role() const {
-    if (dry_run) return Role::Observe;
-    if (make_provider) return Role::Scale;
-    return policy.down.retire ? Role::Steer : Role::Observe;
+  [[nodiscard]] ControllerRole role() const {
+    if (dry_run) return ControllerRole::Observe;
+    if (make_provider) return ControllerRole::Scale;
+    return policy.down.retire ? ControllerRole::Steer : ControllerRole::Observe;
   }
 
   // Only a controller that scales goes by Cluster Autoscaler's names, so that any other can run beside it.
-  [[nodiscard]] std::string lease_name() const { return role() == Role::Scale ? lease.name : "stepdown-controller"; }
-  [[nodiscard]] std::string status_name() const {
-    return role() == Role::Scale ? status_config_map : "stepdown-status";
+  [[nodiscard]] std::string lease_name() const {
+    return role() == ControllerRole::Scale ? lease.name : "stepdown-controller";
   }
-  [[nodiscard]] std::string component() const { return role() == Role::Scale ? "cluster-autoscaler" : "stepdown"; }
+  [[nodiscard]] std::string status_name() const {
+    return role() == ControllerRole::Scale ? status_config_map : "stepdown-status";
+  }
+  [[nodiscard]] std::string component() const {
+    return role() == ControllerRole::Scale ? "cluster-autoscaler" : "stepdown";
+  }
 };
 
 }  // namespace stepdown

@@ -88,7 +88,7 @@ Events removal_events(const answer::Removed& removal, const kube::ObjectRef& sta
 
 }  // namespace
 
-Events Announcer::verdicts(const Plan& plan, Role role) {
+Events Announcer::verdicts(const Plan& plan, ControllerRole role) {
   Events events;
   const auto before = std::exchange(announced_, {});
   for (const NodeVerdict& judged : plan.nodes) {
@@ -96,7 +96,7 @@ Events Announcer::verdicts(const Plan& plan, Role role) {
     const auto last = before.find(name);
     const std::string said = last != before.end() ? last->second : "";
     // A CI node is busy one minute and blocked by a build the next. Busy is no news, so neither is the way back.
-    const std::string news = judged.spare_since() && (role == Role::Observe || plan.halt) ? "" : gist(judged);
+    const std::string news = judged.spare_since() && (role == ControllerRole::Observe || plan.halt) ? "" : gist(judged);
     if (!news.empty() && news != said) events.push_back(verdict_event(judged));
     if (const std::string& latest = news.empty() ? said : news; !latest.empty()) announced_.emplace(name, latest);
   }

@@ -18,7 +18,7 @@ class Announcer {
   explicit Announcer(kube::ObjectRef status) : status_(std::move(status)) {}
 
   // Why nodes stay, go or retire, each time that changes.
-  [[nodiscard]] Events verdicts(const Plan& plan, Role role);
+  [[nodiscard]] Events verdicts(const Plan& plan, ControllerRole role);
   // What a controller that scales has just set about.
   [[nodiscard]] Events actions(const Plan& plan) const;
   [[nodiscard]] Events answered(const Answer& answer) const;

@@ -61,7 +61,7 @@ void Publisher::planned(const Report& report, const Memory& memory, std::span<co
     activity_.failed(failure);
     announce(announcer_.failed(failure));
   }
-  if (options_.role() == Role::Scale) {
+  if (options_.role() == ControllerRole::Scale) {
     activity_.acted(plan);
     announce(announcer_.actions(plan));
   }

@@ -18,11 +18,11 @@ ControllerOptions options_of(std::vector<std::string> arguments) {
 Policy policy_of(std::vector<std::string> arguments) { return options_of(std::move(arguments)).policy; }
 
 TEST_CASE("the provider, --retire-nodes and --dry-run decide the role") {
-  CHECK(options_of({}).role() == Role::Observe);
-  CHECK(options_of({"--retire-nodes"}).role() == Role::Steer);
-  CHECK(options_of({"--retire-nodes", "--dry-run"}).role() == Role::Observe);
-  CHECK(options_of({"--cloud-provider=clusterapi"}).role() == Role::Scale);
-  CHECK(options_of({"--cloud-provider=clusterapi", "--dry-run"}).role() == Role::Observe);
+  CHECK(options_of({}).role() == ControllerRole::Observe);
+  CHECK(options_of({"--retire-nodes"}).role() == ControllerRole::Steer);
+  CHECK(options_of({"--retire-nodes", "--dry-run"}).role() == ControllerRole::Observe);
+  CHECK(options_of({"--cloud-provider=clusterapi"}).role() == ControllerRole::Scale);
+  CHECK(options_of({"--cloud-provider=clusterapi", "--dry-run"}).role() == ControllerRole::Observe);
 
   CHECK(policy_of({"--cloud-provider=clusterapi"}).down.retire);
   CHECK_FALSE(policy_of({"--retire-nodes=false", "--cloud-provider=clusterapi"}).down.retire);
@@ -45,7 +45,7 @@ TEST_CASE("the arguments of Cluster Autoscaler's Helm chart parse unchanged") {
     const ControllerOptions options = options_of(
         {"--cloud-provider=aws", "--namespace=autoscaling", groups, "--logtostderr=true", "--stderrthreshold=info",
          "--v=4", "--balance-similar-node-groups", "--skip-nodes-with-system-pods=false", "--expander=priority"});
-    CHECK(options.role() == Role::Scale);
+    CHECK(options.role() == ControllerRole::Scale);
     CHECK(options.lease_name() == "cluster-autoscaler");
     CHECK(options.policy.home_namespace == "autoscaling");
     CHECK(options.policy.up.balance.enabled);
