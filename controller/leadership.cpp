@@ -13,7 +13,9 @@ Leadership::Leadership(const kube::Config& config, const ControllerOptions& opti
   theirs.ns = "kube-system";
   theirs.name = kAutoscalerLease;
   const bool contested = options.leader_elect && ours.ns == theirs.ns && ours.name == theirs.name;
-  if (options.role() == ControllerRole::Scale && !contested) autoscaler_.emplace(client_, theirs);
+  if (options.role() == ControllerRole::Scale && !contested && !options.ignore_autoscaler_lease) {
+    autoscaler_.emplace(client_, theirs);
+  }
 }
 
 std::optional<Leadership::Term> Leadership::term() const {
@@ -22,7 +24,9 @@ std::optional<Leadership::Term> Leadership::term() const {
 }
 
 std::string Leadership::why_standby() const {
-  if (const auto rival = autoscaler_ ? autoscaler_->rival() : std::nullopt) return *rival;
+  if (const auto rival = autoscaler_ ? autoscaler_->rival() : std::nullopt) {
+    return *rival + " (if its holder scales none of our groups, pass --ignore-cluster-autoscaler-lease)";
+  }
   const std::string holder = election_ ? election_->holder() : "";
   return holder.empty() ? "the Lease is not ours yet" : fmt::format("the Lease was last seen held by {}", holder);
 }

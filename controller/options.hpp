@@ -20,6 +20,7 @@ enum class ControllerRole : std::uint8_t {
 };
 
 inline constexpr auto kAutoscalerLease = "cluster-autoscaler";
+inline constexpr auto kAutoscalerStatus = "cluster-autoscaler-status";
 
 // The provider asks `may_write` before each write.
 using ProviderMaker = std::function<std::unique_ptr<Provider>(const kube::Client&, std::function<bool()> may_write)>;
@@ -38,8 +39,9 @@ struct ControllerOptions {
 
   bool leader_elect = true;
   kube::LeaseOptions lease{.name = kAutoscalerLease};
+  bool ignore_autoscaler_lease = false;  // whoever holds it in kube-system scales none of our groups
   bool write_status = true;
-  std::string status_config_map = "cluster-autoscaler-status";
+  std::string status_config_map = kAutoscalerStatus;
   bool per_group_metrics = false;
   bool duplicate_events = false;
 
@@ -51,10 +53,17 @@ struct ControllerOptions {
 
   // Only a controller that scales goes by Cluster Autoscaler's names, so that any other can run beside it.
   [[nodiscard]] std::string lease_name() const {
-    return role() == ControllerRole::Scale ? lease.name : "stepdown-controller";
+    if (role() != ControllerRole::Scale) return "stepdown-controller";
+    return beside_autoscaler() && lease.name == kAutoscalerLease ? "stepdown-autoscaler" : lease.name;
   }
   [[nodiscard]] std::string status_name() const {
-    return role() == ControllerRole::Scale ? status_config_map : "stepdown-status";
+    if (role() != ControllerRole::Scale) return "stepdown-status";
+    return beside_autoscaler() && status_config_map == kAutoscalerStatus ? "stepdown-autoscaler-status"
+                                                                         : status_config_map;
+  }
+  // Another autoscaler keeps running, and has those names in our namespace.
+  [[nodiscard]] bool beside_autoscaler() const {
+    return ignore_autoscaler_lease && policy.home_namespace == "kube-system";
   }
   [[nodiscard]] std::string component() const {
     return role() == ControllerRole::Scale ? "cluster-autoscaler" : "stepdown";

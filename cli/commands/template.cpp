@@ -161,7 +161,7 @@ Command aws_command() {
   command.flags.front().aliases = {"machine-type"};
   command.run = [&flags] {
     const auto look_up = [&] { return aws::look_up_instance_type(flags.spec.type.name, aws_region(flags.spec.zone)); };
-    print_node(eks_node(complete_spec(flags, "instance-type", look_up)), flags.format);
+    print_node(ec2_node(complete_spec(flags, "instance-type", look_up)), flags.format);
   };
   return command;
 }

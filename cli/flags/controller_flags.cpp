@@ -5,8 +5,6 @@
 #include "cli/flags/foreign_flags.hpp"
 #include "cli/flags/scaledown_flags.hpp"
 #include "cli/flags/scaleup_flags.hpp"
-#include "controller/providers/common/syntax.hpp"
-#include "controller/providers/registry.hpp"
 #include "io/log/log.hpp"
 
 namespace stepdown {
@@ -29,43 +27,13 @@ void check_lease_times(const kube::LeaseOptions& lease) {
 void ControllerFlags::add_to(Command& command) {
   command.add("kubernetes", server_, "The API server's URL, in place of the kubeconfig's.").type = "URL";
   command.add("namespace", namespace_, "Holds the Lease, the ConfigMaps and the pause annotation.");
-  add_provider_flags(command);
-  add_google_flags(command);
+  provider_.add_to(command);
   add_scale_down_flags(command, options_.policy.down);
   add_scale_up_flags(command, options_.policy.up);
   add_cluster_policy_flags(command, options_.policy.cluster);
   add_process_flags(command);
   add_foreign_flags(command);
   command.settle = [this](const Command& parsed) { settle(parsed); };
-}
-
-void ControllerFlags::add_provider_flags(Command& command) {
-  command.group = "Node groups";
-  std::vector<std::pair<std::string, std::string>> providers{{"none", "none"}};
-  for (const std::string& name : provider_names()) providers.emplace_back(name, name);
-  command.add_choice("cloud-provider", provider_, providers, "Who adds and removes nodes. With none, no one does.");
-  command.add("cloud-config", cloud_config_, "The provider's own settings.").type = "FILE";
-  command.add("nodes", nodes_, "A group, and the bounds of its size.").type = "MIN:MAX:NAME";
-  command.add("node-group-auto-discovery", auto_discovery_, "How the provider finds more groups.").type = "SPEC";
-  command.add("cluster-name", cluster_name_, "The cluster's name at the provider.");
-  command.add("clusterapi-cloud-config-authoritative", cloud_config_authoritative_,
-              "Never look for Cluster API's objects in the cluster of --kubeconfig.");
-}
-
-void ControllerFlags::add_google_flags(Command& command) {
-  command.group = "GCE and GKE";
-  command.add("regional", regional_, "Look for groups, or for the GKE cluster, in the region and not only the zone.");
-  command.add("node-autoprovisioning-enabled", autoprovisioning_.enabled, "Make GKE node pools for pending pods.");
-  add_amount(command, "max-autoprovisioned-node-group-count", autoprovisioning_.max_groups,
-             "The most such pools at once.");
-  std::vector<std::string>& types = autoprovisioning_.machine_types;
-  command.add({"autoprovisioning-machine-types", "TYPE,...", "as below",
-               fmt::format("The machine types that such a pool may have: {}.", fmt::join(types, ", ")),
-               [&types](const std::string& text) {
-                 const std::vector<std::string_view> names = split(text, ',');
-                 if (names.empty()) throw Error("expected one or more, such as e2-standard-8");
-                 types.assign(names.begin(), names.end());
-               }});
 }
 
 void ControllerFlags::add_process_flags(Command& command) {
@@ -90,6 +58,10 @@ void ControllerFlags::add_process_flags(Command& command) {
               "How long a leader acts without a renewal.");
   command.add("leader-elect-retry-period", options_.lease.retry_period,
               "How often to renew, or to try for, the Lease.");
+  command
+      .add("ignore-cluster-autoscaler-lease", options_.ignore_autoscaler_lease,
+           "Scale although another holds kube-system/cluster-autoscaler. Be sure that it scales none of these groups.")
+      .default_text = "true for gke";
   command.add("write-status-configmap", options_.write_status, "Keep a summary in a ConfigMap.");
   command.add("status-config-map-name", options_.status_config_map, "Its name, for a controller that scales.");
   add_amount(command, "max-inactivity", options_.max_inactivity,
@@ -114,33 +86,8 @@ void ControllerFlags::settle(const Command& command) {
   policy.cluster.view_lag = std::max<Duration>(3 * options_.scan_interval, 2s);
   policy.cluster.idle_group_time = policy.down.unneeded_time;
   policy.max_view_age = std::max(policy.max_view_age, 3 * options_.scan_interval);
-  if (!was_given(command, "retire-nodes")) policy.down.retire = provider_ != "none";
-
-  if (regional_ && provider_ != "gce" && provider_ != "gke") {
-    throw UsageError("--regional needs --cloud-provider=gce or gke");
-  }
-  if (autoprovisioning_.enabled && provider_ != "gke") {
-    throw UsageError("--node-autoprovisioning-enabled needs --cloud-provider=gke");
-  }
-  if (provider_ == "none") {
-    for (const char* flag : {"nodes", "node-group-auto-discovery", "cloud-config"}) {
-      if (was_given(command, flag)) throw UsageError("--{} needs a --cloud-provider", flag);
-    }
-    return;
-  }
-  options_.make_provider = [this](const kube::Client& cluster, std::function<bool()> may_write) {
-    return make_provider(provider_, {.cluster = cluster,
-                                     .cloud_config = cloud_config_,
-                                     .nodes = nodes_,
-                                     .auto_discovery = auto_discovery_,
-                                     .cluster_name = cluster_name_,
-                                     .cloud_config_authoritative = cloud_config_authoritative_,
-                                     .rate_limit = options_.rate_limit,
-                                     .scan_interval = options_.scan_interval,
-                                     .may_write = std::move(may_write),
-                                     .regional = regional_,
-                                     .autoprovisioning = autoprovisioning_});
-  };
+  if (!was_given(command, "retire-nodes")) policy.down.retire = provider_.name() != "none";
+  provider_.settle(command, options_);
 }
 
 kube::Config ControllerFlags::cluster() const {

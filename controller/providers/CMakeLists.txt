@@ -1,6 +1,6 @@
 stepdown_add_folders()
 stepdown_library(
-  USES core_model io_kube
+  USES controller_providers_api
   PRIVATELY
     controller_providers_aws
     controller_providers_clusterapi

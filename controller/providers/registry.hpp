@@ -1,20 +1,12 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "controller/providers/api/provider.hpp"
-#include "controller/providers/api/settings.hpp"
+#include "controller/providers/api/kind.hpp"
 
 namespace stepdown {
 
-// What --cloud-provider takes, besides "none".
-[[nodiscard]] std::vector<std::string> provider_names();
-
-// Starts the provider's reading in the background, and waits for no network.
-// Throws Error for an unknown name or bad settings.
-[[nodiscard]] std::unique_ptr<Provider> make_provider(std::string_view name, const ProviderSettings& settings);
+// What --cloud-provider takes, besides "none". Each call gives flags that are at their defaults.
+[[nodiscard]] std::vector<ProviderKind> provider_kinds();
 
 }  // namespace stepdown

@@ -4,11 +4,37 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace stepdown {
 namespace {
 
-std::string_view family_of(std::string_view machine_type) { return machine_type.substr(0, machine_type.find('-')); }
+// The machine families that can attach each type of disk.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kDiskTypes{{
+    {"pd-standard", "a2 c2 c2d e2 g2 m1 m2 m3 n1 n2 n2d t2a t2d"},
+    {"pd-balanced", "a2 a3 c2 c2d c3 c3d e2 g2 h3 m1 m2 m3 n1 n2 n2d t2a t2d z3"},
+    {"pd-ssd", "a2 a3 c2 c2d c3 c3d e2 g2 m1 m2 m3 n1 n2 n2d t2a t2d z3"},
+    {"pd-extreme", "a2 c2 c2d c3 e2 m1 m2 m3 n1 n2 n2d t2a"},
+    {"hyperdisk-balanced", "a3 a4 a4x c3 c3d c4 c4a c4d g4 h3 h4d m1 m2 m3 m4 n4 n4a z3"},
+    {"hyperdisk-balanced-high-availability", "a3 c3 c3d c4 c4a c4d e2 g4 h4d m3 n4 n4a z3"},
+    {"hyperdisk-extreme", "a3 a4 a4x c3 c3d c4 c4a c4d g4 m1 m2 m3 m4 z3"},
+    {"hyperdisk-throughput", "a3 c3 c3d c4 c4a e2 g2 g4 h3 m3 n2 n2d n4 n4a t2d z3"},
+    {"hyperdisk-ml", "a2 a3 a4 a4x c3 c3d c4 c4a c4d g2 n4 n4a"},
+}};
+
+// `words` are separated by spaces.
+bool is_among(std::string_view word, std::string_view words) {
+  return fmt::format(" {} ", words).find(fmt::format(" {} ", word)) != std::string::npos;
+}
+
+// Into how many instances of a size such as "2g.10gb" a card splits. Most cards have seven slices, and for some sizes
+// the memory runs out first.
+int gpu_partitions(std::string_view size) {
+  if (size.find(".me") != std::string_view::npos) return 1;  // takes the card's media engines
+  if (size.starts_with("1g.")) return is_among(size.substr(3, 4), "20gb 24gb 35gb 45gb 47gb") ? 4 : 7;
+  if (size.starts_with("2g.")) return size.starts_with("2g.48gb") ? 2 : 3;
+  return size.starts_with("3g.") ? 2 : 1;
+}
 
 bool shares_cores(std::string_view type) {
   return type == "e2-micro" || type == "e2-small" || type == "e2-medium" || type.starts_with("e2-custom-m") ||
@@ -64,9 +90,10 @@ Labels google_labels(const MachineSpec& spec) {
 
 std::string google_region(std::string_view zone) { return std::string{zone.substr(0, zone.rfind('-'))}; }
 
+std::string_view google_family(std::string_view machine_type) { return machine_type.substr(0, machine_type.find('-')); }
+
 Symbol google_arch(std::string_view machine_type) {
-  const std::string_view family = family_of(machine_type);
-  return family == "t2a" || family == "c4a" || family == "n4a" || family == "a4x" ? "arm64" : "amd64";
+  return is_among(google_family(machine_type), "a4x c4a n4a t2a") ? "arm64" : "amd64";
 }
 
 std::optional<MachineType> custom_machine_type(std::string_view name) {
@@ -83,6 +110,33 @@ std::optional<MachineType> custom_machine_type(std::string_view name) {
   std::from_chars(size.begin() + dash + 1, size.end(), mib);
   if (cores <= 0 || mib <= 0) return std::nullopt;
   return MachineType{std::string{name}, cores, mib * kMiB, google_arch(name)};
+}
+
+int cores_with_threads(const MachineType& type, int threads_per_core) {
+  const bool has_two = type.arch != "arm64" && !is_among(google_family(type.name), "h3 h4d t2d");
+  return threads_per_core == 1 && has_two && type.cores > 1 ? type.cores / 2 : type.cores;
+}
+
+bool attaches_disk_type(std::string_view machine_type, std::string_view disk_type) {
+  return std::ranges::any_of(kDiskTypes, [&](const auto& entry) {
+    return entry.first == disk_type && is_among(google_family(machine_type), entry.second);
+  });
+}
+
+Labels gke_disk_type_labels(std::string_view machine_type) {
+  Labels labels;
+  for (const auto& [disk_type, families] : kDiskTypes) {
+    if (is_among(google_family(machine_type), families)) labels[fmt::format("disk-type.gke.io/{}", disk_type)] = "true";
+  }
+  return labels;
+}
+
+int gke_gpus_per_card(const Labels& labels) {
+  if (labels.get("cloud.google.com/gke-gpu-dra-driver") == "true") return 0;  // they are in ResourceSlices instead
+  const std::string shared_by = labels.get("cloud.google.com/gke-max-shared-clients-per-gpu").str();
+  std::uint8_t clients = 1;
+  std::from_chars(shared_by.data(), shared_by.data() + shared_by.size(), clients);
+  return gpu_partitions(labels.get("cloud.google.com/gke-gpu-partition-size").str()) * std::max<int>(clients, 1);
 }
 
 Node gke_node(const MachineSpec& spec) {
@@ -118,6 +172,9 @@ Node gce_node(const MachineSpec& spec, const KubeletSetup& kubelet) {
     withheld = *kubelet.reserved;
     withheld.memory += kubelet.eviction_memory;
     withheld.ephemeral_storage += Quantity::units(share_of(disk, kubelet.eviction_disk_share));
+  }
+  for (const auto& [resource, amount] : kubelet.extended) {
+    if (resource.str().starts_with("hugepages-")) withheld.memory += amount;
   }
   Labels labels = google_labels(spec);
   labels.fill_from(spec.labels);

@@ -28,7 +28,7 @@ Labels generic_labels(const MachineSpec& spec, const Symbol& region) {
     labels[old_key] = value;
   };
   add(kArchLabel, "beta.kubernetes.io/arch", spec.type.arch);
-  add("kubernetes.io/os", "beta.kubernetes.io/os", spec.os);
+  add(kOsLabel, "beta.kubernetes.io/os", spec.os);
   add(kInstanceTypeLabel, "beta.kubernetes.io/instance-type", spec.type.name);
   add("topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region", region);
   add(kZoneLabel, "failure-domain.beta.kubernetes.io/zone", spec.zone);

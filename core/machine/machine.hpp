@@ -11,6 +11,7 @@
 namespace stepdown {
 
 inline const Symbol kArchLabel = "kubernetes.io/arch";
+inline const Symbol kOsLabel = "kubernetes.io/os";
 inline const Symbol kInstanceTypeLabel = "node.kubernetes.io/instance-type";
 inline const Symbol kZoneLabel = "topology.kubernetes.io/zone";
 inline const Symbol kNvidiaGpu = "nvidia.com/gpu";
@@ -32,7 +33,8 @@ struct MachineType {
   Symbol arch = "amd64";
   Gpus gpus;
   int max_pods = 110;
-  int addressable_pods = 0;  // on EC2, those that its network interfaces would allow
+  int addressable_pods = 0;         // on EC2, those that its network interfaces would allow
+  int addresses_per_interface = 0;  // on EC2
 };
 
 struct MachineSpec {

@@ -55,7 +55,7 @@ void propose_candidates(std::vector<Candidate>& candidates, std::span<PodGroup* 
   int granted = 0;
   for (const PoolRequirements& wanted : pool_requirements_of(pod_groups)) {
     std::vector<Candidate> proposals;
-    for (const NodePtr& template_node : pool_template_nodes(*cluster.catalog, wanted)) {
+    for (const NodePtr& template_node : cluster.catalog->template_nodes(wanted)) {
       const auto failure = cluster.failed_creations.find(template_node->name);
       const bool has_failed = failure != cluster.failed_creations.end();
       if (has_failed && now < failure->second.until()) continue;

@@ -28,7 +28,7 @@ std::vector<Taint> taints_wanted(const NodeRules& rules, const Labels& labels) {
   for (const auto& [key, value] : labels) {
     for (const Toleration& toleration : rules.tolerations) {
       const Taint taint{key, value, toleration.effect.value_or(Effect::NoSchedule)};
-      if (toleration.key != key || !toleration.tolerates(taint) || is_reserved_label(key)) continue;
+      if (toleration.key != key || !toleration.tolerates(taint)) continue;
       taints.push_back(taint);
       break;
     }

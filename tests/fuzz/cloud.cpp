@@ -18,14 +18,15 @@ void read_as_aws(std::string_view input) {
   const aws::Xml all = reply.result();
   const aws::Asg group = aws::decode_asg(all.child("Group"));
   std::ignore = aws::options_of(group);
-  std::ignore = aws::decode_failed_launch(all.child("Activities"));
+  std::ignore = aws::decode_launch_activity(all.child("Activities")).unlisted(group);
+  std::ignore = aws::cluster_of(group);
   std::ignore = aws::decode_launch_configuration(all.child("LaunchConfiguration"));
   const aws::Launch launch = aws::decode_launch_template(all.child("launchTemplateData"));
   std::vector<MachineType> types;
   for (const aws::Xml type : all.children("type")) types.push_back(aws::decode_instance_type(type));
   if (group.overrides.least) types.push_back(*group.overrides.least);
   const JsonReply node_group{aws::text_at(all, "nodegroup")};
-  check(*aws::template_node_of(group, types, launch.disk_bytes, node_group.root()));
+  check(*aws::template_node_of(group, {types, launch.disk_bytes, {}, node_group.root()}));
 }
 
 void read_as_google(std::string_view input) {

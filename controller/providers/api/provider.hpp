@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <stop_token>
+#include <vector>
 
 #include "core/cluster/group.hpp"
 
@@ -21,7 +22,17 @@ class Provider {
   virtual void take_over(std::stop_token stop) = 0;
 
   // Blocks, within time limits of its own, until the cloud has taken or refused the command. Does not throw.
+  // The caller runs one command at a time for each group. Whatever the view said, the provider checks again.
   [[nodiscard]] virtual Outcome execute(const CloudCommand& command, std::stop_token stop) = 0;
 };
+
+// The caller rechecks a node just before it asks for its deletion, so a deletion is sent this soon or not at all.
+inline constexpr Duration kMaxDeletionDelay = 10s;
+
+// The answer to CreateGroup and DeleteGroup from a provider that has neither.
+[[nodiscard]] Outcome unsupported_command();
+
+// The instances that count toward a group's target.
+[[nodiscard]] int count_live(const std::vector<Instance>& instances);
 
 }  // namespace stepdown

@@ -8,6 +8,7 @@ namespace stepdown::aws {
 namespace {
 
 constexpr std::size_t kMaxPage = 100;
+constexpr std::string_view kAutoScalingVersion = "2011-01-01";
 
 Xml required(Xml node, const char* path, std::string_view what) {
   const Xml found = node.first_element_by_path(path);
@@ -45,10 +46,11 @@ std::vector<Asg> Api::groups_tagged(const Tags& tags, Stop stop) {
   return groups;
 }
 
-std::optional<FailedLaunch> Api::last_failed_launch(const std::string& group, Stop stop) {
-  // The newest come first, so one page will do.
-  const QueryReply reply = auto_scaling({"DescribeScalingActivities", {{"AutoScalingGroupName", group}}}, stop);
-  return decode_failed_launch(reply.result().child("Activities"));
+LaunchActivity Api::launch_activity(const std::string& group, Stop stop) {
+  // Those in progress come first, and then the newest, so one page will do.
+  const QueryReply reply =
+      perform(activities_, kAutoScalingVersion, {"DescribeScalingActivities", {{"AutoScalingGroupName", group}}}, stop);
+  return decode_launch_activity(reply.result().child("Activities"));
 }
 
 Launch Api::launch_of(const Asg& group, Stop stop) {
@@ -65,6 +67,11 @@ Launch Api::launch_of(const Asg& group, Stop stop) {
   const QueryReply reply = ec2({"DescribeLaunchTemplateVersions", which}, stop);
   return decode_launch_template(
       required(reply.result(), "launchTemplateVersionSet/item/launchTemplateData", "the launch template " + name));
+}
+
+Image Api::image(const std::string& id, Stop stop) {
+  const QueryReply reply = ec2({"DescribeImages", {{"ImageId.1", id}}}, stop);
+  return decode_image(required(reply.result(), "imagesSet/item", "the image " + id));
 }
 
 std::vector<MachineType> Api::instance_types(const std::vector<std::string>& names, Stop stop) {
@@ -101,28 +108,27 @@ void Api::set_desired_capacity(const std::string& group, int capacity, Stop stop
   auto_scaling({"SetDesiredCapacity", parameters, CallKind::Write}, stop);
 }
 
-void Api::terminate_and_decrement(const std::string& instance, Stop stop) {
+void Api::terminate_and_decrement(const std::string& instance, Deadline send_by, Stop stop) {
   const net::Query parameters{{"InstanceId", instance}, {"ShouldDecrementDesiredCapacity", "true"}};
-  auto_scaling({"TerminateInstanceInAutoScalingGroup", parameters, CallKind::Write}, stop);
+  auto_scaling({"TerminateInstanceInAutoScalingGroup", parameters, CallKind::Write, send_by}, stop);
 }
 
-Endpoint Api::connect(const Service& service) {
+Endpoint Api::connect(const Service& service, EndpointOptions options) {
   const Location location = endpoints_.of(service, region_);
-  const auto authorize = [this, scope = Scope{location.signing_region, service.name}](
-                             net::Request& request, std::string_view path, Stop stop) {
+  options.authorize = [this, scope = Scope{location.signing_region, service.name}](net::Request& request,
+                                                                                   std::string_view path, Stop stop) {
     const Credentials credentials = credentials_.get(stop);
     sign(request, path, credentials, scope, wall_now());
   };
-  return {location.url,
-          {.client = endpoints_.client_options(),
-           .authorize = authorize,
-           .forget_credentials = [this] { credentials_.forget(); },
-           .read_api_error = read_api_error,
-           .may_write = may_write_}};
+  options.client = endpoints_.client_options();
+  options.forget_credentials = [this] { credentials_.forget(); };
+  options.read_api_error = read_api_error;
+  options.may_write = may_write_;
+  return {location.url, std::move(options)};
 }
 
 QueryReply Api::auto_scaling(Action action, Stop stop) {
-  return perform(auto_scaling_, "2011-01-01", std::move(action), stop);
+  return perform(auto_scaling_, kAutoScalingVersion, std::move(action), stop);
 }
 
 QueryReply Api::ec2(Action action, Stop stop) { return perform(ec2_, "2016-11-15", std::move(action), stop); }

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
-
+#include "controller/providers/aws/describer.hpp"
 #include "controller/providers/aws/scaler.hpp"
 #include "controller/providers/aws/selection.hpp"
 #include "controller/providers/aws/template_node.hpp"
-#include "controller/providers/cloud/advice.hpp"
 #include "controller/providers/cloud/group_templates.hpp"
 #include "controller/providers/cloud/polling.hpp"
+#include "controller/providers/cloud/warnings.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace stepdown::aws {
@@ -20,13 +19,17 @@ class AwsCloud final : public Cloud {
   explicit AwsCloud(const ProviderSettings& settings)
       : selection_(Selection::parse(settings.nodes, settings.auto_discovery)),
         endpoints_(settings.cloud_config.empty() ? IniFile{} : read_ini(settings.cloud_config)),
+        cluster_name_(settings.cluster_name),
         may_write_(settings.may_write) {}
 
   CloudView read(const std::stop_token& stop) override {
     // Finding the region may take a call. No command comes before the first view.
-    if (!api_) scaler_.emplace(api_.emplace(endpoints_, find_region(stop), may_write_));
+    if (!api_) {
+      scaler_.emplace(api_.emplace(endpoints_, find_region(stop), may_write_));
+      describer_.emplace(*api_, warnings_);
+    }
 
-    CloudView view{.gpu_label = "k8s.amazonaws.com/accelerator"};
+    CloudView view{.cluster = cluster_name_, .gpu_label = "k8s.amazonaws.com/accelerator"};
     for (const auto& [name, asg] : describe(stop)) {
       const std::optional<NodeRange> bounds = selection_.bounds_of(asg);
       if (!bounds || asg.being_deleted) continue;
@@ -34,13 +37,8 @@ class AwsCloud final : public Cloud {
         warnings_.give(fmt::format("leaving {} alone: its capacity is weighted, not a count of instances", name));
         continue;
       }
-      if (asg.rebalances) {
-        warnings_.give(
-            fmt::format("{} spans zones with AZRebalance on, so AWS may end busy nodes: suspend that process", name));
-      }
-      const auto make_template = [this, copy = asg, stop] { return template_of(copy, stop); };
-      view.groups.push_back({name, bounds->min, bounds->max, asg.desired, instances_of(asg, stop),
-                             templates_.get(name, source_of(asg), make_template).template_node, options_of(asg)});
+      for (std::string& warning : hazards_of(asg)) warnings_.give(std::move(warning));
+      view.groups.push_back(node_group_of(asg, *bounds, stop));
     }
     if (view.groups.empty()) warnings_.give("found no node group to scale");
     return view;
@@ -72,60 +70,51 @@ class AwsCloud final : public Cloud {
     return groups;
   }
 
-  std::vector<Instance> instances_of(const Asg& asg, const std::stop_token& stop) {
-    std::vector<Instance> instances = asg.instances;
+  NodeGroup node_group_of(const Asg& asg, const NodeRange& bounds, const std::stop_token& stop) {
+    Scaler::Shortfall shortfall;
     try {
-      std::ranges::move(scaler_->failed_launches(asg, stop), std::back_inserter(instances));
+      shortfall = scaler_->shortfall_of(asg, stop);
     } catch (const CloudError& error) {
-      if (error.error_class != ErrorClass::Refused) throw;
-      warnings_.give(fmt::format("failed launches show only as time-outs: DescribeScalingActivities: {}", error.code));
+      if (stop.stop_requested()) throw;
+      warnings_.give(
+          fmt::format("failed launches may show only as time-outs: DescribeScalingActivities: {}", error.code));
     }
-    return instances;
-  }
-
-  static std::string source_of(const Asg& asg) {
-    const MachineType least = asg.overrides.least.value_or(MachineType{});
-    return fmt::format("{} {} {} {} {} {} {} {}", asg.launch_configuration, asg.launch_template.id,
-                       asg.launch_template.version, asg.overrides.instance_types, least.cores, least.memory_bytes,
-                       asg.zones, asg.tags);
-  }
-
-  GroupTemplate template_of(const Asg& asg, const std::stop_token& stop) {
-    const Launch launch = api_->launch_of(asg, stop);
-    const Launch& choice = asg.overrides.least || !asg.overrides.instance_types.empty() ? asg.overrides : launch;
-    std::vector<MachineType> types;
-    if (!choice.instance_types.empty()) types = api_->instance_types(choice.instance_types, stop);
-    if (choice.least) types.push_back(*choice.least);
-    const std::optional<JsonReply> eks = eks_node_group(asg, stop);
-    return {template_node_of(asg, types, launch.disk_bytes, eks ? (*eks)["nodegroup"] : Json{})};
-  }
-
-  std::optional<JsonReply> eks_node_group(const Asg& asg, const std::stop_token& stop) {
-    const auto cluster = asg.tags.find("eks:cluster-name");
-    const auto name = asg.tags.find("eks:nodegroup-name");
-    if (cluster == asg.tags.end() || name == asg.tags.end()) return std::nullopt;
-    try {
-      return api_->eks_node_group(cluster->second, name->second, stop);
-    } catch (const CloudError& error) {
-      if (error.error_class != ErrorClass::Refused) throw;
-      warnings_.give(fmt::format("only tags give {} labels and taints: DescribeNodegroup: {}", asg.name, error.code));
-      return std::nullopt;
-    }
+    const GroupTemplate described = templates_.get(asg.name, Describer::source_of(asg),
+                                                   [this, asg, stop] { return describer_->template_of(asg, stop); });
+    NodeGroup group{.id = asg.name,
+                    .min = bounds.min,
+                    .max = bounds.max,
+                    .target = asg.desired,
+                    .instances = asg.instances,
+                    .template_node = described.template_node,
+                    .options = options_of(asg),
+                    .cluster = cluster_of(asg),
+                    .can_lower_target = shortfall.none_in_flight,
+                    .describes_taints = described.describes_taints};
+    std::ranges::move(shortfall.placeholders, std::back_inserter(group.instances));
+    if (asg.launch_suspended) group.cannot_grow = "its Launch process is suspended";
+    if (asg.zones.size() > 1) group.zones.assign(asg.zones.begin(), asg.zones.end());
+    return group;
   }
 
   Selection selection_;
   Endpoints endpoints_;
+  Symbol cluster_name_;
   std::function<bool()> may_write_;
   std::optional<Api> api_;
   std::optional<Scaler> scaler_;
   OneTimeWarnings warnings_;
+  std::optional<Describer> describer_;
   GroupTemplates templates_;  // last: its threads use the rest
 };
 
 }  // namespace
 
-std::unique_ptr<Provider> make_provider(const ProviderSettings& settings) {
-  return poll(std::make_unique<AwsCloud>(settings), settings.scan_interval);
+ProviderKind provider_kind() {
+  const auto make = [](const ProviderSettings& settings) {
+    return poll(std::make_unique<AwsCloud>(settings), settings.scan_interval);
+  };
+  return {.name = "aws", .make = make};
 }
 
 MachineType look_up_instance_type(const std::string& name, const std::string& region) {

@@ -8,7 +8,7 @@ QueryReply perform(Endpoint& api, std::string_view version, Action action, const
                              "/",
                              {{"Content-Type", "application/x-www-form-urlencoded; charset=utf-8"}},
                              net::encode_query(action.parameters)};
-  return {action.name, api.call(action.name, action.kind, request, stop)};
+  return {action.name, api.call(action.name, action.kind, request, stop, action.send_by)};
 }
 
 }  // namespace stepdown::aws

@@ -10,6 +10,7 @@ struct Action {
   std::string name;
   net::Query parameters;
   CallKind kind = CallKind::Read;
+  Deadline send_by = Deadline::max();
 };
 
 // Throws CloudError, or Error for a reply that makes no sense.

@@ -1,6 +1,7 @@
 #include "controller/providers/aws/resources.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/machine/amazon.hpp"
 
@@ -27,10 +28,44 @@ std::int64_t kubelet_disk(const std::map<std::string, int>& gib_by_device) {
   return (root > 0 && root <= kBottlerocketRoot ? gib("/dev/xvdb") : root) * kGiB;
 }
 
+// Auto Scaling and EC2 each spell instance requirements in their own way.
+struct RequirementPaths {
+  const char* cores;
+  const char* mib;
+  const char* accelerators;
+  const char* accelerator_types;
+  const char* accelerator_makers;
+};
+constexpr RequirementPaths kInOverride{"VCpuCount/Min", "MemoryMiB/Min", "AcceleratorCount/Min", "AcceleratorTypes",
+                                       "AcceleratorManufacturers"};
+constexpr RequirementPaths kInLaunchTemplate{"vCpuCount/min", "memoryMiB/min", "acceleratorCount/min",
+                                             "acceleratorTypeSet", "acceleratorManufacturerSet"};
+
+MachineType decode_requirements(Xml needs, const RequirementPaths& paths) {
+  const auto minimum = [&](const char* path) { return text_at(needs, path).empty() ? 0 : count_at(needs, path); };
+  const auto allows_only = [&](const char* list, std::string_view value) {
+    for (const Xml entry : needs.child(list).children()) {
+      if (entry.child_value() != value) return false;
+    }
+    return true;
+  };
+  // A minimum of 0 stands for any, and the smallest instance has one core and 512 MiB.
+  MachineType least{"", std::max(minimum(paths.cores), 1), std::max(minimum(paths.mib), 512) * kMiB};
+  if (allows_only(paths.accelerator_types, "gpu") && allows_only(paths.accelerator_makers, "nvidia")) {
+    const bool needs_gpu = !needs.child(paths.accelerator_types).first_child().empty();
+    least.gpus.count = std::max(minimum(paths.accelerators), needs_gpu ? 1 : 0);
+  }
+  return least;
+}
+
 void decode_overrides(Xml group, Asg& asg) {
   for (const Xml entry : members(group, "MixedInstancesPolicy/LaunchTemplate/Overrides")) {
     if (const Xml needs = entry.child("InstanceRequirements")) {
-      asg.overrides.least = {"", count_at(needs, "VCpuCount/Min"), count_at(needs, "MemoryMiB/Min") * kMiB};
+      const MachineType least = decode_requirements(needs, kInOverride);
+      MachineType& all = asg.overrides.least ? *asg.overrides.least : asg.overrides.least.emplace(least);
+      all.cores = std::min(all.cores, least.cores);
+      all.memory_bytes = std::min(all.memory_bytes, least.memory_bytes);
+      all.gpus.count = std::min(all.gpus.count, least.gpus.count);
     } else if (const std::string type = text_at(entry, "InstanceType"); !type.empty()) {
       asg.overrides.instance_types.push_back(type);
     }
@@ -41,6 +76,38 @@ void decode_overrides(Xml group, Asg& asg) {
 
 }  // namespace
 
+int LaunchActivity::unlisted(const Asg& group) const {
+  std::set<std::string_view> listed;
+  for (const Instance& instance : group.instances) listed.insert(instance.id);
+  return static_cast<int>(std::ranges::count_if(in_flight, [&](std::string_view description) {
+    return !listed.contains(description.substr(description.rfind(' ') + 1));
+  }));
+}
+
+Symbol cluster_of(const Asg& group) {
+  for (const char* key : {"eks:cluster-name", "alpha.eksctl.io/cluster-name", "KubernetesCluster"}) {
+    if (const auto tag = group.tags.find(key); tag != group.tags.end()) return tag->second;
+  }
+  constexpr std::string_view kPrefix = "kubernetes.io/cluster/";
+  std::vector<std::string> named;
+  for (const auto& [key, value] : group.tags) {
+    if (key.starts_with(kPrefix)) named.push_back(key.substr(kPrefix.size()));
+  }
+  return named.size() == 1 ? Symbol{named.front()} : Symbol{};
+}
+
+std::vector<std::string> hazards_of(const Asg& group) {
+  std::vector<std::string> warnings;
+  const auto warn_if = [&](bool applies, std::string_view what, std::string_view remedy) {
+    if (applies) warnings.push_back(fmt::format("{} {}, so AWS may end busy nodes: {}", group.name, what, remedy));
+  };
+  warn_if(group.rebalances, "spans zones with AZRebalance on", "suspend that process");
+  warn_if(!group.protects_new_instances, "has no scale-in protection", "turn it on for new and present instances");
+  warn_if(group.replaces_spot_instances, "has CapacityRebalance on", "turn it off");
+  warn_if(group.limits_lifetime, "has a MaxInstanceLifetime", "clear it, and use --max-node-age");
+  return warnings;
+}
+
 Asg decode_asg(Xml group) {
   const std::string unit = text_at(group, "DesiredCapacityType");
   Asg asg{.name = text_at(group, "AutoScalingGroupName"),
@@ -49,7 +116,10 @@ Asg decode_asg(Xml group) {
           .desired = count_at(group, "DesiredCapacity"),
           .launch_configuration = text_at(group, "LaunchConfigurationName"),
           .counts_instances = unit.empty() || unit == "units",
-          .being_deleted = text_at(group, "Status") == "Delete in progress"};
+          .being_deleted = text_at(group, "Status") == "Delete in progress",
+          .protects_new_instances = text_at(group, "NewInstancesProtectedFromScaleIn") == "true",
+          .replaces_spot_instances = text_at(group, "CapacityRebalance") == "true",
+          .limits_lifetime = group.child("MaxInstanceLifetime").text().as_int() > 0};
   for (const Xml zone : members(group, "AvailabilityZones")) asg.zones.emplace_back(zone.child_value());
   for (const Xml tag : members(group, "Tags")) asg.tags[text_at(tag, "Key")] = text_at(tag, "Value");
   for (const Xml instance : members(group, "Instances")) {
@@ -68,19 +138,35 @@ Asg decode_asg(Xml group) {
   asg.rebalances = asg.zones.size() > 1;
   for (const Xml process : members(group, "SuspendedProcesses")) {
     if (text_at(process, "ProcessName") == "AZRebalance") asg.rebalances = false;
+    if (text_at(process, "ProcessName") == "Launch") asg.launch_suspended = true;
   }
   return asg;
 }
 
-std::optional<FailedLaunch> decode_failed_launch(Xml activities) {
-  std::optional<FailedLaunch> latest;
+LaunchActivity decode_launch_activity(Xml activities) {
+  LaunchActivity launches;
+  std::optional<Time> last_success;
   for (const Xml activity : activities.children("member")) {
-    if (text_at(activity, "StatusCode") != "Failed" || text_at(activity, "Description").starts_with("Terminating"))
-      continue;
-    const auto began = parse_time(text_at(activity, "StartTime"));
-    if (began && (!latest || *began > latest->began)) latest = {*began, text_at(activity, "StatusMessage")};
+    const std::string description = text_at(activity, "Description");
+    if (description.starts_with("Terminating")) continue;
+    const std::string status = text_at(activity, "StatusCode");
+    const std::optional<Time> began = parse_time(text_at(activity, "StartTime"));
+    if (status == "Successful") {
+      last_success = std::max(last_success, began);
+    } else if (status == "Failed") {
+      if (!began || (launches.failure && *began <= launches.failure->began)) continue;
+      launches.failure = {*began, text_at(activity, "StatusMessage")};
+    } else if (status != "Cancelled") {
+      launches.in_flight.push_back(description);  // AWS has a dozen words for that, and adds more
+    }
   }
-  return latest;
+  if (launches.failure && last_success > launches.failure->began) launches.failure.reset();
+  return launches;
+}
+
+Image decode_image(Xml image) {
+  return {text_at(image, "architecture").starts_with("arm64") ? "arm64" : "amd64",
+          text_at(image, "platform") == "windows" ? "windows" : "linux"};
 }
 
 Launch decode_launch_configuration(Xml configuration) {
@@ -88,7 +174,9 @@ Launch decode_launch_configuration(Xml configuration) {
   for (const Xml disk : members(configuration, "BlockDeviceMappings")) {
     disks[text_at(disk, "DeviceName")] = disk.first_element_by_path("Ebs/VolumeSize").text().as_int();
   }
-  return {.instance_types = {text_at(configuration, "InstanceType")}, .disk_bytes = kubelet_disk(disks)};
+  return {.instance_types = {text_at(configuration, "InstanceType")},
+          .disk_bytes = kubelet_disk(disks),
+          .image = text_at(configuration, "ImageId")};
 }
 
 Launch decode_launch_template(Xml data) {
@@ -96,10 +184,10 @@ Launch decode_launch_template(Xml data) {
   for (const Xml disk : items(data, "blockDeviceMappingSet")) {
     disks[text_at(disk, "deviceName")] = disk.first_element_by_path("ebs/volumeSize").text().as_int();
   }
-  Launch launch{.disk_bytes = kubelet_disk(disks)};
+  Launch launch{.disk_bytes = kubelet_disk(disks), .image = text_at(data, "imageId")};
   if (const std::string type = text_at(data, "instanceType"); !type.empty()) launch.instance_types = {type};
   if (const Xml needs = data.child("instanceRequirements")) {
-    launch.least = {"", count_at(needs, "vCpuCount/min"), count_at(needs, "memoryMiB/min") * kMiB};
+    launch.least = decode_requirements(needs, kInLaunchTemplate);
   }
   return launch;
 }

@@ -26,6 +26,12 @@ struct Launch {
   std::vector<std::string> instance_types;
   std::optional<MachineType> least;  // where types are picked by their attributes: the least that these allow
   std::int64_t disk_bytes = 0;       // 0: the image decides
+  std::string image;
+};
+
+struct Image {
+  Symbol arch;
+  Symbol os;
 };
 
 struct Asg {
@@ -42,6 +48,10 @@ struct Asg {
   bool counts_instances = true;  // false: `desired` is in weights, cores or memory
   bool rebalances = false;       // AWS may end instances to even out the zones
   bool being_deleted = false;
+  bool launch_suspended = false;
+  bool protects_new_instances = false;   // from scale-in
+  bool replaces_spot_instances = false;  // CapacityRebalance
+  bool limits_lifetime = false;          // MaxInstanceLifetime
 };
 
 struct FailedLaunch {
@@ -49,9 +59,23 @@ struct FailedLaunch {
   std::string message;
 };
 
+// What a group's recent scaling activities say of its launches.
+struct LaunchActivity {
+  std::vector<std::string> in_flight;   // the description of each, which ends in its instance's ID once it has one
+  std::optional<FailedLaunch> failure;  // the latest launch that has ended, if it failed
+
+  // Those in flight that the group does not list yet.
+  [[nodiscard]] int unlisted(const Asg& group) const;
+};
+
+// The cluster that the group's tags say it joins, or none.
+[[nodiscard]] Symbol cluster_of(const Asg& group);
+// A warning for each setting by which AWS may end a busy instance.
+[[nodiscard]] std::vector<std::string> hazards_of(const Asg& group);
+
 [[nodiscard]] Asg decode_asg(Xml group);
-// The latest among scaling activities.
-[[nodiscard]] std::optional<FailedLaunch> decode_failed_launch(Xml activities);
+[[nodiscard]] LaunchActivity decode_launch_activity(Xml activities);
+[[nodiscard]] Image decode_image(Xml image);
 [[nodiscard]] Launch decode_launch_configuration(Xml configuration);
 [[nodiscard]] Launch decode_launch_template(Xml data);
 [[nodiscard]] MachineType decode_instance_type(Xml type);

@@ -26,12 +26,12 @@ Endpoint::Endpoint(std::string_view url, EndpointOptions options)
     : client_(url, options.client), options_(std::move(options)) {}
 
 std::string Endpoint::call(std::string_view what, CallKind kind, const net::Request& request,
-                           const std::stop_token& stop) {
+                           const std::stop_token& stop, Deadline send_by) {
   bool outcome_unknown = false;
   bool renewed = false;
   for (int attempts = 1;; ++attempts) {
     try {
-      return attempt(kind, request, stop);
+      return attempt(kind, request, stop, send_by);
     } catch (const CloudError& error) {
       const ErrorClass error_class = error.error_class == ErrorClass::Unclear && kind == CallKind::Read
                                          ? ErrorClass::Unavailable
@@ -53,14 +53,21 @@ std::string Endpoint::call(std::string_view what, CallKind kind, const net::Requ
   }
 }
 
-std::string Endpoint::attempt(CallKind kind, net::Request request, const std::stop_token& stop) {
-  if (!sleep_for(stop, throttle_delay_left())) throw CloudError(ErrorClass::Refused, "cancelled", "cancelled");
+std::string Endpoint::attempt(CallKind kind, net::Request request, const std::stop_token& stop, Deadline send_by) {
+  const auto check_deadline = [&](Duration wait) {
+    if (Steady::now() + wait > send_by)
+      throw CloudError(ErrorClass::Refused, "tooLate", "it could not be sent in time");
+  };
+  const Duration delay = throttle_delay_left();
+  check_deadline(delay);
+  if (!sleep_for(stop, delay)) throw CloudError(ErrorClass::Refused, "cancelled", "cancelled");
   request.headers.emplace_back("Host", client_.url().authority());
   try {
     if (options_.authorize) options_.authorize(request, client_.url().target + std::string{request.path()}, stop);
   } catch (const Error& error) {
     throw CloudError(ErrorClass::Refused, "credentials", fmt::format("no credentials: {}", error.what()));
   }
+  check_deadline(0s);
   if (kind != CallKind::Read && options_.may_write && !options_.may_write()) {
     throw CloudError(ErrorClass::Refused, "notLeader", "this controller no longer leads");
   }

@@ -20,6 +20,8 @@ enum class CallKind : std::uint8_t {
   Write,            // is sent again only if the cloud cannot have acted on it
 };
 
+using Deadline = Steady::time_point;
+
 // What an error reply says.
 struct ApiError {
   std::string code;
@@ -51,11 +53,12 @@ class Endpoint {
   Endpoint(std::string_view url, EndpointOptions options);
 
   // The body of a successful reply. `what` names the call in errors, which never quote the request.
-  // Throws CloudError; Unclear if any attempt at a write may have taken effect.
-  std::string call(std::string_view what, CallKind kind, const net::Request& request, const std::stop_token& stop);
+  // No attempt begins after `send_by`. Throws CloudError; Unclear if any attempt at a write may have taken effect.
+  std::string call(std::string_view what, CallKind kind, const net::Request& request, const std::stop_token& stop,
+                   Deadline send_by = Deadline::max());
 
  private:
-  std::string attempt(CallKind kind, net::Request request, const std::stop_token& stop);
+  std::string attempt(CallKind kind, net::Request request, const std::stop_token& stop, Deadline send_by);
   CloudError refusal(const net::Response& response) const;
   void slow_down(const net::Response& response);
   Duration throttle_delay_left();

@@ -27,8 +27,9 @@ GroupTemplate GroupTemplates::get(const Symbol& group, const std::string& source
 void GroupTemplates::collect(const Symbol& group, Entry& entry) {
   if (!entry.making.valid() || entry.making.wait_for(0s) == std::future_status::timeout) return;
   try {
-    entry.made = entry.making.get();
-    entry.good_until = Steady::now() + jittered(5min);
+    GroupTemplate made = entry.making.get();
+    entry.good_until = Steady::now() + jittered(made.partial ? 1min : 5min);
+    if (!made.partial || entry.made.partial || !entry.made.template_node) entry.made = std::move(made);
   } catch (const Error& error) {
     log::warn("cannot tell what a new node of {} would be: {}", group, error.what());
     entry.good_until = Steady::now() + 30s;

@@ -14,6 +14,9 @@ namespace stepdown {
 struct GroupTemplate {
   NodePtr template_node;
   GroupOptions options;
+  Symbol cluster;
+  bool describes_taints = false;
+  bool partial = false;  // an API did not answer: this replaces no whole template, and is soon made again
 };
 
 // Keeps each group's template for some minutes. Templates are made in the background, as they may need an API that is

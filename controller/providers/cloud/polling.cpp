@@ -81,7 +81,7 @@ class PollingProvider final : public Provider {
   }
 
   void refresh(const std::stop_token& stop) {
-    const Time began = wall_now();
+    const Time began = steady_now();
     CloudView view = cloud_->read(stop);
     view.as_of = began;
     const std::scoped_lock lock{mutex_};
@@ -103,12 +103,5 @@ class PollingProvider final : public Provider {
 std::unique_ptr<Provider> poll(std::unique_ptr<Cloud> cloud, Duration interval) {
   return std::make_unique<PollingProvider>(std::move(cloud), interval);
 }
-
-int count_live(const std::vector<Instance>& instances) {
-  return static_cast<int>(std::ssize(instances) -
-                          std::ranges::count(instances, InstanceState::Deleting, &Instance::state));
-}
-
-Outcome unsupported_command() { return outcome::Failed{{"unsupported", "this provider makes and deletes no groups"}}; }
 
 }  // namespace stepdown

@@ -24,10 +24,4 @@ class Cloud {
 // Reads at once, then at this interval and after each command; more slowly while reading fails.
 [[nodiscard]] std::unique_ptr<Provider> poll(std::unique_ptr<Cloud> cloud, Duration interval);
 
-// The instances that count toward a group's target.
-[[nodiscard]] int count_live(const std::vector<Instance>& instances);
-
-// The answer to a command that this cloud does not have.
-[[nodiscard]] Outcome unsupported_command();
-
 }  // namespace stepdown

@@ -11,6 +11,7 @@ namespace {
 
 Member member_for(std::string id, const std::shared_ptr<const Machine>& machine) {
   Instance instance{.id = std::move(id), .provider_id = machine->provider_id, .node = machine->node};
+  instance.registration = machine->node.empty() ? Registration::NotYet : Registration::Done;
   if (machine->deleting) {
     instance.state = InstanceState::Deleting;
   } else if (machine->node.empty()) {
@@ -32,7 +33,9 @@ void add_pool_members(Fleet& fleet, const All<Machine>& machines) {
   for (const std::string& id : fleet.scalable->provider_ids) {
     const auto found = by_id.find(normalize_provider_id(id));
     fleet.members.push_back(found != by_id.end() ? member_for(id, found->second) : Member{{.id = id}});
-    fleet.members.back().instance.provider_id = id;
+    Instance& instance = fleet.members.back().instance;
+    instance.provider_id = id;
+    if (found == by_id.end()) instance.cannot_remove = "it has no Machine, so it cannot be singled out";
   }
 }
 
@@ -41,6 +44,7 @@ bool add_set_members(Fleet& fleet, const Scalable& set, const All<Machine>& mach
   for (const auto& machine : machines) fleet.members.push_back(member_for(machine->name, machine));
   const auto live = std::ranges::count(machines, false, &Machine::deleting);
   fleet.shrinking = fleet.shrinking || live > set.replicas;
+  if (set.paused) fleet.cannot_scale = fmt::format("{} is paused", set.ref.str());
   return live > 0 || set.replicas > 0;
 }
 
@@ -48,20 +52,66 @@ void find_doomed(Fleet& fleet) {
   std::ranges::sort(fleet.members, {}, [](const Member& member) -> const std::string& { return member.instance.id; });
   fleet.surplus = static_cast<int>(std::ranges::count_if(fleet.members, &Member::live)) - fleet.scalable->replicas;
   fleet.shrinking = fleet.shrinking || fleet.surplus > 0;
+  const MarkEffect effect = fleet.scalable->mark_effect;
   int places = fleet.rolling_out ? 0 : fleet.surplus;  // a rollout's surge is no decrement
   for (Member& member : fleet.members) {
-    member.doomed = member.mark() != Mark::None && places-- > 0;
+    if (member.mark() == Mark::None || effect == MarkEffect::None) continue;
+    member.doomed = effect == MarkEffect::GoesAtOnce || places > 0;
+    --places;
     if (member.doomed) member.instance.state = InstanceState::Deleting;
   }
 }
 
+// Someone else's mark would take the decrement that is meant for another machine.
+void protect_from_foreign_marks(Fleet& fleet) {
+  std::vector<const Machine*> marked;
+  for (const Member& member : fleet.members) {
+    if (member.mark() == Mark::Foreign && !member.doomed) marked.push_back(member.machine.get());
+  }
+  for (Member& member : fleet.members) {
+    const auto other = std::ranges::find_if(marked, [&](const Machine* each) { return each != member.machine.get(); });
+    if (other == marked.end() || member.instance.cannot_remove) continue;
+    member.instance.cannot_remove = fmt::format("{} is annotated delete-machine, and might go instead", (*other)->name);
+  }
+}
+
+std::optional<std::string> why_replicas_are_ignored(const Scalable& group, const Clusters& clusters) {
+  if (group.paused) return "it is paused";
+  if (group.replicas_managed) return "it is annotated replicas-managed-by, so something else sets its replicas";
+  const auto cluster = clusters.find({group.ref.ns, group.cluster});
+  if (cluster == clusters.end()) return std::nullopt;
+  if (cluster->second.paused) return "its Cluster is paused";
+  if (cluster->second.fixed_replicas.contains({group.ref.kind, group.topology_name})) {
+    return "its Cluster's topology states its replicas, and would restore them";
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+bool Fleet::settled() const { return surplus == std::ranges::count_if(members, &Member::doomed); }
+
+std::optional<std::string> Fleet::cannot_remove() const {
+  if (cannot_scale) return cannot_scale;
+  if (scalable->mark_effect == MarkEffect::None) {
+    return "its infrastructure provider is not known to honor delete-machine, so the cloud would choose which machine "
+           "goes";
+  }
+  if (rolling_out) return "it is in a rollout, when a decrement may reach any MachineSet";
+  return std::nullopt;
+}
+
+// A pool does not list the instances that are being launched. A marked Machine would go before one made just now.
+bool Fleet::can_lower_target() const {
+  return scalable->ref.kind != Kind::MachinePool && !cannot_remove() &&
+         std::ranges::all_of(members, [](const Member& member) { return member.mark() == Mark::None; });
+}
 
 All<Machine> Fleet::stale_marks() const {
   All<Machine> stale;
   for (const Member& member : members) {
     // While Cluster API is choosing whom to delete, lifting a mark would make it choose another.
-    if (member.mark() == Mark::Ours && !shrinking) stale.push_back(member.machine);
+    if (member.mark() == Mark::Ours && !member.doomed && !shrinking) stale.push_back(member.machine);
   }
   return stale;
 }
@@ -85,9 +135,30 @@ std::vector<Fleet> group_machines(const Inventory& inventory) {
         for (const auto& set : owned[top->ref]) active_sets += add_set_members(fleet, *set, machines[set->ref]) ? 1 : 0;
     }
     fleet.rolling_out = active_sets > 1;
+    if (auto why = why_replicas_are_ignored(*top, inventory.clusters)) fleet.cannot_scale = std::move(why);
     find_doomed(fleet);
+    protect_from_foreign_marks(fleet);
   }
   return fleets;
+}
+
+NodeGroup node_group_of(const Fleet& fleet) {
+  const Scalable& scalable = *fleet.scalable;
+  NodeGroup group{.id = scalable.ref.str(),
+                  .min = scalable.min,
+                  .max = scalable.max,
+                  .target = scalable.replicas,
+                  .options = scalable.options,
+                  .cluster = scalable.cluster,
+                  .cannot_grow = fleet.cannot_scale,
+                  .cannot_remove = fleet.cannot_remove(),
+                  .can_lower_target = fleet.can_lower_target()};
+  for (const Member& member : fleet.members) {
+    Instance& instance = group.instances.emplace_back(member.instance);
+    // A launch failure invites a deletion, which here might end another machine.
+    if (group.cannot_remove || instance.cannot_remove) instance.launch_failure.reset();
+  }
+  return group;
 }
 
 NodePtr template_node_of(const Scalable& scalable, const NodeTraits& machine_template,

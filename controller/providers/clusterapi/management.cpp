@@ -16,13 +16,21 @@ Json fetch(JsonParser& parser, const kube::Client& client, const std::string& pa
   return parser.parse(reply.body);
 }
 
-std::string api_version_of(const kube::Client& client, const std::string& api_group, std::string version,
-                           const std::stop_token& stop) {
+// The version asked for, else all that the group has with the preferred one first. Each is "group/version".
+std::vector<std::string> api_versions_of(const kube::Client& client, const std::string& api_group,
+                                         const std::string& version, const std::stop_token& stop) {
   const std::string group = net::escape(api_group);
-  if (JsonParser parser; version.empty()) {
-    version = fetch(parser, client, "/apis/" + group, stop)["preferredVersion"]["version"].text();
+  const auto qualified = [&](const std::string& name) { return fmt::format("{}/{}", group, net::escape(name)); };
+  if (!version.empty()) return {qualified(version)};
+  JsonParser parser;
+  const Json served = fetch(parser, client, "/apis/" + group, stop);
+  std::vector<std::string> versions{qualified(served["preferredVersion"]["version"].text())};
+  for (const Json& other : served["versions"].items()) {
+    if (std::string name = qualified(other["version"].text()); name != versions.front()) {
+      versions.push_back(std::move(name));
+    }
   }
-  return fmt::format("{}/{}", group, net::escape(version));
+  return versions;
 }
 
 }  // namespace
@@ -31,7 +39,7 @@ Management::Management(const kube::Client& client, std::string api_group, const 
                        const std::stop_token& stop)
     : client_(client),
       api_group_(std::move(api_group)),
-      api_version_(api_version_of(client, api_group_, version, stop)) {
+      api_version_(api_versions_of(client, api_group_, version, stop).front()) {
   JsonParser parser;
   for (const Json& served : fetch(parser, client, "/apis/" + api_version_, stop)["resources"].items()) {
     served_.insert(served["name"].text());
@@ -56,6 +64,7 @@ std::optional<Management::Reading> Management::read(const Ref& group, const std:
   if (top->owner) return std::nullopt;  // adopted by a MachineDeployment
 
   Inventory inventory{{top}};
+  if (auto cluster = cluster_of(*top, stop)) inventory.clusters[{group.ns, top->cluster}] = std::move(*cluster);
   const auto add_set = [&](Json item) {
     Scalable set = decode_scalable(item, Kind::MachineSet, api_group_);
     if (set.owner == group) inventory.scalables.push_back(std::make_shared<const Scalable>(std::move(set)));
@@ -68,11 +77,26 @@ std::optional<Management::Reading> Management::read(const Ref& group, const std:
   return Reading{group_machines(inventory).front(), object["metadata"]["resourceVersion"].text()};
 }
 
+// Several infrastructure providers share one API group, and each serves its kinds at versions of its own.
 NodeTraits Management::read(const TemplateRef& ref, const std::stop_token& stop) const {
-  const kube::Resource templates{api_version_of(client_, ref.api_group, ref.version, stop),
-                                 net::escape(plural_of(ref.kind)), ref.ns};
+  for (const std::string& api_version : api_versions_of(client_, ref.api_group, ref.version, stop)) {
+    const std::string path = kube::Resource{api_version, net::escape(plural_of(ref.kind)), ref.ns}.path(ref.name);
+    const kube::Reply reply = client_.get(path, {stop, kCallLimit});
+    if (reply.status == 404) continue;
+    reply.expect_ok("get " + path);
+    JsonParser parser;
+    return decode_machine_template(parser.parse(reply.body));
+  }
+  throw Error("there is no {} named {}", ref.kind, ref.name);
+}
+
+std::optional<Cluster> Management::cluster_of(const Scalable& group, const std::stop_token& stop) const {
+  if (group.cluster.empty() || !served_.contains("clusters")) return std::nullopt;
+  const kube::Reply reply = client_.get(resource("Cluster", group.ref.ns).path(group.cluster), {stop, kCallLimit});
+  if (reply.status == 403 || reply.status == 404) return std::nullopt;
+  reply.expect_ok("get the Cluster " + group.cluster);
   JsonParser parser;
-  return decode_machine_template(fetch(parser, client_, templates.path(ref.name), stop));
+  return decode_cluster(parser.parse(reply.body), api_group_);
 }
 
 kube::Reply Management::set_replicas(const Reading& reading, int replicas, const std::stop_token& stop) const {

@@ -28,6 +28,8 @@ class Management {
   // Nothing if the group has gone.
   [[nodiscard]] std::optional<Reading> read(const Ref& group, const std::stop_token& stop) const;
   [[nodiscard]] NodeTraits read(const TemplateRef& machine_template, const std::stop_token& stop) const;
+  // Nothing if it does not exist, or we may not read it.
+  [[nodiscard]] std::optional<Cluster> cluster_of(const Scalable& group, const std::stop_token& stop) const;
 
   // Refused with 409 unless the group is still as it was read.
   [[nodiscard]] kube::Reply set_replicas(const Reading& reading, int replicas, const std::stop_token& stop) const;

@@ -1,7 +1,6 @@
 #include "controller/providers/clusterapi/objects.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "controller/providers/common/syntax.hpp"
@@ -42,6 +41,7 @@ NodeTraits decode_traits(Json annotations, Json machine) {
     return annotations[fmt::format("capacity.cluster-autoscaler.kubernetes.io/{}", suffix)];
   };
   NodeTraits traits{.labels = parse_labels(stated("labels").text()), .taints = parse_taints(stated("taints").text())};
+  traits.states_taints = static_cast<bool>(stated("taints"));
   const std::pair<const char*, Symbol> amounts[] = {{"cpu", kCpu},
                                                     {"memory", kMemory},
                                                     {"ephemeral-disk", kEphemeralStorage},
@@ -60,6 +60,18 @@ NodeTraits decode_traits(Json annotations, Json machine) {
     traits.taints.push_back({taint["key"].text(), taint["value"].text(), *effect});
   }
   return traits;
+}
+
+// Only MachineSets must honour the mark. AWS's pools, for one, hand their replicas to the cloud and never read it.
+MarkEffect mark_effect_of_pool(Json pool) {
+  const std::string kind = pool["spec"]["template"]["spec"]["infrastructureRef"]["kind"].text();
+  if (kind == "AzureMachinePool") return MarkEffect::GoesAtOnce;
+  const bool vouched_for = pool["metadata"]["annotations"]["stepdown.dev/honors-delete-machine"].text() == "true";
+  return kind == "DockerMachinePool" || vouched_for ? MarkEffect::GoesFirst : MarkEffect::None;
+}
+
+bool has_pause_annotation(Json object, std::string_view api_group) {
+  return static_cast<bool>(object["metadata"]["annotations"][fmt::format("{}/paused", api_group)]);
 }
 
 void decode_annotations(Scalable& scalable, Json object, std::string_view api_group) {
@@ -82,7 +94,12 @@ void decode_annotations(Scalable& scalable, Json object, std::string_view api_gr
 }  // namespace
 
 std::string_view name_of(Kind kind) {
-  return std::array{"MachineDeployment", "MachineSet", "MachinePool"}.at(static_cast<std::size_t>(kind));
+  switch (kind) {
+    case Kind::MachineDeployment: return "MachineDeployment";
+    case Kind::MachineSet: return "MachineSet";
+    case Kind::MachinePool: return "MachinePool";
+  }
+  return "";
 }
 
 std::string plural_of(std::string_view kind) {
@@ -118,13 +135,19 @@ Scalable decode_scalable(Json object, Kind kind, std::string_view api_group) {
   const Json spec = object["spec"];
   const std::string ns = metadata["namespace"].text();
   const Json cluster_label = metadata["labels"][fmt::format("{}/cluster-name", api_group)];
+  const bool pool = kind == Kind::MachinePool;
+  const Json manager = metadata["annotations"][fmt::format("{}/replicas-managed-by", api_group)];
+  const std::string topology_label = fmt::format("topology.{}/{}-name", api_group, pool ? "pool" : "deployment");
   Scalable scalable{.ref = {kind, ns, metadata["name"].text()},
                     .owner = decode_owner(metadata),
                     .cluster = (spec["clusterName"] ? spec["clusterName"] : cluster_label).text(),
                     .labels = decode_labels(metadata["labels"]),
                     .machine_selector = decode_selector(spec["selector"]).value_or(Selector{}).str(),
                     .replicas = spec["replicas"].int32(),
-                    .paused = spec["paused"].boolean() || metadata["annotations"][fmt::format("{}/paused", api_group)],
+                    .paused = has_pause_annotation(object, api_group),
+                    .replicas_managed = pool && manager && manager.text() != "false",
+                    .topology_name = metadata["labels"][topology_label].text(),
+                    .mark_effect = pool ? mark_effect_of_pool(object) : MarkEffect::GoesFirst,
                     .deleting = static_cast<bool>(metadata["deletionTimestamp"]),
                     .machine_template = decode_template_ref(spec["template"]["spec"]["infrastructureRef"], ns)};
   for (const Json& id : spec["providerIDList"].items()) scalable.provider_ids.push_back(id.text());
@@ -134,6 +157,18 @@ Scalable decode_scalable(Json object, Kind kind, std::string_view api_group) {
     scalable.fault = error.what();
   }
   return scalable;
+}
+
+Cluster decode_cluster(Json object, std::string_view api_group) {
+  Cluster cluster{.paused = object["spec"]["paused"].boolean() || has_pause_annotation(object, api_group)};
+  const auto add = [&](Kind kind, std::string_view field) {
+    for (const Json& group : object["spec"]["topology"]["workers"][field].items()) {
+      if (group["replicas"]) cluster.fixed_replicas.emplace(kind, group["name"].text());
+    }
+  };
+  add(Kind::MachineDeployment, "machineDeployments");
+  add(Kind::MachinePool, "machinePools");
+  return cluster;
 }
 
 NodeTraits decode_machine_template(Json object) {

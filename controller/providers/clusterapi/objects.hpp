@@ -3,7 +3,9 @@
 // Cluster API's objects, reduced to what scaling reads. v1beta1 and v1beta2 decode alike.
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +37,13 @@ struct Ref {
 enum class Mark : std::uint8_t { None, Ours, Foreign };
 inline constexpr std::string_view kOurMark = "stepdown";
 
+// What a group does with a Machine that bears that annotation. For a pool, that is up to its infrastructure provider.
+enum class MarkEffect : std::uint8_t {
+  GoesFirst,   // when replicas fall
+  GoesAtOnce,  // whether they fall or not
+  None,        // the cloud chooses which machine goes
+};
+
 struct Machine {
   std::string name;
   std::string uid;
@@ -52,12 +61,13 @@ struct NodeTraits {
   ResourceList capacity;
   Labels labels;
   std::vector<Taint> taints;
+  bool states_taints = false;
   bool operator==(const NodeTraits&) const = default;
 };
 
 struct TemplateRef {
   std::string api_group;
-  std::string version;  // empty: the preferred one
+  std::string version;  // empty: whichever serves the kind
   std::string kind;
   std::string ns;
   std::string name;
@@ -73,8 +83,11 @@ struct Scalable {
   std::string machine_selector;
   int replicas = 0;
   int min = 0;
-  int max = 0;  // 0: not ours to scale
-  bool paused = false;
+  int max = 0;                    // 0: not ours to scale
+  bool paused = false;            // by the annotation; spec.paused stops only rollouts
+  bool replicas_managed = false;  // something outside Cluster API overwrites them
+  std::string topology_name;      // in its Cluster's spec.topology
+  MarkEffect mark_effect = MarkEffect::GoesFirst;
   bool deleting = false;
   std::vector<std::string> provider_ids;  // a pool's
   GroupOptions options;
@@ -84,14 +97,24 @@ struct Scalable {
   bool operator==(const Scalable&) const = default;
 };
 
+struct Cluster {
+  bool paused = false;
+  std::set<std::pair<Kind, std::string>> fixed_replicas;  // the topology's groups for which it states replicas
+};
+
+// By namespace and name.
+using Clusters = std::map<std::pair<std::string, std::string>, Cluster>;
+
 struct Inventory {
   All<Scalable> scalables;
   All<Machine> machines;
+  Clusters clusters;  // those that we may read
 };
 
 // `api_group` is also the prefix of most annotations.
 [[nodiscard]] Machine decode_machine(Json object, std::string_view api_group);
 [[nodiscard]] Scalable decode_scalable(Json object, Kind kind, std::string_view api_group);
+[[nodiscard]] Cluster decode_cluster(Json object, std::string_view api_group);
 [[nodiscard]] NodeTraits decode_machine_template(Json object);
 
 [[nodiscard]] std::string mark_annotation(std::string_view api_group);

@@ -1,5 +1,6 @@
 #include "controller/providers/clusterapi/scaler.hpp"
 
+#include "controller/providers/api/provider.hpp"
 #include "core/model/error.hpp"
 #include "io/log/log.hpp"
 
@@ -7,7 +8,7 @@ namespace stepdown::capi {
 namespace {
 
 constexpr int kMaxAttempts = 12;
-constexpr Duration kPatience = 30s;
+constexpr Duration kResizePatience = 30s;
 constexpr Duration kPauseGrowth = 50ms;
 // An API server abandons a request after this long, by default.
 constexpr Duration kRequestLifetime = 1min;
@@ -19,11 +20,13 @@ Outcome Scaler::resize(const Ref& group, const Resize& resize, const std::stop_t
     if (outcome_unknown && fleet.scalable->replicas == resize.to) return outcome::Done{};
     return next_step(fleet, resize);
   };
-  return pursue(group, judge, stop);
+  return pursue(group, judge, kResizePatience, stop);
 }
 
-Outcome Scaler::remove(const Ref& group, const DeleteInstance& deletion, const std::stop_token& stop) {
-  return pursue(group, [&](const Fleet& fleet, bool) { return next_step(fleet, deletion); }, stop);
+Outcome Scaler::remove(const Ref& group, const DeleteInstance& deletion, Registration as_seen,
+                       const std::stop_token& stop) {
+  const auto judge = [&](const Fleet& fleet, bool /*outcome_unknown*/) { return next_step(fleet, deletion, as_seen); };
+  return pursue(group, judge, kMaxDeletionDelay, stop);
 }
 
 void Scaler::tidy(const Ref& group, const std::stop_token& stop) {
@@ -32,7 +35,7 @@ void Scaler::tidy(const Ref& group, const std::stop_token& stop) {
   if (!lock || Steady::now() < turn.in_doubt_until) return;
   const auto reading = management_.read(group, stop);
   for (const auto& machine : reading ? reading->fleet.stale_marks() : All<Machine>{}) {
-    set_mark(*machine, false, stop);
+    lift_mark(*machine, stop);
     log::info("{}: lifted our delete-machine annotation from {}, which stays", group.str(), machine->name);
   }
 }
@@ -44,13 +47,14 @@ Scaler::Turn& Scaler::turn_of(const Ref& group) {
 
 // Each attempt reads afresh, and its write holds only for the version that it read. So of a write whose reply was
 // lost and the writes that follow it, at most one takes effect.
-Outcome Scaler::pursue(const Ref& group, const Judge& judge, const std::stop_token& stop) {
+Outcome Scaler::pursue(const Ref& group, const Judge& judge, Duration patience, const std::stop_token& stop) {
   const auto start = Steady::now();
   Turn& turn = turn_of(group);
   const std::scoped_lock lock{turn.mutex};
-  ProviderFault fault{"Timeout", "earlier commands took too long"};
+  if (since(start) >= patience) return outcome::Outdated{};
+  ProviderFault fault{"Timeout", "the management cluster is too slow"};
   bool outcome_unknown = false;
-  for (int attempt = 0; attempt < kMaxAttempts && since(start) < kPatience; ++attempt) {
+  for (int attempt = 0; attempt < kMaxAttempts && since(start) < patience; ++attempt) {
     if (!sleep_for(stop, attempt * kPauseGrowth) || !may_write_()) {
       fault = {"Interrupted", "this controller has stopped acting"};
       break;
@@ -66,7 +70,7 @@ Outcome Scaler::pursue(const Ref& group, const Judge& judge, const std::stop_tok
         fault = wait->why;
         continue;
       }
-      const kube::Reply reply = write(*reading, std::get<Write>(step), stop);
+      const kube::Reply reply = write(*reading, std::get<Write>(step), outcome_unknown, stop);
       if (reply.ok()) return outcome::Done{};
       outcome_unknown = outcome_unknown || reply.outcome_unknown();
       fault = {"ApiError", "cannot set replicas: " + reply.message()};
@@ -80,16 +84,28 @@ Outcome Scaler::pursue(const Ref& group, const Judge& judge, const std::stop_tok
   return outcome::Unknown{fault};
 }
 
-kube::Reply Scaler::write(const Management::Reading& reading, const Write& write, const std::stop_token& stop) const {
-  if (write.victim && write.victim->mark == Mark::None) set_mark(*write.victim, true, stop);
-  for (const auto& machine : write.stale_marks) set_mark(*machine, false, stop);
-  if (!may_write_()) throw Error("this controller has stopped acting");
-  return management_.set_replicas(reading, write.replicas, stop);
+kube::Reply Scaler::write(const Management::Reading& reading, const Write& change, bool& outcome_unknown,
+                          const std::stop_token& stop) const {
+  if (change.victim && change.victim->mark == Mark::None) {
+    check_may_write();
+    const kube::Reply reply = management_.set_mark(*change.victim, true, stop);
+    // Where the mark alone ends the machine, we can no longer answer that nothing has changed.
+    const bool mark_deletes = reading.fleet.scalable->mark_effect == MarkEffect::GoesAtOnce;
+    outcome_unknown = outcome_unknown || (mark_deletes && (reply.ok() || reply.outcome_unknown()));
+    reply.expect_ok("annotate the Machine " + change.victim->name);
+  }
+  for (const auto& machine : change.stale_marks) lift_mark(*machine, stop);
+  check_may_write();
+  return management_.set_replicas(reading, change.replicas, stop);
 }
 
-void Scaler::set_mark(const Machine& machine, bool marked, const std::stop_token& stop) const {
+void Scaler::check_may_write() const {
   if (!may_write_()) throw Error("this controller has stopped acting");
-  management_.set_mark(machine, marked, stop).expect_ok("annotate the Machine " + machine.name);
+}
+
+void Scaler::lift_mark(const Machine& machine, const std::stop_token& stop) const {
+  check_may_write();
+  management_.set_mark(machine, false, stop).expect_ok("annotate the Machine " + machine.name);
 }
 
 }  // namespace stepdown::capi

@@ -17,7 +17,8 @@ class Scaler {
       : management_(management), may_write_(std::move(may_write)) {}
 
   [[nodiscard]] Outcome resize(const Ref& group, const Resize& resize, const std::stop_token& stop);
-  [[nodiscard]] Outcome remove(const Ref& group, const DeleteInstance& deletion, const std::stop_token& stop);
+  [[nodiscard]] Outcome remove(const Ref& group, const DeleteInstance& deletion, Registration as_seen,
+                               const std::stop_token& stop);
   // Lifts our stale marks, unless a decrement may still be on its way. Throws Error.
   void tidy(const Ref& group, const std::stop_token& stop);
 
@@ -29,9 +30,11 @@ class Scaler {
   using Judge = std::function<Step(const Fleet& fleet, bool outcome_unknown)>;
 
   Turn& turn_of(const Ref& group);
-  Outcome pursue(const Ref& group, const Judge& judge, const std::stop_token& stop);
-  kube::Reply write(const Management::Reading& reading, const Write& write, const std::stop_token& stop) const;
-  void set_mark(const Machine& machine, bool marked, const std::stop_token& stop) const;
+  Outcome pursue(const Ref& group, const Judge& judge, Duration patience, const std::stop_token& stop);
+  kube::Reply write(const Management::Reading& reading, const Write& change, bool& outcome_unknown,
+                    const std::stop_token& stop) const;
+  void check_may_write() const;
+  void lift_mark(const Machine& machine, const std::stop_token& stop) const;
 
   const Management& management_;
   std::function<bool()> may_write_;

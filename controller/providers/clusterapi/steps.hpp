@@ -17,7 +17,7 @@ struct Write {
   All<Machine> stale_marks;
 };
 
-// Cluster API has yet to catch up with an earlier change.
+// Cluster API has yet to catch up with an earlier change. A deletion never waits, as its node's recheck would age.
 struct Wait {
   ProviderFault why;
 };
@@ -25,6 +25,7 @@ struct Wait {
 using Step = std::variant<Outcome, Wait, Write>;
 
 [[nodiscard]] Step next_step(const Fleet& fleet, const Resize& resize);
-[[nodiscard]] Step next_step(const Fleet& fleet, const DeleteInstance& deletion);
+// `as_seen` is what the view said of the instance when its deletion was decided.
+[[nodiscard]] Step next_step(const Fleet& fleet, const DeleteInstance& deletion, Registration as_seen);
 
 }  // namespace stepdown::capi

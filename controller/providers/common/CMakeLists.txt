@@ -1,1 +1,1 @@
-stepdown_library(USES core_model io_os)
+stepdown_library(USES core_cluster core_model io_os)

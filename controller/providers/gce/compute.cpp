@@ -71,10 +71,10 @@ void Compute::create_instances(const MigName& name, const std::vector<std::strin
   change(name, "createInstances", {}, create_instances_body(instances), stop);
 }
 
-void Compute::delete_instance(const MigName& name, const std::string& instance, Stop stop) {
+void Compute::delete_instance(const MigName& name, const std::string& instance, Deadline send_by, Stop stop) {
   const std::string url = fmt::format("https://www.googleapis.com/compute/v1/projects/{}/zones/{}/instances/{}",
                                       name.zone.project, name.zone.name, instance);
-  change(name, "deleteInstances", {}, delete_instance_body(url), stop);
+  change(name, "deleteInstances", {}, delete_instance_body(url), stop, send_by);
 }
 
 void Compute::resize(const MigName& name, int size, Stop stop) {
@@ -95,13 +95,15 @@ void Compute::list(const std::string& method, const std::string& path, std::stri
   });
 }
 
-void Compute::change(const MigName& name, std::string_view verb, net::Query query, std::string body, Stop stop) {
+void Compute::change(const MigName& name, std::string_view verb, net::Query query, std::string body, Stop stop,
+                     Deadline send_by) {
   const std::string what = fmt::format("{} of {}", verb, name.name);
   query.emplace_back("requestId", random_uuid());
   const net::Request request{
       "POST", fmt::format("/{}/{}?{}", name.path(), verb, net::encode_query(query)), {}, std::move(body)};
   const JsonReply operation = await_operation(
-      JsonReply{api_.call(what, CallKind::RepeatableWrite, request, stop)}, 1min, stop, [&](const std::string& id) {
+      JsonReply{api_.call(what, CallKind::RepeatableWrite, request, stop, send_by)}, 1min, stop,
+      [&](const std::string& id) {
         const std::string target = fmt::format("/{}/operations/{}/wait", name.zone.path(), net::escape(id));
         return api_.call("wait for " + what, CallKind::Read, {"POST", target}, stop);
       });

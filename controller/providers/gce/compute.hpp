@@ -30,14 +30,15 @@ class Compute {
 
   // These return once the work is scheduled.
   void create_instances(const MigName& name, const std::vector<std::string>& instances, Stop stop);
-  void delete_instance(const MigName& name, const std::string& instance, Stop stop);
+  void delete_instance(const MigName& name, const std::string& instance, Deadline send_by, Stop stop);
   void resize(const MigName& name, int size, Stop stop);
 
  private:
   JsonReply get(const std::string& path, Stop stop);
   void list(const std::string& method, const std::string& path, std::string_view field, Stop stop,
             const std::function<void(Json)>& visit);
-  void change(const MigName& name, std::string_view verb, net::Query query, std::string body, Stop stop);
+  void change(const MigName& name, std::string_view verb, net::Query query, std::string body, Stop stop,
+              Deadline send_by = Deadline::max());
 
   Endpoint api_;
 };

@@ -12,8 +12,11 @@ namespace {
 
 class GceCloud final : public Cloud {
  public:
-  explicit GceCloud(const ProviderSettings& settings)
-      : regional_(settings.regional), account_(settings.cloud_config), compute_(account_, settings.may_write) {
+  GceCloud(const ProviderSettings& settings, bool regional)
+      : regional_(regional),
+        cluster_name_(settings.cluster_name),
+        account_(settings.cloud_config),
+        compute_(account_, settings.may_write) {
     for (const std::string& text : settings.nodes) {
       const NodeRange bounds = parse_node_range(text);
       named_.push_back({MigName::parse(bounds.name), bounds.min, bounds.max});
@@ -33,13 +36,17 @@ class GceCloud final : public Cloud {
         }
       }
     }
-    return migs_.read(chosen, std::move(listing), stop);
+    CloudView view = migs_.read(chosen, std::move(listing), stop);
+    view.cluster = cluster_name_;
+    return view;
   }
 
   Outcome apply(const CloudCommand& command, const std::stop_token& stop) override {
     return match(
         command, [&](const Resize& resize) { return migs_.resize(resize, stop); },
-        [&](const DeleteInstance& deletion) { return migs_.delete_instance(deletion, stop); },
+        [&](const DeleteInstance& deletion) {
+          return migs_.delete_instance(deletion, Steady::now() + kMaxDeletionDelay, stop);
+        },
         [](const auto&) { return unsupported_command(); });
   }
 
@@ -50,6 +57,7 @@ class GceCloud final : public Cloud {
   }
 
   bool regional_;
+  Symbol cluster_name_;
   std::vector<ChosenMig> named_;
   std::vector<DiscoveryRule> rules_;
   std::vector<Zone> zones_;
@@ -60,8 +68,16 @@ class GceCloud final : public Cloud {
 
 }  // namespace
 
-std::unique_ptr<Provider> make_provider(const ProviderSettings& settings) {
-  return poll(std::make_unique<GceCloud>(settings), settings.scan_interval);
+ProviderKind provider_kind() {
+  const auto regional = std::make_shared<bool>(false);
+  const auto make = [regional](const ProviderSettings& settings) {
+    return poll(std::make_unique<GceCloud>(settings, *regional), settings.scan_interval);
+  };
+  return {.name = "gce", .flags = {regional_flag(*regional)}, .make = make};
+}
+
+ProviderFlag regional_flag(bool& target) {
+  return {"regional", &target, "Look for groups, or for the GKE cluster, in the region and not only the zone.", true};
 }
 
 MachineType look_up_machine_type(const std::string& name, const std::string& zone, const std::string& project) {

@@ -13,9 +13,9 @@ namespace {
 
 using Variables = std::map<std::string, std::string>;
 
-std::string_view kube_env_of(Json properties) {
+std::string_view metadata_item(Json properties, std::string_view key) {
   for (const Json item : properties["metadata"]["items"].items()) {
-    if (item["key"].string() == "kube-env") return item["value"].string();
+    if (item["key"].string() == key) return item["value"].string();
   }
   return "";
 }
@@ -66,25 +66,43 @@ KubeletSetup kubelet_setup(Variables& variables) {
   return kubelet;
 }
 
+// GKE's way to state a resource that a device plugin will advertise.
+ResourceList resources_in_labels(const Labels& labels) {
+  constexpr std::string_view kPrefix = "clusterautoscaler-nodetemplate-resources.";
+  ResourceList amounts;
+  for (const auto& [key, value] : labels) {
+    if (!key.str().starts_with(kPrefix)) continue;
+    const auto amount = Quantity::parse(value.str());
+    if (amount && *amount >= Quantity{}) amounts[key.str().substr(kPrefix.size())] = *amount;
+  }
+  return amounts;
+}
+
 }  // namespace
 
-GroupTemplate decode_instance_template(Json properties, const MigName& mig, MachineType type) {
-  Variables variables = autoscaler_variables(kube_env_of(properties));
+GroupTemplate decode_instance_template(Json properties, const MigName& mig, MachineType type,
+                                       const ResourceList& huge_pages) {
+  Variables variables = autoscaler_variables(metadata_item(properties, "kube-env"));
   MachineSpec spec{.node_name = mig.name + "-template", .type = std::move(type), .zone = mig.zone.name};
   spec.labels = parse_labels(variables["node_labels"]);
   spec.taints = parse_taints(variables["node_taints"]);
   if (!variables["os"].empty()) spec.os = variables["os"];
   if (!variables["arch"].empty()) spec.type.arch = variables["arch"];
-  if (const Symbol* limit = spec.labels.find("cloud.google.com/gke-max-pods-per-node")) {
+  if (const Symbol* limit = spec.labels.find(kGkeMaxPodsLabel)) {
     spec.type.max_pods = parse_count(limit->str(), "gke-max-pods-per-node");
   }
+  spec.type.cores = cores_with_threads(spec.type, properties["advancedMachineFeatures"]["threadsPerCore"].int32());
+  if (spec.labels.contains("cloud.google.com/gke-nodepool"))
+    spec.labels.fill_from(gke_disk_type_labels(spec.type.name));
 
   std::int64_t attached = 0;
   for (const Json accelerator : properties["guestAccelerators"].items()) {
     const bool is_gpu = last_segment(accelerator["acceleratorType"].string()).starts_with("nvidia-");
     if (is_gpu) attached += accelerator["acceleratorCount"].int32();
   }
-  spec.type.gpus.count = static_cast<int>(std::clamp<std::int64_t>(attached, spec.type.gpus.count, INT32_MAX));
+  const std::int64_t cards = std::clamp<std::int64_t>(attached, spec.type.gpus.count, INT32_MAX);
+  spec.type.gpus.count =
+      static_cast<int>(std::clamp<std::int64_t>(cards * gke_gpus_per_card(spec.labels), 0, INT32_MAX));
   for (const Json disk : properties["disks"].items()) {
     const Json size = disk["initializeParams"]["diskSizeGb"];
     if (disk["boot"].boolean() && size) spec.disk_bytes = parse_count(size.text(), "diskSizeGb") * kGiB;
@@ -92,8 +110,13 @@ GroupTemplate decode_instance_template(Json properties, const MigName& mig, Mach
 
   const std::vector<Pair> pairs = split_pairs(variables["autoscaling_options"]);
   Variables options{pairs.begin(), pairs.end()};
-  return {std::make_shared<const Node>(gce_node(spec, kubelet_setup(variables))),
-          parse_group_options([&](std::string_view name) { return options[std::string{name}]; })};
+  KubeletSetup kubelet = kubelet_setup(variables);
+  kubelet.extended.fill_from(resources_in_labels(spec.labels));
+  kubelet.extended.fill_from(huge_pages);
+  return {.template_node = std::make_shared<const Node>(gce_node(spec, kubelet)),
+          .options = parse_group_options([&](std::string_view name) { return options[std::string{name}]; }),
+          .cluster = metadata_item(properties, "cluster-name"),
+          .describes_taints = !spec.labels.empty() || !spec.taints.empty()};
 }
 
 }  // namespace stepdown::gce

@@ -18,13 +18,17 @@ std::string fault_code(std::string_view code) {
   return code.find("QUOTA") != std::string_view::npos ? "QUOTA_EXCEEDED" : "OTHER";
 }
 
-std::optional<ProviderFault> launch_failure(Json instance) {
+bool has_started(Json instance) {
   const std::string_view status = instance["instanceStatus"].string();
-  const bool started = !status.empty() && status != "PROVISIONING" && status != "STAGING";
+  return !status.empty() && status != "PROVISIONING" && status != "STAGING";
+}
+
+std::optional<ProviderFault> launch_failure(Json instance) {
+  if (instance["instanceStatus"].string() == "RUNNING") return std::nullopt;
   for (const Json error : instance["lastAttempt"]["errors"]["errors"].items()) {
     const std::string_view code = error["code"].string();
     // An error that we cannot name may be from an attempt before the one that worked.
-    if (status == "RUNNING" || (started && fault_code(code) == "OTHER")) continue;
+    if (has_started(instance) && fault_code(code) == "OTHER") continue;
     return ProviderFault{fault_code(code), fmt::format("{}: {}", code, error["message"].string())};
   }
   return std::nullopt;
@@ -82,6 +86,8 @@ Instance decode_instance(Json managed_instance) {
   } else if (action == "CREATING" || action == "RECREATING" || action == "CREATING_WITHOUT_RETRIES") {
     instance.state = InstanceState::Creating;
     instance.launch_failure = launch_failure(managed_instance);
+    // One that is being recreated has been a Node before.
+    if (action != "RECREATING" && !has_started(managed_instance)) instance.registration = Registration::NotYet;
   }
   return instance;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/machine/catalog.hpp"
 #include "io/codec/fields.hpp"
 
 namespace stepdown::gke {
@@ -27,12 +26,64 @@ ResourceLimits decode_limits(Json list) {
 
 PoolDefaults decode_defaults(Json cluster) {
   const Json stated = cluster["autoscaling"]["autoprovisioningNodePoolDefaults"];
-  // Left to itself GKE would use Compute Engine's default account, which may have far more rights than the other nodes.
   const std::vector<Json> pools = cluster["nodePools"].items();
+  const Json first_pool = pools.empty() ? Json{} : pools.front()["config"];
+  // Left to itself GKE would use Compute Engine's default account, which may have far more rights than the other nodes.
   const bool names_account = stated["serviceAccount"] && stated["serviceAccount"].string() != "default";
-  const Json identity = names_account || pools.empty() ? stated : pools.front()["config"];
-  return {identity["serviceAccount"].text(), decode_strings(identity["oauthScopes"]),
-          stated["diskSizeGb"].int32(PoolDefaults{}.disk_gib)};
+  const Json identity = names_account || pools.empty() ? stated : first_pool;
+  // An organization's policy may refuse a machine without these, so the other pools are the better guide.
+  const auto required = [&](std::string_view field) { return stated[field] ? stated[field] : first_pool[field]; };
+  const auto as_json = [](Json object) { return object ? object.dump() : ""; };
+
+  PoolDefaults defaults{.service_account = identity["serviceAccount"].text(),
+                        .oauth_scopes = decode_strings(identity["oauthScopes"]),
+                        .disk_type = stated["diskType"].text(),
+                        .disk_key = required("bootDiskKmsKey").text(),
+                        .shielded_instance_config = as_json(required("shieldedInstanceConfig")),
+                        .upgrade_settings = as_json(stated["upgradeSettings"])};
+  if (const Json management = stated["management"]) {
+    defaults.auto_repair = management["autoRepair"].boolean();
+    defaults.auto_upgrade = management["autoUpgrade"].boolean();
+  }
+  if (const Json size = stated["diskSizeGb"]) defaults.node.disk_bytes = size.int32() * kGiB;
+  if (const Json limit = cluster["defaultMaxPodsConstraint"]["maxPodsPerNode"]) {
+    defaults.node.max_pods = parse_count(limit.text(), "maxPodsPerNode");
+  }
+  defaults.node.metadata_server = !cluster["workloadIdentityConfig"]["workloadPool"].string().empty();
+  return defaults;
+}
+
+std::vector<gce::MigName> decode_migs(Json urls) {
+  std::vector<gce::MigName> migs;
+  for (const Json url : urls.items()) migs.push_back(gce::MigName::parse(url.string()));
+  std::ranges::sort(migs);
+  return migs;
+}
+
+ResourceList decode_huge_pages(Json counts) {
+  ResourceList amounts;
+  if (const int pages = counts["hugepageSize2m"].int32(); pages > 0) {
+    amounts["hugepages-2Mi"] = Quantity::units(2 * kMiB * pages);
+  }
+  if (const int pages = counts["hugepageSize1g"].int32(); pages > 0) {
+    amounts["hugepages-1Gi"] = Quantity::units(kGiB * pages);
+  }
+  return amounts;
+}
+
+// As GKE's own autoscaler behaves in an upgrade.
+void restrict_for_upgrade(gce::ChosenMig& group, const Pool& pool, bool blue) {
+  if (!pool.blue_green) {
+    // A surge node is empty at first, and is there to take the pods of the node that GKE drains next.
+    if (pool.updating) group.cannot_remove = "GKE is updating its pool, and may need its empty nodes";
+    return;
+  }
+  const std::string& phase = pool.blue_green->phase;
+  const bool outgoing = blue != (phase == "ROLLBACK_STARTED");
+  if (outgoing) group.cannot_grow = "a blue-green upgrade is replacing it";
+  if (blue || (phase != "NODE_POOL_SOAKING" && phase != "DELETING_BLUE_POOL")) {
+    group.cannot_remove = "its pool is in a blue-green upgrade";
+  }
 }
 
 std::optional<PoolBounds> bounds_of(const Pool& pool, const std::vector<NodeRange>& named) {
@@ -52,10 +103,14 @@ const Pool* Cluster::find(std::string_view pool) const {
 Pool decode_pool(Json pool) {
   const std::string_view status = pool["status"].string();
   Pool decoded{.name = pool["name"].text(),
+               .migs = decode_migs(pool["instanceGroupUrls"]),
                .ours = pool["config"]["labels"][kAutoprovisionedLabel.str()].string() == "true",
-               .settled = status != "PROVISIONING" && status != "STOPPING"};
-  for (const Json url : pool["instanceGroupUrls"].items()) decoded.migs.push_back(gce::MigName::parse(url.string()));
-  std::ranges::sort(decoded.migs);
+               .settled = status != "PROVISIONING" && status != "STOPPING",
+               .updating = status == "RECONCILING",
+               .huge_pages = decode_huge_pages(pool["config"]["linuxNodeConfig"]["hugepages"])};
+  if (const Json upgrade = pool["updateInfo"]["blueGreenInfo"]) {
+    decoded.blue_green = BlueGreenUpgrade{decode_migs(upgrade["blueInstanceGroupUrls"]), upgrade["phase"].text()};
+  }
   if (const Json scaling = pool["autoscaling"]; scaling["enabled"].boolean()) {
     decoded.autoscaling =
         scaling["totalMaxNodeCount"].int32() > 0
@@ -67,26 +122,42 @@ Pool decode_pool(Json pool) {
 
 Cluster decode_cluster(Json cluster) {
   if (!cluster["name"]) throw Error("the reply is not a GKE cluster");
-  Cluster decoded{.zones = decode_strings(cluster["locations"]),
+  const Json zones = cluster["autoscaling"]["autoprovisioningLocations"];
+  Cluster decoded{.name = cluster["name"].text(),
+                  .zones = decode_strings(zones.items().empty() ? cluster["locations"] : zones),
                   .limits = decode_limits(cluster["autoscaling"]["resourceLimits"]),
                   .defaults = decode_defaults(cluster)};
   for (const Json pool : cluster["nodePools"].items()) decoded.pools.push_back(decode_pool(pool));
   return decoded;
 }
 
-std::vector<gce::ChosenMig> groups_of(const Pool& pool, const std::vector<NodeRange>& named) {
+std::vector<gce::ChosenMig> groups_of(const Pool& pool, const std::vector<NodeRange>& named, bool dry_run) {
   const std::optional<PoolBounds> bounds = bounds_of(pool, named);
   if (!bounds || !pool.settled) return {};
-  const int zones = static_cast<int>(pool.migs.size());
-  // Under the name by which it was proposed.
-  if (pool.ours && zones == 1) return {{pool.migs.front(), bounds->min, bounds->max, pool.name, true}};
+  const auto is_blue = [&](const gce::MigName& mig) {
+    return pool.blue_green && std::ranges::count(pool.blue_green->blue, mig) > 0;
+  };
 
   std::vector<gce::ChosenMig> groups;
-  for (int index = 0; index < zones; ++index) {
-    const auto part_of = [&](int bound) {
-      return bounds->total ? bound / zones + (index < bound % zones ? 1 : 0) : bound;
-    };
-    groups.push_back({pool.migs[index], part_of(bounds->min), part_of(bounds->max)});
+  for (const bool blue : {true, false}) {
+    std::vector<gce::MigName> migs = pool.migs;
+    std::erase_if(migs, [&](const gce::MigName& mig) { return is_blue(mig) != blue; });
+    const int zones = static_cast<int>(migs.size());
+    for (int index = 0; index < zones; ++index) {
+      const auto part_of = [&](int bound) {
+        return bounds->total ? bound / zones + (index < bound % zones ? 1 : 0) : bound;
+      };
+      gce::ChosenMig group{migs[index], part_of(bounds->min), part_of(bounds->max)};
+      group.huge_pages = pool.huge_pages;
+      if (pool.ours && zones == 1 && groups.empty()) {
+        group.id = pool.name;  // by which it was proposed
+        group.autoprovisioned = true;
+      }
+      restrict_for_upgrade(group, pool, blue);
+      if (pool.autoscaling && !dry_run)
+        group.cannot_grow = group.cannot_remove = "GKE's own autoscaler scales its pool";
+      groups.push_back(std::move(group));
+    }
   }
   return groups;
 }

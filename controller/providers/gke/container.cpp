@@ -10,10 +10,10 @@ constexpr Duration kMaxChange = 5min;
 
 }  // namespace
 
-Container::Container(gce::Account& account, const ProviderSettings& settings)
+Container::Container(gce::Account& account, const ProviderSettings& settings, bool regional)
     : account_(account),
       cluster_name_(settings.cluster_name),
-      regional_(settings.regional),
+      regional_(regional),
       api_(account.api("CLOUDSDK_API_ENDPOINT_OVERRIDES_CONTAINER", "https://container.googleapis.com/",
                        settings.may_write)) {}
 

@@ -15,7 +15,7 @@ class Container {
  public:
   using Stop = const std::stop_token&;
 
-  Container(gce::Account& account, const ProviderSettings& settings);
+  Container(gce::Account& account, const ProviderSettings& settings, bool regional);
 
   [[nodiscard]] std::string project(Stop stop) { return place(stop).project; }
   [[nodiscard]] Cluster cluster(Stop stop);

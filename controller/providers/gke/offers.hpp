@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "controller/providers/gce/compute.hpp"
-#include "core/machine/catalog.hpp"
+#include "core/machine/google_catalog.hpp"
 
 namespace stepdown::gke {
 

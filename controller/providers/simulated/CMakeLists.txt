@@ -1,1 +1,3 @@
-stepdown_library(USES controller_providers_common io_kube PRIVATELY nlohmann_json::nlohmann_json)
+stepdown_library(
+  USES controller_providers_api controller_providers_common core_cluster core_model io_codec io_kube
+  PRIVATELY io_log io_os nlohmann_json::nlohmann_json)

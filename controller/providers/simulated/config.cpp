@@ -9,11 +9,13 @@
 #include "core/model/error.hpp"
 #include "core/model/selector.hpp"
 #include "io/codec/fields.hpp"
+#include "io/codec/files.hpp"
 #include "io/codec/yaml.hpp"
 
 namespace stepdown::simulated {
 namespace {
 
+constexpr std::size_t kMaxConfig = std::size_t{1} << 20;
 constexpr std::size_t kMaxName = 57;  // with its suffix, a node's name must fit in a label
 
 using Behaviours = std::map<std::string_view, Behaviour>;
@@ -135,6 +137,16 @@ std::vector<Group> parse_config(std::string_view yaml, const std::vector<std::st
   }
   for (const std::string& flag : node_flags) apply(flag, groups);
   return groups;
+}
+
+std::vector<Group> read_groups(const std::string& path, const std::vector<std::string>& node_flags) {
+  if (path.empty()) throw Error("the simulated provider needs --cloud-config, a file of node groups");
+  const std::string yaml = read_input(path, kMaxConfig);
+  try {
+    return parse_config(yaml, node_flags);
+  } catch (const Error& error) {
+    throw Error("{}: {}", path, error.what());
+  }
 }
 
 }  // namespace stepdown::simulated

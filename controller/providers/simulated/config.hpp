@@ -42,5 +42,7 @@ struct Group {
 
 // `node_flags` are the values of --nodes, which replace a group's bounds. Throws an Error that names the cause.
 [[nodiscard]] std::vector<Group> parse_config(std::string_view yaml, const std::vector<std::string>& node_flags);
+// The same for the file of --cloud-config.
+[[nodiscard]] std::vector<Group> read_groups(const std::string& path, const std::vector<std::string>& node_flags);
 
 }  // namespace stepdown::simulated

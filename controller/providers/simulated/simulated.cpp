@@ -10,16 +10,14 @@
 #include "controller/providers/simulated/manifest.hpp"
 #include "core/model/error.hpp"
 #include "io/codec/decode.hpp"
-#include "io/codec/files.hpp"
 #include "io/kube/cache.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
 
-namespace stepdown {
-namespace simulated {
+namespace stepdown::simulated {
 namespace {
 
-constexpr std::size_t kMaxConfig = std::size_t{1} << 20;
+const Symbol kCluster = "simulated";
 constexpr Duration kTick = 50ms;
 constexpr Duration kRetryPause = 1s;
 
@@ -36,7 +34,49 @@ struct Launch {
   Symbol group;
   std::optional<Steady::time_point> due;  // absent: it will never register
   std::optional<ProviderFault> failure;
+  bool registered = false;
 };
+
+std::vector<Group> groups_of(const GroupFlags& flags) {
+  if (!flags.auto_discovery.empty())
+    throw Error("--node-group-auto-discovery does not apply to the simulated provider");
+  return read_groups(flags.cloud_config, flags.nodes);
+}
+
+// `deleted` names the nodes that are gone, though `nodes` still has them.
+NodeGroup node_group_of(const Group& group, const All<Node>& nodes, const std::map<std::string, Launch>& launches,
+                        const std::set<std::string>& deleted) {
+  std::map<std::string, Instance> instances;
+  for (const NodePtr& node : nodes) {
+    if (node->labels.get(kGroupLabel) != group.name) continue;
+    const bool going = node->terminating || deleted.contains(node->name.str());
+    instances[node->name.str()] = {.id = node->name.str(),
+                                   .provider_id = node->provider_id,
+                                   .node = node->name,
+                                   .state = going ? InstanceState::Deleting : InstanceState::Running,
+                                   .registration = Registration::Done};
+  }
+  for (const auto& [name, launch] : launches) {
+    if (launch.group != group.name) continue;
+    instances.try_emplace(name,
+                          Instance{name, {}, name, InstanceState::Creating, launch.failure, Registration::NotYet});
+  }
+  NodeGroup state{.id = group.name,
+                  .min = group.min,
+                  .max = group.max,
+                  .template_node = group.template_node,
+                  .cluster = kCluster,
+                  .describes_taints = true};
+  for (auto& [name, instance] : instances) state.instances.push_back(std::move(instance));
+  state.target = count_live(state.instances);
+  return state;
+}
+
+CloudView view_of_nodes(const GroupFlags& flags, const All<Node>& nodes) {
+  CloudView view{.as_of = steady_now(), .cluster = kCluster};
+  for (const Group& group : groups_of(flags)) view.groups.push_back(node_group_of(group, nodes, {}, {}));
+  return view;
+}
 
 // The Nodes are the only record, so a restart forgets the instances that were still booting.
 class Simulated final : public Provider {
@@ -50,7 +90,7 @@ class Simulated final : public Provider {
 
   [[nodiscard]] std::shared_ptr<const CloudView> view() const override {
     if (!nodes_.synced()) return nullptr;
-    CloudView view{.as_of = wall_now() - nodes_.staleness()};
+    CloudView view{.as_of = steady_now() - nodes_.staleness(), .cluster = kCluster};
     const std::scoped_lock lock{mutex_};
     for (const Group& group : groups_) view.groups.push_back(state_of(group));
     return std::make_shared<const CloudView>(std::move(view));
@@ -65,9 +105,7 @@ class Simulated final : public Provider {
   [[nodiscard]] Outcome execute(const CloudCommand& command, std::stop_token stop) override {
     const auto* growth = std::get_if<Resize>(&command);
     const auto* deletion = std::get_if<DeleteInstance>(&command);
-    if (growth == nullptr && deletion == nullptr) {
-      return outcome::Failed{{"Unsupported", "simulated groups come only from --cloud-config"}};
-    }
+    if (growth == nullptr && deletion == nullptr) return unsupported_command();
     const auto group = std::ranges::find(groups_, group_of(command), &Group::name);
     if (group == groups_.end()) return outcome::Outdated{};
 
@@ -89,23 +127,7 @@ class Simulated final : public Provider {
   }
 
   [[nodiscard]] NodeGroup state_of(const Group& group) const {
-    std::map<std::string, Instance> instances;
-    for (const NodePtr& node : nodes_.all()) {
-      if (node->labels.get(kGroupLabel) != group.name) continue;
-      const bool going = node->terminating || deleted_.contains(node->name.str());
-      instances[node->name.str()] = {node->name.str(), node->provider_id, node->name,
-                                     going ? InstanceState::Deleting : InstanceState::Running};
-    }
-    for (const auto& [name, launch] : launches_) {
-      if (launch.group != group.name) continue;
-      instances.try_emplace(name, Instance{name, {}, name, InstanceState::Creating, launch.failure});
-    }
-    NodeGroup state{.id = group.name, .min = group.min, .max = group.max, .template_node = group.template_node};
-    for (auto& [name, instance] : instances) {
-      state.target += instance.state != InstanceState::Deleting ? 1 : 0;
-      state.instances.push_back(std::move(instance));
-    }
-    return state;
+    return node_group_of(group, nodes_.all(), launches_, deleted_);
   }
 
   void launch(Group& group, int count) {
@@ -127,9 +149,17 @@ class Simulated final : public Provider {
     return outcome::Done{};
   }
 
+  // The caller took it for an instance without a Node.
+  [[nodiscard]] bool has_just_registered(const std::string& instance) const {
+    const std::scoped_lock lock{mutex_};
+    const auto found = launches_.find(instance);
+    return found != launches_.end() && found->second.registered;
+  }
+
   Outcome remove(const DeleteInstance& order, const std::stop_token& stop) {
     const std::scoped_lock one_write{write_mutex_};
     if (!may_write_()) return outcome::Failed{{"Interrupted", "this controller has stopped acting"}};
+    if (has_just_registered(order.instance)) return outcome::Outdated{};
     const kube::Reply reply = client_.remove(kube::resources::kNodes.path(order.instance), {}, {stop});
     if (!reply.ok() && reply.status != 404) {
       const ProviderFault fault{"ApiError", reply.message()};
@@ -169,6 +199,7 @@ class Simulated final : public Provider {
     const kube::Reply reply = client_.post(kube::resources::kNodes.path(), manifest, {stop});
     lock.lock();
     launch.due = Steady::now() + kRetryPause;  // as a kubelet does, it keeps trying until its Node is seen
+    launch.registered = launch.registered || reply.ok();
     if (reply.status == 400 || reply.status == 403 || reply.status == 422) {
       log::warn("cannot create the simulated node {}: {}", name, reply.message());
       launch = {launch.group, std::nullopt, ProviderFault{"NodeRefused", reply.message()}};
@@ -188,18 +219,12 @@ class Simulated final : public Provider {
 };
 
 }  // namespace
-}  // namespace simulated
 
-std::unique_ptr<Provider> make_simulated_provider(const ProviderSettings& settings) {
-  if (settings.cloud_config.empty()) throw Error("the simulated provider needs --cloud-config, a file of node groups");
-  if (!settings.auto_discovery.empty())
-    throw Error("--node-group-auto-discovery does not apply to the simulated provider");
-  const std::string yaml = read_input(settings.cloud_config, simulated::kMaxConfig);
-  try {
-    return std::make_unique<simulated::Simulated>(simulated::parse_config(yaml, settings.nodes), settings);
-  } catch (const Error& error) {
-    throw Error("{}: {}", settings.cloud_config, error.what());
-  }
+ProviderKind provider_kind() {
+  const auto make = [](const ProviderSettings& settings) {
+    return std::make_unique<Simulated>(groups_of(settings), settings);
+  };
+  return {.name = "simulated", .make = make, .offline_view = view_of_nodes};
 }
 
-}  // namespace stepdown
+}  // namespace stepdown::simulated

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <memory>
+#include "controller/providers/api/kind.hpp"
 
-#include "controller/providers/api/provider.hpp"
-#include "controller/providers/api/settings.hpp"
+namespace stepdown::simulated {
 
-namespace stepdown {
+// A cloud whose machines are only Node objects, for demos and tests.
+[[nodiscard]] ProviderKind provider_kind();
 
-// A cloud whose machines are only Node objects, for demos and tests. Throws Error for bad settings.
-[[nodiscard]] std::unique_ptr<Provider> make_simulated_provider(const ProviderSettings& settings);
-
-}  // namespace stepdown
+}  // namespace stepdown::simulated

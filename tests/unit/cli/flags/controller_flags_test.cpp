@@ -38,6 +38,24 @@ TEST_CASE("only a controller that scales goes by Cluster Autoscaler's names") {
   CHECK(names_with("--dry-run") == "stepdown-controller stepdown-status stepdown");
 }
 
+TEST_CASE("beside an autoscaler that keeps running, the controller has names of its own") {
+  const auto names_with = [](std::vector<std::string> arguments) {
+    const ControllerOptions options = options_of(std::move(arguments));
+    return fmt::format("{} {} {}", options.ignore_autoscaler_lease, options.lease_name(), options.status_name());
+  };
+  const std::string own = "true stepdown-autoscaler stepdown-autoscaler-status";
+  CHECK(names_with({"--cloud-provider=gke"}) == own);
+  CHECK(names_with({"--cloud-provider=aws", "--ignore-cluster-autoscaler-lease"}) == own);
+  CHECK(names_with({"--cloud-provider=gke", "--namespace=ci"}) == "true cluster-autoscaler cluster-autoscaler-status");
+  CHECK(names_with({"--cloud-provider=gce"}) == "false cluster-autoscaler cluster-autoscaler-status");
+}
+
+TEST_CASE("a flag of two providers suits both, and no other") {
+  CHECK_NOTHROW(options_of({"--cloud-provider=gce", "--regional"}));
+  CHECK_NOTHROW(options_of({"--cloud-provider=gke", "--regional"}));
+  CHECK_THROWS_WITH(options_of({"--cloud-provider=aws", "--regional"}), "--regional needs --cloud-provider=gce or gke");
+}
+
 TEST_CASE("the arguments of Cluster Autoscaler's Helm chart parse unchanged") {
   for (const char* groups :
        {"--nodes=1:10:ci-builds",

@@ -68,7 +68,7 @@ TEST_CASE("labels come under both their keys, and may be repeated but not contra
 TEST_CASE("an incomplete spec says what it lacks") {
   CHECK_THROWS_WITH((void)gke_node(machine(0, 1024)), doctest::Contains("cpu"));
   CHECK_THROWS_WITH((void)gke_node(machine(1, 0)), doctest::Contains("memory"));
-  CHECK_THROWS_WITH((void)eks_node(machine(1, 1024, "")), doctest::Contains("zone"));
+  CHECK_THROWS_WITH((void)ec2_node(machine(1, 1024, "")), doctest::Contains("zone"));
 }
 
 TEST_CASE("custom machine types spell out their size") {
@@ -84,22 +84,36 @@ TEST_CASE("EKS's reserve follows the pod limit") {
   MachineSpec spec = machine(8, 32768, "us-east-1a");
   set_pod_limits(spec.type, 4, 15);
   spec.disk_bytes = 20 * kGiB;
-  const Node node = eks_node(spec);
-  CHECK(node.capacity.memory == "30310Mi"_q);
+  const Node node = ec2_node(spec);
+  CHECK(node.capacity.memory == "32210Mi"_q);
   CHECK(node.capacity - node.allocatable == Resources{"90m"_q, "893Mi"_q + "100Mi"_q, "3Gi"_q});
-  CHECK(eks_node(spec, {{kMemory, "31Gi"_q}, {kPods, "110"_q}}).allocatable.memory == "31Gi"_q - "1565Mi"_q);
+  CHECK(ec2_node(spec, {{kPods, "110"_q}}).allocatable.memory == "32210Mi"_q - "1565Mi"_q);
 }
 
 TEST_CASE("EKS's ceiling on pods does not lower its reserve") {
   const auto large = [](int cores, int interfaces, int addresses_each) {
     MachineSpec spec = machine(cores, 32768, "us-east-1a");
     set_pod_limits(spec.type, interfaces, addresses_each);
-    return eks_node(spec);
+    return ec2_node(spec);
   };
   const Node node = large(16, 8, 30);
   CHECK(node.capacity.pods == "110"_q);
   CHECK(node.capacity.memory - node.allocatable.memory == "2829Mi"_q + "100Mi"_q);
   CHECK(large(96, 15, 50).capacity.pods == "250"_q);
+}
+
+TEST_CASE("the usual instance types' names imply their size") {
+  const auto size = [](const char* name) {
+    const auto type = estimate_instance_type(name);
+    return type ? fmt::format("{} {} {}", type->cores, type->memory_bytes / kMiB, type->arch) : "unknown";
+  };
+  CHECK(size("m5.xlarge") == "4 16384 amd64");
+  CHECK(size("c7gd.12xlarge") == "48 98304 arm64");
+  CHECK(size("r6g.medium") == "1 8192 arm64");
+  CHECK(size("t3.micro") == "2 1024 amd64");
+  for (const char* name : {"g5.xlarge", "c4.large", "m5.metal", "mac1.metal", "trn1.2xlarge", "m5", "."}) {
+    CHECK(size(name) == "unknown");
+  }
 }
 
 TEST_CASE("an AWS zone names its region") {

@@ -1,5 +1,5 @@
-#include "core/machine/catalog.hpp"
 #include "core/machine/google.hpp"
+#include "core/machine/google_catalog.hpp"
 #include "tests/unit/core/scaleup/fixture.hpp"
 
 namespace stepdown {
@@ -12,7 +12,7 @@ struct Provisioning : ScaleUpFixture {
       zone.machine_types.push_back(
           {.name = fmt::format("n1-standard-{}", cores), .cores = cores, .memory_bytes = cores * 3840 * kMiB});
     }
-    cloud.catalog = std::make_shared<const PoolCatalog>(PoolCatalog{{zone}});
+    cloud.catalog = std::make_shared<const GkeCatalog>(std::vector{zone}, GkeNodeDefaults{});
     cloud.gpu_label = kGkeGpuLabel;
   }
 

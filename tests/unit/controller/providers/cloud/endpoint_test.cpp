@@ -94,6 +94,15 @@ TEST_CASE("throttling holds back the next call too") {
   CHECK(since(began) >= 199ms);
 }
 
+TEST_CASE("a write that throttling would delay past its deadline is not sent") {
+  Scripted api{{429}};
+  api.options.throttle_delay = 1min;
+  Endpoint endpoint{fmt::format("http://127.0.0.1:{}", api.server.port()), api.options};
+  CHECK_THROWS_WITH(endpoint.call("delete", CallKind::Write, {"POST"}, {}, Steady::now() + 30s),
+                    "delete: it could not be sent in time");
+  CHECK(api.calls == 1);
+}
+
 TEST_CASE("an error quotes only the first line of the cloud's message") {
   Scripted api{{403}};
   api.options.read_api_error = [](const net::Response& response) { return ApiError{"Denied", response.body}; };

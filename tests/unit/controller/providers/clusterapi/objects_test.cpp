@@ -77,6 +77,33 @@ TEST_CASE("both versions' references and failures are read") {
   }
 }
 
+TEST_CASE("a pool is trusted with the mark only if its provider is known to read it") {
+  const auto effect = [](std::string_view kind, std::string_view annotations = "") {
+    JsonParser parser;
+    const std::string yaml = fmt::format(
+        "{{metadata: {{annotations: {{{}}}}}, spec: {{template: {{spec: {{infrastructureRef: {{kind: {}}}}}}}}}}}",
+        annotations, kind);
+    return decode_scalable(parser.parse(yaml_to_json(yaml)), Kind::MachinePool, kGroup).mark_effect;
+  };
+  CHECK(effect("AWSMachinePool") == MarkEffect::None);
+  CHECK(effect("AzureManagedMachinePool") == MarkEffect::None);
+  CHECK(effect("AzureMachinePool") == MarkEffect::GoesAtOnce);
+  CHECK(effect("DockerMachinePool") == MarkEffect::GoesFirst);
+  CHECK(effect("OtherPool", "stepdown.dev/honors-delete-machine: 'true'") == MarkEffect::GoesFirst);
+}
+
+TEST_CASE("the annotation pauses a group, and spec.paused does not") {
+  JsonParser parser;
+  CHECK(deployment("cluster.x-k8s.io/paused: ''").paused);
+  CHECK_FALSE(decode_scalable(parser.parse(R"({"spec": {"paused": true}})"), Kind::MachineDeployment, kGroup).paused);
+  const Cluster cluster = decode_cluster(parser.parse(R"({"spec": {"paused": true, "topology": {"workers":
+      {"machineDeployments": [{"name": "fixed", "replicas": 0}, {"name": "free"}]}}}})"),
+                                         kGroup);
+  CHECK(cluster.paused);
+  CHECK(cluster.fixed_replicas.size() == 1);
+  CHECK(cluster.fixed_replicas.contains({Kind::MachineDeployment, "fixed"}));
+}
+
 TEST_CASE("discovery takes all the terms of any flag") {
   const auto selected = [](const std::vector<std::string>& flags) { return Discovery{flags}.selects(deployment("")); };
   CHECK(selected({}));

@@ -17,15 +17,26 @@ struct Scene {
   Machine a{.name = "a", .owner = kSet, .node = "node-a"};
   Machine b{.name = "b", .owner = kSet, .node = "node-b"};
   Machine c{.name = "c", .owner = kSet, .node = "node-c"};
+  Clusters clusters;
 
   [[nodiscard]] Fleet fleet() const {
-    Inventory inventory{{std::make_shared<const Scalable>(group)}};
+    Inventory inventory{{std::make_shared<const Scalable>(group)}, {}, clusters};
     for (const Scalable& set : sets) inventory.scalables.push_back(std::make_shared<const Scalable>(set));
     for (const Machine& machine : {c, a, b}) inventory.machines.push_back(std::make_shared<const Machine>(machine));
     return group_machines(inventory).at(0);
   }
-  [[nodiscard]] std::string remove(std::string name) const {
-    return describe(next_step(fleet(), DeleteInstance{"", std::move(name)}));
+  [[nodiscard]] std::string remove(std::string name, Registration as_seen = Registration::Unknown) const {
+    return describe(next_step(fleet(), DeleteInstance{"", std::move(name)}, as_seen));
+  }
+  [[nodiscard]] NodeGroup view() const { return node_group_of(fleet()); }
+
+  // The same machines in a MachinePool.
+  void make_pool(MarkEffect effect) {
+    group = {.ref = {Kind::MachinePool, "ns", "ci"}, .replicas = 3, .max = 5, .mark_effect = effect};
+    for (Machine* machine : {&a, &b, &c}) {
+      machine->owner = group.ref;
+      machine->provider_id = group.provider_ids.emplace_back(machine->name);
+    }
   }
   [[nodiscard]] std::string resize(int from, int to) const {
     return describe(next_step(fleet(), Resize{"", from, to}));
@@ -75,32 +86,89 @@ TEST_CASE_FIXTURE(Scene, "a mark without a decrement cannot divert the next one"
 
   a.mark = Mark::Foreign;
   CHECK(fleet().stale_marks().empty());
-  CHECK(remove("b") == "OtherMachineMarked");
+  CHECK(remove("b") == "outdated");
+  CHECK(remove("a") == "mark a, set 2");
+  CHECK(view().instances.at(1).cannot_remove == "a is annotated delete-machine, and might go instead");
+  CHECK_FALSE(view().can_lower_target);
 }
 
 TEST_CASE_FIXTURE(Scene, "a mark stays while the MachineSet still acts on a decrement that was taken back") {
   a.mark = Mark::Ours;
   sets[0].replicas = 2;
   CHECK(fleet().stale_marks().empty());
-  CHECK(remove("b") == "wait");
+  CHECK(remove("b") == "outdated");
 }
 
-TEST_CASE_FIXTURE(Scene, "a deletion waits for someone else's change of replicas") {
+TEST_CASE_FIXTURE(Scene, "a deletion is outdated by someone else's change of replicas") {
   for (const int replicas : {2, 4}) {
     group.replicas = replicas;
-    CHECK(remove("b") == "wait");
+    CHECK(remove("b") == "outdated");
   }
 }
 
-TEST_CASE_FIXTURE(Scene, "nothing shrinks in a rollout or a pause") {
+TEST_CASE_FIXTURE(Scene, "nothing shrinks in a rollout") {
   sets.push_back({.ref = {Kind::MachineSet, "ns", "ci-2"}, .owner = kDeployment});
   CHECK(remove("b") == "mark b, set 2");
   sets[1].replicas = 1;
-  CHECK(remove("b") == "RollingOut");
+  CHECK(remove("b") == "outdated");
   CHECK(resize(3, 4) == "set 4");
-  sets.pop_back();
-  group.paused = true;
-  CHECK(remove("b") == "Paused");
+  CHECK(view().cannot_remove);
+  CHECK_FALSE(view().cannot_grow);
+}
+
+TEST_CASE_FIXTURE(Scene, "a group whose replicas would be ignored or undone says so beforehand") {
+  group.cluster = "prod";
+  group.topology_name = "builds";
+  Cluster& cluster = clusters[{"ns", "prod"}] = {.fixed_replicas = {{Kind::MachinePool, "builds"}}};
+  REQUIRE_FALSE(view().cannot_grow);
+  SUBCASE("paused") { group.paused = true; }
+  SUBCASE("its MachineSet paused") { sets[0].paused = true; }
+  SUBCASE("its Cluster paused") { cluster.paused = true; }
+  SUBCASE("replicas in the topology") { cluster.fixed_replicas.emplace(Kind::MachineDeployment, "builds"); }
+  SUBCASE("replicas managed by another") { group.replicas_managed = true; }
+  CHECK(view().cannot_grow);
+  CHECK(view().cannot_remove);
+  CHECK(resize(3, 4) == "outdated");
+  CHECK(remove("b") == "outdated");
+}
+
+TEST_CASE_FIXTURE(Scene,
+                  "a Machine with a nodeRef has registered, and one that gains it is not deleted as unregistered") {
+  c.node = {};
+  CHECK(view().instances.at(1).registration == Registration::Done);
+  CHECK(view().instances.at(2).registration == Registration::NotYet);
+  CHECK(remove("c", Registration::NotYet) == "mark c, set 2");
+  CHECK(remove("b", Registration::NotYet) == "outdated");
+}
+
+TEST_CASE_FIXTURE(Scene, "a pool that ignores the mark only grows") {
+  make_pool(MarkEffect::None);
+  c.node = {};
+  c.failure = "no quota";
+  CHECK(view().cannot_remove);
+  CHECK_FALSE(view().instances.at(2).launch_failure);
+  CHECK(remove("b") == "outdated");
+  CHECK(resize(3, 4) == "set 4");
+
+  b.mark = Mark::Ours;
+  group.replicas = 2;
+  CHECK(view().instances.at(1).state == InstanceState::Running);
+}
+
+TEST_CASE_FIXTURE(Scene, "where the mark alone deletes, it is never lifted and no late decrement follows it") {
+  make_pool(MarkEffect::GoesAtOnce);
+  CHECK(remove("b") == "mark b, set 2");
+  b.mark = Mark::Ours;
+  CHECK(view().instances.at(1).state == InstanceState::Deleting);
+  CHECK(fleet().stale_marks().empty());
+  CHECK(remove("b") == "done");
+  CHECK(remove("c") == "outdated");
+}
+
+TEST_CASE_FIXTURE(Scene, "a pool's replicas are not lowered to its instances, as more may be launching") {
+  make_pool(MarkEffect::GoesFirst);
+  group.replicas = 4;
+  CHECK(resize(4, 3) == "outdated");
 }
 
 TEST_CASE_FIXTURE(Scene, "only a machine without a node may take a group below its minimum") {
@@ -123,7 +191,8 @@ TEST_CASE_FIXTURE(Scene, "a pool's instances are its provider IDs, however its M
   a.owner = group.ref;
   a.provider_id = "aws:////i-1";
   CHECK(remove("aws:///z/i-1") == "mark a, set 1");
-  CHECK(remove("aws:///z/i-2") == "NoMachine");
+  CHECK(remove("aws:///z/i-2") == "outdated");
+  CHECK(view().instances.at(1).cannot_remove);
 }
 
 }  // namespace stepdown::capi

@@ -53,14 +53,18 @@ TEST_CASE("only an instance that is being created has failed to launch") {
   CHECK(instance("CREATING", "STAGING", "NEW_CODE").launch_failure->code == "OTHER");
   CHECK_FALSE(instance("CREATING", "RUNNING", "QUOTA_EXCEEDED").launch_failure);
   CHECK(instance("NONE", "RUNNING", "QUOTA_EXCEEDED") == Instance{"ci-1", "gce://p/z/ci-1", "ci-1"});
+  CHECK(instance("CREATING", "STAGING", "").registration == Registration::NotYet);
+  CHECK(instance("RECREATING", "STAGING", "").registration == Registration::Unknown);
   CHECK(instance("ABANDONING", "", "").state == InstanceState::Deleting);
 }
 
 TEST_CASE("kube-env gives labels, taints, reserves and options") {
-  const auto [node, options] = from_kube_env(
+  const GroupTemplate described = from_kube_env(
       R"(NODE_LABELS: old=1\nAUTOSCALER_ENV_VARS: kube_reserved=cpu=80m,memory=2623Mi,ephemeral-storage=41Gi;)"
       R"(node_labels=team=ci,kubernetes.io/os=plan9;node_taints=ci=true:NoSchedule;extended_resources=fuse=3;)"
       R"(evictionHard=memory.available=200Mi,nodefs.available=0%;autoscaling_options=scaledownunneededtime=1m\n)");
+  const NodePtr& node = described.template_node;
+  CHECK(described.describes_taints);
   CHECK(node->labels.get("team") == "ci");
   CHECK(node->labels.get("kubernetes.io/os") == "linux");
   CHECK_FALSE(node->labels.contains("old"));
@@ -68,7 +72,38 @@ TEST_CASE("kube-env gives labels, taints, reserves and options") {
   CHECK(node->capacity.ephemeral_storage == "101136648372"_q);
   CHECK(node->capacity - node->allocatable == Resources{"80m"_q, "2823Mi"_q, "41Gi"_q});
   CHECK(node->allocatable.others == ResourceList{{"fuse", "3"_q}, {kNvidiaGpu, "2"_q}});
-  CHECK(options.unneeded_time == 1min);
+  CHECK(described.options.unneeded_time == 1min);
+}
+
+TEST_CASE("GKE's labels say how many GPUs a card makes, and what a device plugin will add") {
+  const auto node_with = [](std::string_view labels) {
+    return from_kube_env(fmt::format("AUTOSCALER_ENV_VARS: node_labels={}", labels)).template_node;
+  };
+  const auto gpus = [&](std::string_view labels) { return node_with(labels)->allocatable.get(kNvidiaGpu).to_units(); };
+  CHECK(gpus("cloud.google.com/gke-max-shared-clients-per-gpu=8") == 16);
+  CHECK(gpus("cloud.google.com/gke-gpu-partition-size=1g.5gb") == 14);
+  CHECK(gpus("cloud.google.com/gke-gpu-partition-size=1g.20gb,cloud.google.com/gke-max-shared-clients-per-gpu=3") ==
+        24);
+  CHECK(gpus("cloud.google.com/gke-gpu-dra-driver=true") == 0);
+  CHECK(node_with("clusterautoscaler-nodetemplate-resources.a.dev/kvm=4")->allocatable.get("a.dev/kvm") == "4"_q);
+  CHECK(node_with("cloud.google.com/gke-nodepool=ci")->labels.get("disk-type.gke.io/pd-ssd") == "true");
+  CHECK_FALSE(node_with("cloud.google.com/gke-nodepool=ci")->labels.contains("disk-type.gke.io/hyperdisk-balanced"));
+}
+
+TEST_CASE("one thread a core halves the cores, and huge pages come out of memory") {
+  const JsonReply properties{R"({"advancedMachineFeatures": {"threadsPerCore": 1},
+                                 "metadata": {"items": [{"key": "cluster-name", "value": "prod"}]}})"};
+  const auto described = [&](const char* type) {
+    return decode_instance_template(properties.root(), {{"p", "us-central1-a"}, "ci"}, {type, 8, 32 * kGiB},
+                                    {{"hugepages-2Mi", "1Gi"_q}});
+  };
+  const NodePtr node = described("n2-standard-8").template_node;
+  CHECK(node->capacity.cpu == "4"_q);
+  CHECK(node->allocatable.get("hugepages-2Mi") == "1Gi"_q);
+  CHECK(node->capacity.memory - node->allocatable.memory == "1Gi"_q);
+  CHECK(described("t2d-standard-8").template_node->capacity.cpu == "8"_q);
+  CHECK(described("n2-standard-8").cluster == "prod");
+  CHECK_FALSE(described("n2-standard-8").describes_taints);
 }
 
 TEST_CASE("older templates say the same in other variables, or nothing") {

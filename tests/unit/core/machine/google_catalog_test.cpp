@@ -1,4 +1,4 @@
-#include "core/machine/catalog.hpp"
+#include "core/machine/google_catalog.hpp"
 
 #include "core/machine/google.hpp"
 #include "tests/unit/support/print.hpp"
@@ -14,7 +14,7 @@ std::vector<NodePtr> pools_for(const PoolRequirements& wanted) {
                          {"a2-highgpu-2g", 24, 170 * kGiB, "amd64", {"nvidia-tesla-a100", 2}},
                          {"n1-standard-16", 16, 60 * kGiB}},
                         {"nvidia-tesla-v100"}};
-  return pool_template_nodes({{first, {"us-central1-b", {small}}}}, wanted);
+  return GkeCatalog{{first, {"us-central1-b", {small}}}, {}}.template_nodes(wanted);
 }
 
 std::string summary(const PoolRequirements& wanted) {
@@ -26,7 +26,7 @@ std::string summary(const PoolRequirements& wanted) {
   return fmt::to_string(fmt::join(pools, " "));
 }
 
-TEST_CASE("a wish without GPUs is never granted with them") {
+TEST_CASE("pods that want no GPU are offered none") {
   CHECK(summary({}) == "e2-standard-4/a/0 n1-standard-16/a/0 e2-standard-4/b/0");
 }
 
@@ -37,6 +37,11 @@ TEST_CASE("labels that GKE sets narrow the choice, and others are added") {
   CHECK(summary({{{"cloud.google.com/gke-nodepool", "ci"}}}).empty());
   CHECK(summary({{{"node-role.kubernetes.io/ci", ""}}}).empty());
   CHECK(pools_for({{{"team", "ci"}, {kGkeSpotLabel, "true"}}}).at(0)->labels.get("team") == "ci");
+}
+
+TEST_CASE("a Spot pool is tainted, and no other label of GKE's makes a taint") {
+  CHECK(pools_for({{{kGkeSpotLabel, "true"}}}).at(0)->taints == std::vector<Taint>{{kGkeSpotLabel, "true"}});
+  CHECK(pools_for({{{kZoneLabel, "us-central1-b"}}, {{kZoneLabel, "us-central1-b"}}}).at(0)->taints.empty());
 }
 
 TEST_CASE("GPUs are of one type, and rounded up to what can be attached") {

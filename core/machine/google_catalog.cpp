@@ -1,4 +1,4 @@
-#include "core/machine/catalog.hpp"
+#include "core/machine/google_catalog.hpp"
 
 #include <algorithm>
 #include <array>
@@ -57,15 +57,18 @@ std::uint32_t fingerprint(const MachineSpec& spec) {
   return hash;
 }
 
-NodePtr template_node_for(MachineSpec spec, const PoolRequirements& wanted) {
+NodePtr template_node_for(MachineSpec spec, const PoolRequirements& wanted, const GkeNodeDefaults& defaults) {
   for (const auto& [key, value] : wanted.labels) {
     if (!is_reserved_label(key) || (key == kGkeSpotLabel && value == "true")) spec.labels[key] = value;
   }
   spec.labels[kAutoprovisionedLabel] = "true";
-  spec.labels["cloud.google.com/machine-family"] = spec.type.name.substr(0, spec.type.name.find('-'));
+  spec.labels["cloud.google.com/machine-family"] = google_family(spec.type.name);
   spec.labels["cloud.google.com/gke-os-distribution"] = "cos";
 
   std::vector<Taint>& taints = spec.taints = wanted.taints;
+  std::erase_if(taints, [](const Taint& taint) { return is_reserved_label(taint.key); });
+  // Without it, builds that never asked for a machine that may vanish would land here.
+  if (spec.labels.contains(kGkeSpotLabel)) taints.push_back({kGkeSpotLabel, "true"});
   if (spec.type.gpus.count > 0) taints.push_back(kGkeGpuTaint);
   if (spec.type.arch == "arm64") taints.push_back({kArchLabel, "arm64"});  // GKE adds this one too
   std::ranges::sort(taints);
@@ -75,6 +78,10 @@ NodePtr template_node_for(MachineSpec spec, const PoolRequirements& wanted) {
   spec.node_name =
       fmt::format("nap-{:.23}{}-{:08x}", spec.type.name, spec.type.gpus.count > 0 ? "-gpu" : "", fingerprint(spec));
   Node node = gke_node(spec);
+  // These follow from the cluster or the machine type, and so are no part of the name.
+  node.labels.fill_from(gke_disk_type_labels(spec.type.name));
+  node.labels[kGkeMaxPodsLabel] = std::to_string(defaults.max_pods);
+  if (defaults.metadata_server) node.labels[kGkeMetadataServerLabel] = "true";
   const bool granted = std::ranges::all_of(wanted.labels, [&](const Labels::Entry& label) {
     return node.labels.contains(label.first) && node.labels.get(label.first) == label.second;
   });
@@ -91,24 +98,25 @@ bool is_reserved_label(const Symbol& key) {
          domain == ".cloud.google.com";
 }
 
-std::vector<NodePtr> pool_template_nodes(const PoolCatalog& catalog, const PoolRequirements& wanted) {
+std::vector<NodePtr> GkeCatalog::template_nodes(const PoolRequirements& wanted) const {
   Gpus wanted_gpus{wanted.labels.get(kGkeGpuLabel), wanted.gpus};
   if (!wanted_gpus.type.empty()) wanted_gpus.count = std::max(wanted_gpus.count, 1);
 
-  std::vector<NodePtr> template_nodes;
-  for (const ZoneOffer& offer : catalog.zones) {
+  std::vector<NodePtr> nodes;
+  for (const ZoneOffer& offer : zones_) {
     for (const MachineType& machine : offer.machine_types) {
       const std::optional<Gpus> gpus = gpus_for(machine, offer, wanted_gpus);
       if (!gpus) continue;
-      MachineSpec spec{.type = machine, .zone = offer.zone, .disk_bytes = catalog.disk_bytes};
+      MachineSpec spec{.type = machine, .zone = offer.zone, .disk_bytes = defaults_.disk_bytes};
       spec.type.gpus = *gpus;
-      if (NodePtr template_node = template_node_for(std::move(spec), wanted)) {
-        template_nodes.push_back(std::move(template_node));
+      spec.type.max_pods = defaults_.max_pods;
+      if (NodePtr template_node = template_node_for(std::move(spec), wanted, defaults_)) {
+        nodes.push_back(std::move(template_node));
         wanted_gpus.type = gpus->type;
       }
     }
   }
-  return template_nodes;
+  return nodes;
 }
 
 }  // namespace stepdown
