@@ -1,3 +1,4 @@
 stepdown_library(
   USES core_model
-  PRIVATELY core_engines io_log Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp PkgConfig::re2)
+  PRIVATELY core_engines io_log io_os nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp PkgConfig::re2
+  TESTS_USE io_os)

@@ -1,6 +1,7 @@
 #include "io/codec/documents.hpp"
 
-#include <boost/locale/encoding_utf.hpp>
+#include <algorithm>
+#include <array>
 
 #include "core/model/error.hpp"
 #include "io/codec/json_split.hpp"
@@ -10,16 +11,11 @@
 namespace stepdown {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+// What may stand between the documents of files that were joined.
+constexpr std::array<std::string_view, 2> kSeparators{"---", "\uFEFF"};
 
 std::string_view skip_space(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(kJsonSpace), text.size()));
-}
-
-std::string from_utf16(std::string_view bytes) {
-  std::u16string units(bytes.size() / 2, 0);
-  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * 2);
-  return boost::locale::conv::utf_to_utf<char>(units);
 }
 
 // Overwrites them with spaces, so that the lines after them keep their numbers.
@@ -83,8 +79,9 @@ class Reader {
     json_ = json;
     first_line_ = first_line;
     for (std::string_view rest = skip_space(json); !rest.empty(); rest = skip_space(rest)) {
-      if (rest.starts_with("---") || rest.starts_with(kByteOrderMark)) {  // files that were joined
-        rest.remove_prefix(3);
+      const auto* separator = std::ranges::find_if(kSeparators, [&](auto one) { return rest.starts_with(one); });
+      if (separator != kSeparators.end()) {
+        rest.remove_prefix(separator->size());
         continue;
       }
       if (!rest.starts_with('{') && !rest.starts_with('[')) {
@@ -183,16 +180,12 @@ bool TypedObject::is(std::string_view group, std::string_view name) const {
 }
 
 void for_each_object_in(std::string text, const ObjectVisitor& visit) {
-  if (text.starts_with("\xff\xfe")) text = from_utf16(text);  // as PowerShell's ">" writes it
   blank_container_logs(text);
-  std::string_view content = text;
-  if (content.starts_with(kByteOrderMark)) content.remove_prefix(kByteOrderMark.size());
-
   Reader reader{visit};
-  if (is_json(content)) {
-    reader.read(content, 1);
+  if (is_json(text)) {
+    reader.read(text, 1);
   } else {
-    for_each_yaml_document(content, [&](const std::string& json, int line) { reader.read(json, line); });
+    for_each_yaml_document(text, [&](const std::string& json, int line) { reader.read(json, line); });
   }
   // What a failed `kubectl get > file` leaves must not pass for an empty cluster.
   if (!reader.found_any()) throw Error("it is empty");

@@ -9,7 +9,9 @@
 #include "core/model/error.hpp"
 #include "io/codec/fields.hpp"
 #include "io/codec/kinds.hpp"
+#include "io/codec/slips.hpp"
 #include "io/log/log.hpp"
+#include "io/os/text.hpp"
 
 namespace stepdown {
 namespace {
@@ -99,7 +101,7 @@ std::string read_input(const std::string& path, std::size_t max_bytes) {
     text.append(chunk.data(), count);
   }
   if (std::ferror(file.get()) != 0) throw Error("{}: {}", display_name(path), std::strerror(errno));
-  return text;
+  return decode_text(std::move(text));
 }
 
 void for_each_object(const std::vector<std::string>& paths, const ObjectVisitor& visit) {
@@ -130,7 +132,9 @@ Objects read_objects(const std::vector<std::string>& paths) {
       if (object.is(kind.group, kind.name)) distinct.add(kind, object.json);
     }
   });
-  return distinct.objects();
+  Objects objects = distinct.objects();
+  for (const std::string& slip : dump_slips(objects)) log::warn("{}", slip);
+  return objects;
 }
 
 }  // namespace stepdown

@@ -12,7 +12,7 @@ namespace stepdown {
 // 5,000 nodes and 150,000 pods, as kubectl indents them, are under half of this.
 inline constexpr std::size_t kMaxFileBytes = std::size_t{4} << 30;
 
-// The whole of a file, or of standard input for "-". Throws an Error that names it.
+// The whole of a file, or of standard input for "-", as UTF-8 text. Throws an Error that names it.
 [[nodiscard]] std::string read_input(const std::string& path, std::size_t max_bytes = kMaxFileBytes);
 
 // Visits the objects in these files, and in the JSON and YAML files under these directories. Errors name the file.

@@ -1,75 +1,67 @@
 #include "io/net/url.hpp"
 
-#include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <optional>
+
+#include <boost/url/authority_view.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/pct_string_view.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "core/model/error.hpp"
 
 namespace stepdown::net {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
+namespace urls = boost::urls;
 
 std::uint16_t default_port(bool tls) { return tls ? 443 : 80; }
 
-std::string bracketed(const std::string& host) { return host.find(':') == kNowhere ? host : "[" + host + "]"; }
+std::string bracketed(const std::string& host) { return host.find(':') == std::string::npos ? host : "[" + host + "]"; }
 
-std::optional<Address> split_address(std::string_view text) {
-  const std::size_t colon = text.rfind(':');
-  if (colon == kNowhere) return std::nullopt;
-  std::string_view host = text.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) {
-    host = host.substr(1, host.size() - 2);
-  } else if (host.find_first_of(":[] ") != kNowhere) {
-    return std::nullopt;
+// Nothing if the port is absent with no default, empty or out of range.
+std::optional<Address> address_of(const urls::authority_view& authority, std::optional<std::uint16_t> port) {
+  if (authority.has_port()) {
+    if (std::to_string(authority.port_number()) != std::string{authority.port()}) return std::nullopt;
+    port = authority.port_number();
   }
-  Address address{std::string{host}};
-  const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), address.port);
-  return error == std::errc{} && end == text.end() ? std::optional{address} : std::nullopt;
+  return port ? std::optional{Address{authority.host_address(), *port}} : std::nullopt;
 }
 
-std::string unescape(std::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool escaped = text.size() >= 3 && text[0] == '%' &&
-                         std::from_chars(text.begin() + 1, text.begin() + 3, byte, 16).ptr == text.begin() + 3;
-    plain += escaped ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(escaped ? 3 : 1);
-  }
-  return plain;
+// Cuts it out of the URL, so that no error shows a password, and a proxy's may hold characters that it should escape.
+std::string take_user_info(std::string& url) {
+  const std::size_t slashes = url.find("://");
+  const std::size_t start = slashes == std::string::npos ? 0 : slashes + 3;
+  const std::size_t at = url.rfind('@', url.find_first_of("/?", start));
+  if (at == std::string::npos || at < start) return "";
+  const std::string written = url.substr(start, at - start);
+  url.erase(start, written.size() + 1);
+  const auto escaped = urls::make_pct_string_view(written);
+  return escaped ? escaped->decode() : written;
 }
 
 }  // namespace
 
 Address Address::parse(std::string_view text) {
-  if (auto address = split_address(text)) return *address;
-  throw Error("\"{}\" is not an address such as 127.0.0.1:8443 or :8443", text);
+  const auto authority = urls::parse_authority(text);
+  const auto address = authority && !authority->has_userinfo() ? address_of(*authority, std::nullopt) : std::nullopt;
+  if (!address) throw Error("\"{}\" is not an address such as 127.0.0.1:8443 or :8443", text);
+  return *address;
 }
 
 std::string Address::str() const { return fmt::format("{}:{}", bracketed(host), port); }
 
 Url Url::parse(std::string_view text) {
-  Url url{.tls = text.starts_with("https://")};
-  const std::size_t scheme_end = text.find("://");
-  const std::string_view scheme = text.substr(0, scheme_end == kNowhere ? 0 : scheme_end + 3);
-  const std::string_view rest = text.substr(scheme.size());
-  std::string_view authority = rest.substr(0, rest.find_first_of("/?"));
-  url.target = rest.substr(authority.size());
-  if (url.target.starts_with('?')) url.target.insert(0, "/");
-  if (const std::size_t at = authority.rfind('@'); at != kNowhere) {
-    url.user_info = unescape(authority.substr(0, at));
-    authority.remove_prefix(at + 1);
-  }
-  const bool has_port = authority.find(':') != kNowhere && !authority.ends_with(']');
-  const auto address =
-      split_address(has_port ? std::string{authority} : fmt::format("{}:{}", authority, default_port(url.tls)));
-  if ((!url.tls && scheme != "http://") || !address || address->host.empty()) {
-    throw Error("\"{}{}{}\" is not an http:// or https:// URL", scheme, authority, url.target);
-  }
+  std::string rest{text};
+  Url url{.user_info = take_user_info(rest)};
+  const auto parsed = urls::parse_uri(rest);
+  url.tls = parsed && parsed->scheme_id() == urls::scheme::https;
+  const bool is_http = url.tls || (parsed && parsed->scheme_id() == urls::scheme::http);
+  const auto address = is_http ? address_of(parsed->authority(), default_port(url.tls)) : std::nullopt;
+  if (!address || address->host.empty()) throw Error("\"{}\" is not an http:// or https:// URL", rest);
   url.address = *address;
+  url.target = std::string{parsed->encoded_target()};
+  if (url.target.starts_with('?')) url.target.insert(0, "/");
   return url;
 }
 
@@ -79,18 +71,7 @@ std::string Url::authority() const {
 
 std::string Url::str() const { return fmt::format("{}://{}{}", tls ? "https" : "http", authority(), target); }
 
-std::string escape(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (std::isalnum(byte) != 0 || std::string_view{"-._~"}.find(letter) != kNowhere) {
-      escaped += letter;
-    } else {
-      escaped += fmt::format("%{:02X}", byte);
-    }
-  }
-  return escaped;
-}
+std::string escape(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
 
 std::string encode_query(const Query& query) {
   std::string text;

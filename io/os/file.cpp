@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "core/model/error.hpp"
+#include "io/os/text.hpp"
 
 namespace stepdown {
 
@@ -19,7 +20,7 @@ std::string read_file(const std::filesystem::path& path) {
     if (text.size() > kMaxMiB << 20) throw Error("cannot read {}: it is over {} MiB", path.string(), kMaxMiB);
   }
   if (!file.eof()) throw Error("cannot read {}: {}", path.string(), std::generic_category().message(errno));
-  return text;
+  return decode_text(std::move(text));
 }
 
 std::string environment(const char* name) {

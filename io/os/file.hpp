@@ -6,7 +6,8 @@
 
 namespace stepdown {
 
-// Throws an Error that names the file and the cause; also for one of over 64 MiB, which no setting or credential is.
+// As UTF-8 text. Throws an Error that names the file and the cause; also for one of over 64 MiB, which no setting or
+// credential is.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 
 // An environment variable, or "" if it is not set.

@@ -1,22 +1,12 @@
 #include "controller/providers/gce/compute.hpp"
 
-#include <random>
-
 #include "controller/providers/cloud/paging.hpp"
 #include "controller/providers/gce/bodies.hpp"
 #include "controller/providers/gce/operation.hpp"
 #include "core/machine/google.hpp"
+#include "io/os/uuid.hpp"
 
 namespace stepdown::gce {
-namespace {
-
-std::string random_uuid() {
-  std::random_device random;
-  return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:04x}{:08x}", random(), random() & 0xffff, random() & 0xfff,
-                     (random() & 0x3fff) | 0x8000, random() & 0xffff, random());
-}
-
-}  // namespace
 
 Compute::Compute(Account& account, std::function<bool()> may_write)
     : api_(account.api("CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE", "https://compute.googleapis.com/compute/v1/",

@@ -10,7 +10,9 @@
 #include "io/codec/decode.hpp"
 #include "io/codec/files.hpp"
 #include "io/codec/yaml.hpp"
+#include "io/os/file.hpp"
 #include "tests/unit/support/print.hpp"
+#include "tests/unit/support/scratch.hpp"
 
 namespace stepdown {
 namespace {
@@ -50,6 +52,7 @@ TEST_CASE("every way of saving the same objects reads alike") {
            R"({"kind": "List", "items": [{"kind": "NodeList", "items": [{)" + kBodyA + "]}, " + kB + "]}",
            "[" + kA + "," + kB + "]",
            kA + kB,
+           kA + "\uFEFF" + kB,
            kA + "\n---\n" + kB + R"({"kind": "PodList", "items": [ ]} {"kind": "PodList", "items": null})",
            kA + "\n" + kLogs + kLogs + kB,
            kA + kB + R"({"apiVersion": "longhorn.io/v1beta2", "kind": "Node"} {"kind": "Widget", "items": [1]})",
@@ -60,7 +63,7 @@ TEST_CASE("every way of saving the same objects reads alike") {
        }) {
     CAPTURE(text);
     CHECK(nodes_in(text) == "a=2 b=500m ");
-    CHECK(nodes_in("\xef\xbb\xbf" + with_crlf(text)) == "a=2 b=500m ");
+    CHECK(nodes_in(with_crlf(text)) == "a=2 b=500m ");
   }
 }
 
@@ -123,6 +126,21 @@ TEST_CASE("YAML aliases cannot multiply without bound") {
   std::string yaml = "k0: &k0 laugh\n";
   for (int i = 1; i < 40; ++i) yaml += fmt::format("k{0}: &k{0} [*k{1}, *k{1}, *k{1}]\n", i, i - 1);
   CHECK_THROWS_WITH((void)yaml_to_json(yaml), doctest::Contains("aliases expand to more than 64 MiB"));
+}
+
+TEST_CASE("a file is read as its byte order mark says") {
+  const Scratch scratch;
+  const auto utf16 = [](std::string_view ascii, bool little_endian) {
+    std::string bytes = little_endian ? "\xff\xfe" : "\xfe\xff";
+    for (const char letter : ascii) bytes += little_endian ? std::string{letter, '\0'} : std::string{'\0', letter};
+    return bytes;
+  };
+  for (const std::string& text : {kA + kB, kYamlA + "---\n" + kYamlB}) {
+    for (const std::string& bytes : {text, "\xef\xbb\xbf" + text, utf16(text, true), utf16(text, false)}) {
+      CHECK(read_input(scratch.write("dump", bytes)) == text);
+      CHECK(read_file(scratch.path("dump")) == text);
+    }
+  }
 }
 
 TEST_CASE("files and directories are read together, and the later of two namesakes counts") {

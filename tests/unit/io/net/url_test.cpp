@@ -14,7 +14,10 @@ TEST_CASE("URLs") {
   const Url proxy = Url::parse("http://me:p%40ss@proxy:3128");
   CHECK(proxy.user_info == "me:p@ss");
   CHECK(proxy.str() == "http://proxy:3128");
-  for (const char* bad : {"", "api.example", "ftp://a", "https://", "https://a:99999", "https://a:", "https://::1"}) {
+  CHECK(Url::parse("http://me:p@s%s@proxy").user_info == "me:p@s%s");
+  CHECK(Url::parse("https://a?to=b@c").str() == "https://a/?to=b@c");
+  for (const char* bad : {"http:a", "https://a b", "https://a:65536", "", "api.example", "ftp://a", "https://",
+                          "https://a:99999", "https://a:", "https://::1"}) {
     CAPTURE(bad);
     CHECK_THROWS_AS(std::ignore = Url::parse(bad), Error);
   }

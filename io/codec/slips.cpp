@@ -1,0 +1,36 @@
+#include "io/codec/slips.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace stepdown {
+
+std::vector<std::string> dump_slips(const Objects& objects) {
+  std::vector<std::string> slips;
+  if (!objects.nodes.empty() && objects.pods.empty()) {
+    slips.emplace_back(
+        "the files have nodes but no pods, so every node looks empty; save them with kubectl get pods -A");
+  }
+  const auto bound = std::ranges::find_if(objects.pods, [](const auto& pod) { return !pod->node.empty(); });
+  if (objects.nodes.empty() && bound != objects.pods.end()) {
+    slips.push_back(fmt::format("the files have no nodes, though the pod {} is on {}; save them with kubectl get nodes",
+                                (*bound)->key(), (*bound)->node));
+  }
+  const auto lacks_status = [](const NodePtr& node) { return node->allocatable == Resources{}; };
+  if (!objects.nodes.empty() && std::ranges::all_of(objects.nodes, lacks_status)) {
+    slips.emplace_back("no node in the files has a status.allocatable, so no pod fits any; was the status stripped?");
+  }
+  return slips;
+}
+
+std::vector<std::string> price_slips(const PriceTable& prices, const std::set<Symbol>& groups) {
+  std::vector<std::string> slips;
+  for (const auto& [group, price] : prices.groups) {
+    if (groups.contains(group)) continue;
+    slips.push_back(fmt::format("--price-table has a price for \"{}\", but there is no such node group", group));
+  }
+  return slips;
+}
+
+}  // namespace stepdown

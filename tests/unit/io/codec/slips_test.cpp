@@ -1,0 +1,31 @@
+#include "io/codec/slips.hpp"
+
+#include "tests/unit/support/print.hpp"
+
+namespace stepdown {
+
+TEST_CASE("a dump that lacks its pods, its nodes or their status is named") {
+  const auto node = std::make_shared<const Node>(Node{.name = "a", .allocatable = {"2"_q}});
+  const auto stripped = std::make_shared<const Node>(Node{.name = "a"});
+  Pod waiting;
+  Pod running;
+  running.node = "a";
+  const auto slips_of = [](All<Node> nodes, const std::vector<Pod>& pods) {
+    Objects objects{.nodes = std::move(nodes)};
+    for (const Pod& pod : pods) objects.pods.push_back(std::make_shared<const Pod>(pod));
+    return fmt::to_string(fmt::join(dump_slips(objects), "\n"));
+  };
+  CHECK(slips_of({node}, {running}).empty());
+  CHECK(slips_of({}, {waiting}).empty());
+  CHECK(slips_of({node}, {}).starts_with("the files have nodes but no pods"));
+  CHECK(slips_of({}, {running}).starts_with("the files have no nodes"));
+  CHECK(slips_of({stripped}, {running}).starts_with("no node in the files has a status"));
+}
+
+TEST_CASE("a price for a group that does not exist is named") {
+  const PriceTable prices{.groups = {{"spot", 1}, {"sopt", 2}}};
+  CHECK(price_slips(prices, {"spot", "other"}) ==
+        std::vector<std::string>{R"(--price-table has a price for "sopt", but there is no such node group)"});
+}
+
+}  // namespace stepdown
