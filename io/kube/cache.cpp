@@ -21,8 +21,8 @@ constexpr Duration kMaxPause = 1500ms;
 constexpr Duration kMaxPauseWhileMissing = 5s;
 // A watch from too old a version opens like any other, and says so a moment later.
 constexpr Duration kProbation = 500ms;
-// Going from a list to a watch, or from one watch to the next, is no fault.
-constexpr Duration kChangeover = 2s;
+// Going from a list to a watch, or from one watch to the next, is no fault, even if each reply takes seconds.
+constexpr Duration kChangeover = 10s;
 
 std::string key_of(std::string_view ns, std::string_view name) {
   return ns.empty() ? std::string{name} : fmt::format("{}/{}", ns, name);

@@ -103,7 +103,7 @@ struct Client::State {
   }
 
   Reply send(const net::Request& request, const Call& call, const OnPiece& on_piece = nullptr) {
-    const auto start = Steady::now();
+    auto start = Steady::now();
     const auto rest = [&] { return Call{call.stop, call.limit - since(start)}; };
     std::optional<Credential> rejected;
     Reply reply;
@@ -115,7 +115,13 @@ struct Client::State {
         return not_sent(error.what());
       }
       if (credential == rejected) break;
+      if (rest().limit <= 0s) {
+        // A late read does no harm, whereas a write rests on a decision that is old by now.
+        if (request.method != "GET" || retries > 0) return not_sent("no time is left for the request");
+        start = Steady::now();
+      }
       reply = send_as(credential, request, rest(), on_piece);
+      if (reply.status == Reply::kNone) credentials.note_failed_connection();
       if (reply.status == 401 && !rejected) {
         rejected = credential;
         continue;

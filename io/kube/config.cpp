@@ -34,7 +34,8 @@ std::optional<Config> service_account(const std::string& server) {
   const std::string address = host.find(':') == std::string::npos ? host : "[" + host + "]";
   Config config{.server = server.empty() ? fmt::format("https://{}:{}", address, port) : server,
                 .tls = {.authorities = read_file(folder / "ca.crt")},
-                .login = TokenFile{folder / "token"}};
+                .login = TokenFile{folder / "token"},
+                .authorities_file = folder / "ca.crt"};
   if (present(folder / "namespace")) config.ns = trimmed(read_file(folder / "namespace"));
   return config;
 }

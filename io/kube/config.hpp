@@ -32,7 +32,8 @@ struct Config {
   net::ClientTls tls;
   std::optional<std::string> proxy;  // absent: from the environment
   Login login;
-  std::string ns = "default";  // the context's, or the pod's own
+  std::string ns = "default";              // the context's, or the pod's own
+  std::filesystem::path authorities_file;  // where tls.authorities came from, if from a file of their own
 };
 
 // The flags that choose a cluster. All may be empty.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -23,14 +24,19 @@ class Credentials {
   // Runs no plugin yet. Throws Error.
   explicit Credentials(Config config);
 
-  // Rereads a token file every minute, and reruns a plugin when its answer expires; either at once if the server
-  // has `rejected` the present credential. Throws Error if a plugin fails.
+  // Rereads the token's and the CA's files every minute, and reruns a plugin when its answer expires. If the server has
+  // `rejected` the present credential, it renews that at once. Throws Error if a plugin fails.
+  // A plugin's first run may outlast the call's limit, because a person may have to log in.
   [[nodiscard]] Credential get(const net::Call& call, const Credential* rejected = nullptr);
+
+  // The server may have a new CA, so the next `get` rereads its file.
+  void note_failed_connection() { connection_failed_ = true; }
 
   [[nodiscard]] const Config& config() const { return config_; }
 
  private:
-  void connect_as(const std::optional<net::KeyPair>& identity);
+  void connect(const std::string& authorities, const std::optional<net::KeyPair>& identity);
+  void reread_authorities();
   void reread(const TokenFile& file);
   void run(const ExecPlugin& plugin, const net::Call& call);
 
@@ -38,6 +44,9 @@ class Credentials {
   std::timed_mutex mutex_;
   Credential current_;
   Time expires_;
+  std::string authorities_;
+  Steady::time_point authorities_read_at_ = Steady::now();
+  std::atomic<bool> connection_failed_ = false;
 };
 
 }  // namespace stepdown::kube

@@ -1,7 +1,6 @@
 #include "io/kube/election.hpp"
 
 #include <mutex>
-#include <random>
 #include <thread>
 
 #include <nlohmann/json.hpp>
@@ -9,13 +8,15 @@
 
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
+#include "io/os/uuid.hpp"
 
 namespace stepdown::kube {
 namespace {
 
 using nlohmann::json;
 
-constexpr Duration kReleaseLimit = 2s;
+// One call that hangs must leave time for another.
+Duration call_limit(const LeaseOptions& options) { return options.renew_deadline / 2; }
 
 // A Lease takes exactly six fractional digits.
 std::string micro_time(Time time) {
@@ -23,7 +24,7 @@ std::string micro_time(Time time) {
   return text.insert(text.size() - 1, fmt::format(".{:03}000", (time.time_since_epoch() % 1s).count()));
 }
 
-// A Lease as we last read it, and since when it has been like that.
+// A Lease as we last read or wrote it, and since when it has been like that.
 class Observation {
  public:
   Observation(const Client& client, const LeaseOptions& options)
@@ -33,22 +34,18 @@ class Observation {
     const auto asked_at = Steady::now();
     const Reply reply = client_.get(leases_.path(name_), call);
     if (reply.status != 404) reply.expect_ok("read the Lease " + title());
-    json lease{{"apiVersion", leases_.api_version}, {"kind", "Lease"}, {"metadata", {{"name", name_}}}};
-    if (reply.ok()) lease = json::parse(JsonParser{}.parse(reply.body).dump());
-    if (!lease["spec"].is_object()) lease["spec"] = json::object();
-    if (lease["spec"] != lease_["spec"]) changed_at_ = Steady::now();
-    lease_ = std::move(lease);
-    exists_ = reply.ok();
-    read_at_ = asked_at;
+    remember(reply, asked_at);
   }
 
-  // Succeeds only if nobody has written since we read.
-  void write(const json& changes, const Call& call) const {
+  // Throws StatusError if anybody has written since we read or wrote it.
+  void write(const json& changes, const Call& call) {
     json lease = lease_;
     lease["spec"].update(changes);
+    const auto asked_at = Steady::now();
     const Reply reply = exists_ ? client_.put(leases_.path(name_), lease.dump(), call)
                                 : client_.post(leases_.path(), lease.dump(), call);
     reply.expect_ok("write the Lease " + title());
+    remember(reply, asked_at);
   }
 
   [[nodiscard]] std::string title() const { return leases_.ns + "/" + name_; }
@@ -61,6 +58,16 @@ class Observation {
   }
 
  private:
+  void remember(const Reply& reply, Steady::time_point asked_at) {
+    json lease{{"apiVersion", leases_.api_version}, {"kind", "Lease"}, {"metadata", {{"name", name_}}}};
+    if (reply.ok()) lease = json::parse(JsonParser{}.parse(reply.body).dump());
+    if (!lease["spec"].is_object()) lease["spec"] = json::object();
+    if (lease["spec"] != lease_["spec"]) changed_at_ = Steady::now();
+    lease_ = std::move(lease);
+    exists_ = reply.ok();
+    read_at_ = asked_at;
+  }
+
   const Client& client_;
   Resource leases_;
   std::string name_;
@@ -70,20 +77,24 @@ class Observation {
   Steady::time_point read_at_;
 };
 
-// Runs a step every retry period. A failure is logged when it differs from the last.
+// Begins a step every retry period, so that a slow reply does not put off the next. A failure is logged when it
+// differs from the last.
 std::jthread repeat(const LeaseOptions& options, std::function<void(const Call&)> step) {
-  return std::jthread{[options, step = std::move(step)](const std::stop_token& stop) {
+  return std::jthread{[options, run = std::move(step)](const std::stop_token& stop) {
     std::string last_fault;
-    do {
+    while (!stop.stop_requested()) {
+      const auto start = Steady::now();
+      std::string fault;
       try {
-        step({stop, options.renew_deadline / 2});  // one call that hangs must leave time for another
-        last_fault.clear();
+        run({stop, call_limit(options)});
       } catch (const std::exception& error) {
-        if (!stop.stop_requested() && std::exchange(last_fault, error.what()) != error.what()) {
-          log::warn("{}", last_fault);
-        }
+        fault = error.what();
       }
-    } while (sleep_for(stop, options.retry_period - options.retry_period / 10 + jittered(options.retry_period / 10)));
+      if (!fault.empty() && fault != last_fault && !stop.stop_requested()) log::warn("{}", fault);
+      last_fault = fault;
+      const Duration period = options.retry_period - options.retry_period / 10 + jittered(options.retry_period / 10);
+      sleep_for(stop, period - since(start));
+    }
   }};
 }
 
@@ -92,8 +103,7 @@ std::jthread repeat(const LeaseOptions& options, std::function<void(const Call&)
 std::string unique_identity() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  std::random_device random;
-  return fmt::format("{}_{:08x}{:08x}", host.data(), random(), random());
+  return fmt::format("{}_{}", host.data(), random_uuid());
 }
 
 struct Election::State {
@@ -106,11 +116,21 @@ struct Election::State {
   std::jthread thread;
 
   void campaign(const Call& call) {
-    const auto start = Steady::now();
+    // As in client-go, the holder renews with one call. The resourceVersion makes it fail if anyone came between.
+    if (holder == options.identity) {
+      try {
+        return acquire_or_renew(call);
+      } catch (const StatusError& error) {
+        log::debug("{}; reading it again", error.what());
+      }
+    }
     lease.read(call);
     if (lease.holder() != options.identity) follow(lease.holder());
-    if (lease.live_under_other_than(options.identity)) return;
+    if (!lease.live_under_other_than(options.identity)) acquire_or_renew(call);
+  }
 
+  void acquire_or_renew(const Call& call) {
+    const auto start = Steady::now();  // others count the lease duration from when they see this write, which is later
     const std::string now = micro_time(wall_now());
     json claim{{"holderIdentity", options.identity},
                {"leaseDurationSeconds", std::chrono::ceil<std::chrono::seconds>(options.lease_duration).count()},
@@ -137,8 +157,8 @@ struct Election::State {
   }
 
   void release() {
-    const Call call{.limit = kReleaseLimit};
-    lease.read(call);
+    const Call call{.limit = call_limit(options)};
+    lease.read(call);  // a renewal that was cancelled may have taken effect
     if (lease.holder() != options.identity) return;
     lease.write({{"holderIdentity", ""}, {"leaseDurationSeconds", 1}, {"renewTime", micro_time(wall_now())}}, call);
   }

@@ -94,6 +94,9 @@ nlohmann::json read_cluster(const Entry& cluster, Config& config) {
   if (config.tls.skip_verification && !config.tls.authorities.empty()) {
     throw Error("it has both a certificate authority and insecure-skip-tls-verify");
   }
+  if (const std::string path = fields["certificate-authority"].text(); !path.empty()) {
+    config.authorities_file = cluster.resolve(path);
+  }
   if (!fields["proxy-url"].text().empty()) config.proxy = fields["proxy-url"].text();
 
   nlohmann::json info{{"server", config.server},

@@ -7,7 +7,7 @@ namespace {
 
 // A server that hangs, behind a connection that lives, shows only in not ending the watch on time. So keep it short.
 constexpr Duration kShortestWatch = 30s;
-constexpr Duration kOvertime = 5s;
+constexpr Duration kOvertime = 10s;
 
 }  // namespace
 

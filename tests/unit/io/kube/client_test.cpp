@@ -95,6 +95,34 @@ TEST_CASE("a token file is reread after a 401, and the request repeated if that 
   CHECK(net::find_header(script.heard().at(2).headers, "Authorization") == "Bearer new");
 }
 
+TEST_CASE("a client trusts the server's new CA once its file has it, and keeps the last one while the file is bad") {
+  Script script;
+  const Scratch scratch;
+  Config config = script.config();
+  const std::string right = std::exchange(config.tls.authorities, self_signed().certificate);
+  config.authorities_file = scratch.write("ca.crt", config.tls.authorities);
+  const Client client{config};
+  CHECK(client.get("/a").status == Reply::kNone);
+  for (const char* bad : {"", "half written"}) {
+    scratch.write("ca.crt", bad);
+    CHECK(client.get("/a").status == Reply::kNone);
+  }
+  scratch.write("ca.crt", right);
+  CHECK(client.get("/a").status == 503);
+}
+
+TEST_CASE("a first login may outlast the call, but a write that waited for it is not sent") {
+  Script script;
+  const std::string login = R"(sleep 0.2; echo '{"apiVersion": "v1", "status": {"token": "late"}}')";
+  const Client client{script.config(ExecPlugin{{"sh", {"-c", login}}, "v1"})};
+  script.add({{200}});
+  const Reply write = client.post("/a", "{}", {.limit = 100ms});
+  CHECK(write.message() == "no time is left for the request");
+  CHECK_FALSE(write.outcome_unknown());
+  CHECK(client.get("/a").ok());
+  CHECK(net::find_header(script.heard().at(0).headers, "Authorization") == "Bearer late");
+}
+
 TEST_CASE("past its burst a client waits, or says that it would take too long") {
   Script script;
   const Client client{script.config(), {.per_second = 0.001, .burst = 2}};
