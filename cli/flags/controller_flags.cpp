@@ -1,6 +1,7 @@
 #include "cli/flags/controller_flags.hpp"
 
 #include "cli/flags/cluster_flags.hpp"
+#include "cli/flags/flag_slips.hpp"
 #include "cli/flags/flag_types.hpp"
 #include "cli/flags/foreign_flags.hpp"
 #include "cli/flags/scaledown_flags.hpp"
@@ -78,6 +79,7 @@ void ControllerFlags::settle(const Command& command) {
   check_scale_up_flags(policy.up);
   settle_scale_down_flags(command, policy.down);
   check_lease_times(options_.lease);
+  for (const std::string& slip : flag_slips(policy)) log::warn("{}", slip);
   if (options_.scan_interval <= 0s) throw UsageError("--scan-interval must be positive");
   if (namespace_.empty()) throw UsageError("--namespace must not be empty");
 

@@ -4,8 +4,8 @@
 
 namespace stepdown {
 
-// Cluster Autoscaler's flags that stepdown does not implement. None is silently ignored: those that only log, profile
-// or save work get a warning, and those that switch on a feature are refused unless they are false.
+// The flags of Cluster Autoscaler 1.36 that stepdown does not implement. None is silently ignored: those that switch on
+// a feature are refused unless they are off, and the rest get a warning.
 void add_foreign_flags(Command& command);
 
 }  // namespace stepdown

@@ -13,20 +13,35 @@ DOCS = (Path(__file__).parents[2] / "docs/from-cluster-autoscaler.md").read_text
 
 
 def plan(*flags):
-    return subprocess.run([stepdown_program(), "plan", "-f", "-", *flags], input=json.dumps(objects.node("only")),
+    dump = [objects.node("only"), objects.pod("web", node="only")]
+    return subprocess.run([stepdown_program(), "plan", "-f", "-", *flags], input=json.dumps(dump),
                           capture_output=True, text=True, timeout=60)
 
 
-def documented(row):
-    """The flags in that row of the page's table."""
-    flags = re.findall(r"`(--[\w-]+)`", re.search(rf"^\| {row} \|.*$", DOCS, re.MULTILINE)[0])
+def documented(heading, row=".*"):
+    """The flags in the page's table under that heading, or in one row of it."""
+    section = DOCS.split(f"### {heading}\n")[1].split("\n#")[0]
+    flags = re.findall(r"`(--[\w-]+)`", " ".join(re.findall(rf"^\| {row} \|.*$", section, re.MULTILINE)))
     assert flags
     return flags
 
 
-@pytest.mark.parametrize("row", ["Logging", "Profiling", "Saving work"])
-def test_a_needless_flag_gets_a_warning_and_changes_nothing(row):
-    flags = documented(row)
+def test_the_page_has_each_flag_of_cluster_autoscaler_once():
+    flags = documented("Accepted") + documented("Accepted with a warning") + documented("Refused")
+
+    # In 1.36.1: config/flags/flags.go, and those of leader election, feature gates, klog and the GCE provider.
+    assert len(flags) == len(set(flags)) == 164
+
+
+def test_an_accepted_flag_is_known_and_has_an_effect():
+    # Each is given alone, since 1 is not a valid value for them all.
+    complaint = re.compile("unknown flag|has no effect|does not have this feature")
+
+    assert [flag for flag in documented("Accepted") if complaint.search(plan(f"{flag}=1").stderr)] == []
+
+
+def test_a_needless_flag_gets_a_warning_and_changes_nothing():
+    flags = documented("Accepted with a warning")
 
     done = plan(*(f"{flag}=1" for flag in flags))
 
@@ -34,18 +49,19 @@ def test_a_needless_flag_gets_a_warning_and_changes_nothing(row):
     assert re.findall(r"(--[\w-]+) has no effect", done.stderr) == flags
 
 
-def test_a_feature_that_stepdown_lacks_may_only_be_off():
-    for flag in documented("Features"):
-        refused, off = plan(flag), plan(f"{flag}=false")
+@pytest.mark.parametrize("row, off", [("`false`", "false"), ("Empty", "")])
+def test_a_feature_that_stepdown_lacks_may_only_be_off(row, off):
+    for flag in documented("Refused", row):
+        refused, accepted = plan(f"{flag}=true"), plan(f"{flag}={off}")
         assert refused.returncode == 2
         assert f"{flag}=true: stepdown does not have this feature" in refused.stderr
-        assert (off.returncode, off.stderr) == (0, "")
+        assert (accepted.returncode, accepted.stderr) == (0, "")
 
 
 def test_any_other_flag_is_refused_by_name():
-    for flag in documented("Any other"):
-        done = plan(f"{flag}=1")
-        assert (done.returncode, done.stderr) == (2, f"stepdown: unknown flag {flag} (see --help)\n")
+    done = plan("--no-such-flag=1")
+
+    assert (done.returncode, done.stderr) == (2, "stepdown: unknown flag --no-such-flag (see --help)\n")
 
 
 @pytest.mark.parametrize("flags, cause", [
