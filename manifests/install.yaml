@@ -6,6 +6,20 @@ metadata:
   labels:
     pod-security.kubernetes.io/enforce: restricted
 ---
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: stepdown-controller
+  labels:
+    app.kubernetes.io/component: controller
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+description: Puts stepdown's controller ahead of pending builds, without evicting a running one.
+# The highest that a class may have, other than the system's.
+value: 1000000000
+preemptionPolicy: Never
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -297,6 +311,7 @@ spec:
           type: RuntimeDefault
       nodeSelector:
         kubernetes.io/os: linux
+      priorityClassName: stepdown-controller
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -459,6 +474,8 @@ metadata:
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
     app.kubernetes.io/version: 0.1.0
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: sizing.stepdown.dev
     admissionReviewVersions: [v1]

@@ -139,6 +139,7 @@ controller:
     annotations: {}
   podAnnotations: {}
   podLabels: {}
+  # Empty: the chart makes a high class that preempts no pod.
   priorityClassName: ""
   nodeSelector: {}
   tolerations: []

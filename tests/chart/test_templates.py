@@ -72,6 +72,9 @@ def test_the_schema_describes_exactly_the_values():
     ({"webhook": {"extraArgs": {"step-prefix": "task-"}}}, "set webhook.stepPrefix"),
     ({"controller": {"cloudProvider": "azure"}}, "cloudProvider"),
     ({"controller": {"extraArgs": {"cloud-provider": "aws"}}}, "set controller.cloudProvider"),
+    ({"controller": {"extraArgs": {"cloud-provider_1": "aws"}}}, "set controller.cloudProvider"),
+    ({"controller": {"extraArgs": {"status-config-map-name_1": "a"}}}, "cannot be repeated"),
+    ({"controller": {"extraArgs": {"scan_interval": "5s"}}}, "scan_interval"),
     ({"controller": {"extraArgs": {"kubeconfig": "/etc/other"}}}, "the cluster that it is installed in"),
     ({"controller": {"cloudProvider": "aws", "expanderPriorities": {"high": ["ci"]}}}, "high"),
     ({"controller": {"cloudProvider": "aws", "expanderPriorities": {"10": ["ci"]}}}, "extraArgs.expander"),
@@ -146,6 +149,30 @@ def test_values_reach_the_flags_as_they_were_typed():
         "--retire-nodes=false", "--nodes=0:9:a:b", "--node-selector=pool in (ci, 'x')", "--max-nodes-total=1000000",
         "--scale-down-utilization-threshold=0.65", "--scale-down-enabled=false", "--max-bulk-soft-taint-count=0",
         "--balancing-label=a", "--balancing-label=b: #c"}
+
+
+def test_a_numbered_key_repeats_its_flag():
+    objects = render(controller={"extraArgs": {"balancing-label_1": "a", "balancing-label_2": "b"}})
+    assert container_of(objects, "controller")["args"][-2:] == ["--balancing-label=a", "--balancing-label=b"]
+
+
+def test_the_controller_goes_ahead_of_pending_builds_and_evicts_none():
+    objects = render(controller={"cloudProvider": "aws"})
+    ours = objects["PriorityClass/" + pod_of(objects, "controller")["spec"]["priorityClassName"]]
+    assert (ours["value"], ours["preemptionPolicy"]) == (10**9, "Never")
+    # The hook runs once the class is gone.
+    assert "priorityClassName" not in objects["Job/stepdown-untaint"]["spec"]["template"]["spec"]
+
+    objects = render(controller={"priorityClassName": "mine"})
+    assert pod_of(objects, "controller")["spec"]["priorityClassName"] == "mine"
+    assert "PriorityClass/stepdown-controller" not in objects
+
+
+@pytest.mark.parametrize("annotations, expected", [({}, "true"), ({"admissions.enforcer/disabled": "false"}, "false")])
+def test_aks_is_told_to_leave_the_namespace_selector_alone(annotations, expected):
+    objects = render(webhook={"configurationAnnotations": annotations})
+    metadata = objects["MutatingWebhookConfiguration/stepdown-webhook"]["metadata"]
+    assert metadata["annotations"]["admissions.enforcer/disabled"] == expected
 
 
 def test_the_priority_expander_gets_its_ranking_with_numbers_as_keys():

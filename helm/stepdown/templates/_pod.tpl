@@ -78,16 +78,22 @@ Numbers go through toJson, because Helm would print a million as 1e+06.
 {{- end }}
 
 {{/*
-The part's extraArgs. "reserved" maps each flag that other objects depend on to what to do instead: set here, it would
-leave the process at odds with its rights, its Service or the webhook configuration.
+The part's extraArgs. As in Cluster Autoscaler's chart, a suffix such as _2 lets a key repeat a flag.
+"reserved" maps each flag that other objects depend on to what to do instead: set here, it would leave the process at
+odds with its rights, its Service or the webhook configuration.
 */}}
 {{- define "stepdown.extraArgs" -}}
-{{- range $flag, $value := .values.extraArgs }}
+{{- range $key, $value := .values.extraArgs }}
+{{- $flag := regexReplaceAll "_[0-9]+$" $key "" }}
 {{- with get $.reserved $flag }}
 {{- fail (printf "%s.extraArgs cannot set --%s: %s" $.name $flag .) }}
 {{- end }}
+{{- /* The roles name what these name, and look them up by the plain key. */}}
+{{- if and (ne $flag $key) (has $flag (list "leader-elect-resource-name" "status-config-map-name")) }}
+{{- fail (printf "%s.extraArgs: --%s cannot be repeated, so write %s, not %s" $.name $flag $flag $key) }}
 {{- end }}
-{{- include "stepdown.flags" .values.extraArgs }}
+{{- include "stepdown.flags" (dict $flag $value) }}
+{{- end }}
 {{- end }}
 
 {{- define "stepdown.disruptionBudget" -}}

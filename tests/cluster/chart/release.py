@@ -100,7 +100,8 @@ class Release(ExitStack):
 
     def leftovers(self):
         kinds = ["MutatingWebhookConfiguration", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Secret",
-                 "ServiceAccount", "Service", "Deployment", "PodDisruptionBudget", "ConfigMap", "Job", "Pod"]
+                 "ServiceAccount", "Service", "Deployment", "PodDisruptionBudget", "ConfigMap", "Job", "Pod",
+                 "PriorityClass"]
         return {(kind, name) for kind in kinds for name in self.api.names(kind, labels=OURS)}
 
     def _audit_log(self):

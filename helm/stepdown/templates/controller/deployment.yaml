@@ -56,6 +56,9 @@ spec:
       {{- include "stepdown.podMetadata" $part | nindent 6 }}
     spec:
       {{- include "stepdown.podSpec" $part | nindent 6 }}
+      {{- if not $controller.priorityClassName }}
+      priorityClassName: {{ include "stepdown.name" $part }}
+      {{- end }}
       {{- include "stepdown.spread" $part | nindent 6 }}
       containers:
         - {{ include "stepdown.container" $part | indent 10 | trim }}

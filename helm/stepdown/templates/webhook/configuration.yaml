@@ -1,6 +1,8 @@
 {{- if .Values.webhook.enabled }}
 {{- $webhook := .Values.webhook }}
 {{- $part := dict "root" . "name" "webhook" "annotations" (deepCopy $webhook.configurationAnnotations) }}
+{{- /* Otherwise AKS takes over namespaceSelector, and an upgrade with Helm 4 conflicts with it. */}}
+{{- $_ := merge $part.annotations (dict "admissions.enforcer/disabled" "true") }}
 {{- $name := include "stepdown.name" $part }}
 {{- if eq $webhook.certificate.source "cert-manager" }}
 {{- $_ := set $part.annotations "cert-manager.io/inject-ca-from" (print .Release.Namespace "/" $name) }}
