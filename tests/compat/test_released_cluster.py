@@ -1,0 +1,134 @@
+"""Today's servers take over from release 0.1.0 on a real API server, with its rights and whatever it left there."""
+
+import base64
+import re
+
+import pytest
+import yaml
+from released import FIXTURES, fields, fixture, lines, missing_fields
+
+from tools.harness import ApiError, ControlPlane, Kubelet, Stepdown, free_port, objects, wait_for
+
+HOME = "stepdown"
+RBAC = "rbac.authorization.k8s.io"
+IN_GROUP = {"stepdown.dev/simulated-group": "ci"}
+LONG_AGO = "1700000000"
+SCALING = ["controller", f"--namespace={HOME}", "--cloud-provider=simulated", f"--cloud-config={FIXTURES}/groups.yaml",
+           "--scan-interval=100ms"]
+WEBHOOKS = re.compile("stepdown_(admission|added|given_back|certificate|webhook)")
+# These are exported only while there is something to count, such as a retiring node.
+OCCASIONAL = re.compile("stepdown_(retiring|scale_up_waiting|blocking)|.*(backoff_status|skipped_scale)")
+
+
+@pytest.fixture(scope="module")
+def plane():
+    with ControlPlane(scheduler=True) as running:
+        running.namespace(HOME)
+        yield running
+
+
+@pytest.fixture
+def stepdown(plane):
+    with Stepdown(plane) as runner:
+        yield runner
+        for server in runner.servers:
+            print(server.tail(80))  # pytest shows it with a failure
+    plane.clear()
+
+
+def with_released_rights(plane, part):
+    """A kubeconfig for the webhook or the controller."""
+    name = f"stepdown-{part}"
+    plane.api.create(objects.manifest("v1", "ServiceAccount", name, HOME))
+    for kind, rules in fixture("rbac.yaml")[part].items():
+        namespace = HOME if kind == "Role" else ""
+        plane.api.create(objects.manifest(f"{RBAC}/v1", kind, name, namespace, rules=rules))
+        plane.api.create(objects.manifest(f"{RBAC}/v1", f"{kind}Binding", name, namespace,
+                                          roleRef={"apiGroup": RBAC, "kind": kind, "name": name},
+                                          subjects=[{"kind": "ServiceAccount", "name": name, "namespace": HOME}]))
+    return plane.write_kubeconfig({"token": plane.token(name, HOME)}, HOME)
+
+
+def missing_metrics(server, wanted):
+    exported = set(re.findall(r"^# TYPE (\w+)", server.get("/metrics")[1], re.MULTILINE))
+    return set(filter(wanted, lines("metrics.txt"))) - exported
+
+
+def node_in_removal(name):
+    return objects.node(name, labels=IN_GROUP, annotations={"stepdown.dev/cordoned": "true"},
+                        taints=[{"key": "ToBeDeletedByClusterAutoscaler", "value": LONG_AGO, "effect": "NoSchedule"}],
+                        unschedulable=True)
+
+
+def test_the_controller_settles_old_removals_scales_and_reports(plane, stepdown):
+    api, status_map = plane.api, fixture("status-configmap.yaml")
+    for item in (node_in_removal("empty"), node_in_removal("busy"), objects.build("first", cpu="3", node="busy"),
+                 status_map):
+        api.create(item)
+
+    def reported():
+        return yaml.safe_load(api.get("ConfigMap", "cluster-autoscaler-status", HOME)["data"]["status"])
+
+    with Kubelet(api) as kubelet:
+        controller = stepdown.serve(
+            *SCALING, "--node-delete-delay-after-taint=100ms", "--emit-per-nodegroup-metrics",
+            kubeconfig=with_released_rights(plane, "controller"))
+        wait_for(lambda: api.names("Node") == {"busy"}, "the empty node to go")
+        wait_for(lambda: not api.get("Node", "busy")["spec"].keys() & {"taints", "unschedulable"}, "busy to be open")
+        assert "stepdown.dev/cordoned" not in api.get("Node", "busy")["metadata"].get("annotations", {})
+
+        api.create(objects.build("second", cpu="3"))
+        wait_for(lambda: api.get("Pod", "second", "default")["status"]["phase"] == "Running", "a node to be bought")
+        assert kubelet.lost == {}
+
+    before = yaml.safe_load(status_map["data"]["status"])
+    wait_for(lambda: reported()["time"] != before["time"], "the status ConfigMap to be written")
+    assert fields(before) - fields(reported()) == set()
+    assert missing_fields(controller.status(), "/status") == set()
+    assert missing_metrics(controller, lambda name: not WEBHOOKS.match(name) and not OCCASIONAL.match(name)) == set()
+    assert [controller.get(route)[0] for route in ("/healthz", "/readyz", "/health-check")] == [200] * 3
+
+
+def test_a_dry_run_reports_what_it_would_do_in_the_same_fields(plane, stepdown):
+    with Kubelet(plane.api):
+        plane.api.create(objects.node("spare", labels=IN_GROUP))
+        controller = stepdown.serve(*SCALING, "--dry-run", "--leader-elect=false", "--scale-down-unneeded-time=0s",
+                                    "--scale-down-delay-after-add=0s")
+        wait_for(lambda: not missing_fields(controller.status(), "/status before a removal"), "a removal")
+
+        for name, cpu in (("first", "3"), ("second", "3"), ("huge", "64")):
+            plane.api.create(objects.build(name, cpu=cpu))
+        wait_for(lambda: not missing_fields(controller.status(), "/status before a scale-up"), "a scale-up")
+
+
+def test_the_webhook_keeps_the_stored_certificates_and_sizes_pods(plane, stepdown):
+    api, port = plane.api, free_port()
+    certificate, key = plane.certificate("webhook")
+    stored = {"stepdown-format": b"1", "ca.crt": plane.authority.read_bytes(), "tls.crt": certificate.read_bytes(),
+              "ca.key": (plane.folder / "ca.key").read_bytes(), "tls.key": key.read_bytes()}
+    data = {name: base64.b64encode(value).decode() for name, value in stored.items()}
+    api.create(objects.manifest("v1", "Secret", "stepdown-webhook", HOME, data=data))
+    api.create(objects.manifest("v1", "LimitRange", "builds", "default",
+                                spec={"limits": [{"type": "Container", "defaultRequest": {"cpu": "1"}}]}))
+    api.create(objects.manifest(
+        "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "stepdown-webhook", webhooks=[{
+            "name": "sizing.stepdown.dev", "admissionReviewVersions": ["v1"], "sideEffects": "None",
+            "clientConfig": {"url": f"https://127.0.0.1:{port}/mutate"},
+            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}]}]))
+
+    webhook = stepdown.serve(
+        "webhook", f"--listen=127.0.0.1:{port}", "--tls-secret=stepdown-webhook", "--tls-san=127.0.0.1",
+        "--webhook-configuration=stepdown-webhook", "--ca-lifetime=720h", "--certificate-lifetime=720h",
+        kubeconfig=with_released_rights(plane, "webhook"))
+
+    def sized():
+        pod = objects.build("task", containers=[objects.container("step-0"), objects.container("step-1")])
+        try:
+            admitted = api.request("POST", api.path("Pod", namespace="default") + "?dryRun=All", pod)
+        except ApiError:  # until the API server has the caBundle
+            return False
+        return [each["resources"].get("requests") for each in admitted["spec"]["containers"]] == [{"cpu": "500m"}] * 2
+
+    wait_for(sized, "a pod to be sized")
+    assert api.get("Secret", "stepdown-webhook", HOME)["data"] == data
+    assert missing_metrics(webhook, WEBHOOKS.match) == set()

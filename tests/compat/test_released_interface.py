@@ -1,0 +1,83 @@
+"""The flags, files, JSON and Helm values of release 0.1.0. These need no cluster."""
+
+import json
+import subprocess
+
+import pytest
+import yaml
+from released import FIXTURES, fixture, lines, missing_fields
+
+from tools.harness import program, stepdown_program
+
+CHART = FIXTURES.parents[2] / "helm/stepdown"
+
+
+def run(*arguments):
+    return subprocess.run([stepdown_program(), *arguments], cwd=FIXTURES, capture_output=True, text=True, timeout=60)
+
+
+def output(*arguments):
+    done = run(*arguments, "-o", "json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in FIXTURES.glob("flags/*")))
+def test_every_flag_is_still_accepted(name):
+    shared = lines("flags/controller.txt") if name in ("plan", "explain-node") else []
+    # Values are parsed before the first unknown flag is reported, and then the command does not run.
+    done = run(*name.split("-"), *lines(f"flags/{name}.txt"), *shared, "--no-more-flags")
+
+    assert done.stderr.splitlines()[-1] == "stepdown: unknown flag --no-more-flags (see --help)"
+
+
+@pytest.mark.parametrize("name, arguments", [
+    ("plan", "--retire-nodes -f cluster.yaml"),
+    ("explain node", "candidate -f cluster.yaml"),
+    ("explain pod", "default/huge -f cluster.yaml"),
+    ("admit", "-f sizing.yaml"),
+    ("admit -A", "-f sizing.yaml"),
+])
+def test_every_json_field_is_still_there(name, arguments):
+    assert missing_fields(output(*name.split(), *arguments.split()), name) == set()
+
+
+def test_taints_and_annotations_keep_their_meaning():
+    nodes = {node["name"]: node for node in output("plan", "--retire-nodes", "-f", "cluster.yaml")["nodes"]}
+
+    assert {name: [node["state"], *(each["reason"] for each in node["blockers"])] for name, node in nodes.items()} == {
+        "roomy": ["unremovable"], "kept": ["unremovable"], "candidate": ["unneeded"],
+        "retiring": ["retiring", "RunningBuild"], "unsafe": ["unremovable", "NotSafeToEvictAnnotation"],
+        "undisturbed": ["unremovable", "DoNotDisruptAnnotation"], "evictable": ["unneeded"], "scratch": ["unneeded"],
+        "daemon": ["unneeded"]}
+    assert nodes["candidate"]["since"] == nodes["retiring"]["since"] == "2023-11-14T22:13:20Z"
+
+
+def test_sizing_annotations_keep_their_meaning():
+    pods = output("admit", "-f", "sizing.yaml")["pods"]
+
+    assert {pod["pod"]: (pod["outcome"], pod["after"]["requests"]["cpu"]) for pod in pods} == {
+        "default/plain": ("sized", "1"), "default/peak": ("sized", "2"), "default/opted-out": ("off", "2"),
+        "default/sized": ("already_sized", "1")}
+
+
+def test_every_metric_is_still_in_the_reference():
+    page = (FIXTURES.parents[2] / "docs/monitoring.md").read_text()
+
+    assert [name for name in lines("metrics.txt") if f"`{name.removeprefix('cluster_autoscaler_')}`" not in page] == []
+
+
+@pytest.mark.parametrize("controller", [{}, {"retireNodes": True}, {"cloudProvider": "aws"}], ids=str)
+def test_every_helm_value_is_still_accepted_and_the_selectors_are_the_same(controller):
+    values = fixture("values.yaml")
+    values["controller"].update(controller)
+
+    rendered = subprocess.check_output([program("helm"), "template", "stepdown", CHART, "--kube-version=1.34.0", "-f-"],
+                                       input=json.dumps(values), text=True)
+
+    # An upgrade cannot change a Deployment's selector.
+    selectors = {item["metadata"]["name"]: item["spec"]["selector"]["matchLabels"]
+                 for item in yaml.safe_load_all(rendered) if item and item["kind"] == "Deployment"}
+    assert selectors == {f"stepdown-{part}": {"app.kubernetes.io/name": "stepdown", "app.kubernetes.io/component": part,
+                                              "app.kubernetes.io/instance": "stepdown"}
+                         for part in ("webhook", "controller")}
