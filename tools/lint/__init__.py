@@ -1,0 +1,1 @@
+"""The parts of `./dev lint` that are our own."""
