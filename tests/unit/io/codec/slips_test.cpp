@@ -18,7 +18,7 @@ TEST_CASE("a dump that lacks its pods, its nodes or their status is named") {
   CHECK(slips_of({node}, {running}).empty());
   CHECK(slips_of({}, {waiting}).empty());
   CHECK(slips_of({node}, {}).starts_with("the files have nodes but no pods"));
-  CHECK(slips_of({}, {running}).starts_with("the files have no nodes"));
+  CHECK(slips_of({}, {running, running}).starts_with("pods on nodes that are not in the files are left out: 2 in all"));
   CHECK(slips_of({stripped}, {running}).starts_with("no node in the files has a status"));
 }
 
