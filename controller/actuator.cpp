@@ -1,67 +1,74 @@
 #include "controller/actuator.hpp"
 
 #include "controller/node_calls.hpp"
-#include "controller/remover.hpp"
+#include "controller/writes.hpp"
+#include "core/model/error.hpp"
+#include "core/model/overloaded.hpp"
 #include "io/os/clock.hpp"
 
 namespace stepdown {
 namespace {
 
-constexpr auto kTaintQueue = "taints";
+constexpr auto kWriteQueue = "writes";
+// A refusal by a budget may come with Retry-After, which the client would wait out.
+constexpr Duration kEvictionLimit = 10s;
 
 }  // namespace
 
-Actuator::Actuator(const kube::Client& client, Provider* provider, const Policy& policy,
-                   std::function<bool()> may_write)
-    : client_(client), provider_(provider), policy_(policy), may_write_(std::move(may_write)) {}
+Actuator::Actuator(const kube::Client& client, Provider* provider, Inbox& inbox, std::function<bool()> may_write)
+    : client_(client), provider_(provider), inbox_(inbox), may_write_(std::move(may_write)) {}
 
-void Actuator::carry_out(const Plan& plan) {
-  called_off_ = plan.calls_off_removals();
-  for (const CloudCommand& command : plan.commands()) send(command);
-  for (const RemovalOrder& order : plan.removals) remove(order);
-  queues_.clear(kTaintQueue);  // this plan knows better than the last
-  for (const Retaint& each : plan.retaints) retaint(each);
-}
-
-void Actuator::send(const CloudCommand& command) {
-  queues_.post("group " + group_of(command).str(), [this, command](const std::stop_token& stop) {
-    report(answer::Cloud{command, may_write_() ? provider_->execute(command, stop) : outcome::Outdated{}});
-  });
-}
-
-void Actuator::remove(const RemovalOrder& order) {
-  queues_.post("node " + order.node.str(), [this, order](const std::stop_token& stop) {
-    const Remover remover{client_,
-                          *provider_,
-                          policy_.down.removal.cordon,
-                          may_write_,
-                          [this] { return called_off_.load(); },
-                          [this](const Pod& pod, const Fault& fault) {
-                            report(answer::Evicted{{"Pod", pod.ns.str(), pod.name, pod.uid}, fault});
-                          }};
-    Removal removal{order, policy_.down.removal, policy_.cluster.expendable_priority_cutoff, wall_now()};
-    report(answer::Removed{order, remover.run(std::move(removal), stop)});
-  });
-}
-
-void Actuator::retaint(const Retaint& retaint) {
-  queues_.post(kTaintQueue, [this, retaint](const std::stop_token& stop) {
+void Actuator::call(effect::Call call) {
+  const std::string queue = fmt::format("call {}", static_cast<std::uint64_t>(call.id));
+  queues_.post(queue, [this, made = std::move(call)](const std::stop_token& stop) {
+    LoopReply reply;
     try {
-      if (may_write_()) edit_node(client_, retaint.node, {retaint.changes}, {stop});
+      reply = reply_to(made.request, stop);
     } catch (const std::exception& error) {
-      report(answer::TaintFailed{error.what()});
+      reply = reply::Finished{error.what()};
     }
+    inbox_.post(event::Replied{made.id, std::move(reply)});
   });
 }
 
-void Actuator::report(Answer answer) {
-  const std::scoped_lock lock{mutex_};
-  answers_.push_back(std::move(answer));
+LoopReply Actuator::reply_to(const LoopRequest& request, const std::stop_token& stop) const {
+  const std::stop_token hurried = hurry_.get_token();
+  const auto expect_leadership = [&] {
+    if (!may_write_()) throw Error("this replica no longer leads");
+  };
+  return match(
+      request,
+      [&](const NodeEdit& edit) -> LoopReply {
+        expect_leadership();
+        edit_node(client_, edit, {stop});
+        return reply::Finished{};
+      },
+      [&](const Eviction& eviction) -> LoopReply {
+        expect_leadership();
+        evict(client_, eviction, {hurried, kEvictionLimit});
+        return reply::Finished{};
+      },
+      [&](const request::ReadNode& read) -> LoopReply { return read_node_and_pods(client_, read.node, {hurried}); },
+      [&](request::ListNodes) -> LoopReply { return list_nodes(client_, {hurried}); },
+      [&](const CloudCommand& command) -> LoopReply {
+        return may_write_() ? provider_->execute(command, hurried) : outcome::Outdated{};
+      });
 }
 
-std::vector<Answer> Actuator::take_answers() {
-  const std::scoped_lock lock{mutex_};
-  return std::exchange(answers_, {});
+void Actuator::write(std::vector<ClusterWrite> writes) {
+  queues_.clear(kWriteQueue);
+  for (ClusterWrite& each : writes) {
+    queues_.post(kWriteQueue, [this, wanted = std::move(each)](const std::stop_token& stop) {
+      if (!may_write_()) return;
+      Fault fault;
+      try {
+        write_to_cluster(client_, wanted, {stop});
+      } catch (const std::exception& error) {
+        fault = error.what();
+      }
+      if (!stop.stop_requested()) inbox_.post(event::Wrote{wanted, std::move(fault)});
+    });
+  }
 }
 
 }  // namespace stepdown

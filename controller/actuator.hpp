@@ -1,60 +1,37 @@
 #pragma once
 
-#include <atomic>
-#include <mutex>
-#include <variant>
-#include <vector>
+#include <functional>
+#include <stop_token>
 
-#include "controller/options.hpp"
-#include "io/kube/events.hpp"
+#include "controller/inbox.hpp"
+#include "controller/providers/api/provider.hpp"
+#include "io/kube/client.hpp"
 #include "io/os/task_queues.hpp"
 
 namespace stepdown {
 
-namespace answer {
-struct Cloud {
-  CloudCommand command;
-  Outcome outcome;
-};
-struct Removed {
-  RemovalOrder order;
-  RemovalResult result;
-};
-struct Evicted {
-  kube::ObjectRef pod;
-  Fault fault;
-};
-struct TaintFailed {
-  std::string fault;
-};
-}  // namespace answer
-
-using Answer = std::variant<answer::Cloud, answer::Removed, answer::Evicted, answer::TaintFailed>;
-
-// Carries out plans in the background, for one term of leadership. It writes nothing once that has ended.
+// Makes the Loop's calls in the background, for one term of leadership, and posts the replies. It decides nothing,
+// and writes nothing once the term has ended.
 class Actuator {
  public:
   // `provider` is null if we only steer.
-  Actuator(const kube::Client& client, Provider* provider, const Policy& policy, std::function<bool()> may_write);
+  Actuator(const kube::Client& client, Provider* provider, Inbox& inbox, std::function<bool()> may_write);
+  ~Actuator() { hurry(); }
 
-  // Does not wait.
-  void carry_out(const Plan& plan);
-  // What has come back since the last call, in order.
-  [[nodiscard]] std::vector<Answer> take_answers();
+  // Neither waits.
+  void call(effect::Call call);
+  void write(std::vector<ClusterWrite> writes);
+  // Cancels every call from now on, but for the edits by which nodes are given back.
+  void hurry() { hurry_.request_stop(); }
 
  private:
-  void send(const CloudCommand& command);
-  void remove(const RemovalOrder& order);
-  void retaint(const Retaint& retaint);
-  void report(Answer answer);
+  [[nodiscard]] LoopReply reply_to(const LoopRequest& request, const std::stop_token& stop) const;
 
   const kube::Client& client_;
   Provider* provider_;
-  const Policy& policy_;
+  Inbox& inbox_;
   std::function<bool()> may_write_;
-  std::atomic<bool> called_off_ = false;
-  std::mutex mutex_;
-  std::vector<Answer> answers_;
+  std::stop_source hurry_;
   TaskQueues queues_;  // last, so that its tasks end before what they use
 };
 

@@ -4,170 +4,154 @@
 #include <random>
 
 #include "controller/actuator.hpp"
-#include "controller/bulletin.hpp"
+#include "controller/inbox.hpp"
 #include "controller/leadership.hpp"
+#include "controller/loop_status.hpp"
 #include "controller/priorities.hpp"
 #include "controller/reporting/publisher.hpp"
 #include "controller/watches.hpp"
 #include "core/model/error.hpp"
+#include "core/model/overloaded.hpp"
 #include "io/log/log.hpp"
-#include "io/os/clock.hpp"
+#include "io/metrics/probes.hpp"
 
 namespace stepdown {
 namespace {
 
-// How soon to look again for what a pass needs.
-constexpr Duration kPoll = 50ms;
+// How soon we notice what sends no event: a signal, a change of leader, a cache that has synced.
+constexpr Duration kPollInterval = 50ms;
+// For giving nodes back. Kubernetes kills us after 30 s.
+constexpr Duration kShutdownLimit = 20s;
 
+// Feeds the Loop with what happens, on one thread, and hands its effects to those who carry them out.
 class Controller {
  public:
   Controller(const kube::Config& config, ControllerOptions options)
       : options_(std::move(options)),
+        loop_(options_.policy, options_.role(), std::random_device{}()),
         client_(config, options_.rate_limit),
         leadership_(config, options_),
-        watches_(client_, [this] { options_.frequent_loops ? bulletin_.ring() : void(); }),
-        publisher_(config, metrics_, options_) {
+        watches_(client_, [this] { pod_unschedulable_ = true; }),
+        publisher_(config, metrics_, options_.reporting()) {
     if (options_.make_provider) {
       provider_ = options_.make_provider(client_, [this] { return leadership_.term().has_value(); });
       if (std::ranges::count(options_.policy.up.expanders, Expander::Priority) > 0) {
         priorities_.emplace(client_, options_.policy.home_namespace.str());
       }
     }
-    memory_.up.seed = std::random_device{}();
     export_watch_metrics(metrics_, watches_.caches());
   }
 
   void run(const std::stop_token& stop) {
-    const net::Server server = serve();
+    const net::Server server = status_.serve(options_, metrics_);
     log::info("serving probes, metrics and /status on port {}", server.port());
     while (!stop.stop_requested()) {
-      const auto began = Steady::now();
-      if (!try_pass(stop)) {
-        sleep_for(stop, kPoll);
-        continue;
-      }
-      // However fast pods arrive, passes take no more than half of the time, and a burst is bought for in a few.
-      const Duration rest = std::min(std::max(since(began), options_.scan_interval / 10), options_.scan_interval);
-      sleep_for(stop, rest);
-      wait_for_work(stop, options_.scan_interval - rest);
+      take_events();
+      if (pod_unschedulable_.exchange(false)) handle(event::PodUnschedulable{});
+      const bool takes_over = leadership_.term() && !term_;
+      if (steady_now() >= rest_until_ && (takes_over || loop_.next_scan() <= steady_now())) try_pass(stop);
     }
+
+    if (actuator_) actuator_->hurry();
+    handle(event::ShuttingDown{});
+    for (const auto began = Steady::now(); !loop_.finished() && since(began) < kShutdownLimit;) take_events();
   }
 
  private:
-  [[nodiscard]] net::Server serve() const {
-    const auto health_check = [this] {
-      const Bulletin::Page page = bulletin_.read();
-      if (since(page.attempted) > options_.max_inactivity) return net::text_response(500, "no pass has begun lately\n");
-      if (since(page.succeeded) > options_.max_failing_time) return net::text_response(500, page.fault + "\n");
-      return net::text_response(200, "OK");
-    };
-    const auto status = [this] {
-      const Bulletin::Page page = bulletin_.read();
-      return page.report ? net::json_response(200, report_json(*page.report)) : probe_response(page.fault);
-    };
-    const auto ready = [this] {
-      const Bulletin::Page page = bulletin_.read();
-      return page.report ? "" : page.fault;
-    };
-    return serve_probes(options_.address, metrics_, ready, {{"/health-check", health_check}, {"/status", status}});
+  // Waits a moment for the first. Replies come before a pass, whose snapshot then has the best chance to show them.
+  void take_events() {
+    const Time now = steady_now();
+    const Time wake = std::min({loop_.next_timer().value_or(Time::max()),
+                                std::max(loop_.next_scan().value_or(Time::max()), rest_until_), now + kPollInterval});
+    for (auto next = inbox_.take(wake - now);; next = inbox_.take(0s)) {
+      notice_lost_leadership();
+      if (!next) break;
+      handle(std::move(*next));
+    }
+    if (const auto timer = loop_.next_timer(); timer && *timer <= steady_now()) handle(event::TimerDue{});
   }
 
-  // Ends early when leadership changes hands, so that a new leader does not sit out the interval.
-  void wait_for_work(const std::stop_token& stop, Duration limit) {
+  void handle(LoopEvent event) {
+    for (LoopEffect& next : loop_.on(std::move(event), steady_now())) {
+      match(
+          next, [&](effect::Call& call) { actuator_->call(std::move(call)); },
+          [&](effect::Write& write) { actuator_->write(std::move(write.writes)); },
+          [&](const Answer& answer) { publisher_.answered(answer); },
+          [&](const effect::Planned& planned) {
+            if (term_) publisher_.planned(*planned.report, loop_.memory(), planned.failures);
+            status_.passed(planned.report);
+          });
+    }
+  }
+
+  void try_pass(const std::stop_token& stop) {
     const auto began = Steady::now();
-    while (since(began) < limit && !stop.stop_requested() && leadership_.term() == term_) {
-      if (bulletin_.wait_for_ring(stop, std::min<Duration>(limit - since(began), term_ ? 1s : kPoll))) return;
-    }
-  }
-
-  bool try_pass(const std::stop_token& stop) {
-    Bulletin::Page page = bulletin_.read();
-    page.attempted = Steady::now();
     try {
-      page.report = pass(stop);
-      page.succeeded = Steady::now();
-      page.fault.clear();
-      publisher_.activity().passed(page.succeeded - page.attempted, wall_now());
+      take_leadership(stop);
+      handle(event::Scanned{snapshot()});
+      publisher_.activity().passed(Steady::now() - began, wall_now());
+      // However fast pods arrive, passes take no more than half of the time.
+      rest_until_ = steady_now() + std::min(since(began), options_.policy.scan_interval);
     } catch (const Error& error) {
-      page.fault = error.what();
-      complain(page);
+      status_.could_not_pass(error.what());
+      warn_of_no_pass(error);
+      rest_until_ = steady_now() + kPollInterval;
     }
-    const bool passed = page.fault.empty();
-    bulletin_.post(std::move(page));
-    return passed;
   }
 
-  void complain(const Bulletin::Page& page) {
-    const Duration patience = std::max<Duration>(options_.scan_interval, 5s);
-    if (since(std::max(page.succeeded, complained_)) < patience) return;
-    complained_ = Steady::now();
-    log::warn("deciding nothing: {}", page.fault);
+  void warn_of_no_pass(const Error& error) {
+    const Duration patience = std::max<Duration>(options_.policy.scan_interval, 5s);
+    if (std::min(status_.since_last_pass(), since(warned_)) < patience) return;
+    warned_ = Steady::now();
+    log::warn("deciding nothing: {}", error.what());
     publisher_.activity().could_not_pass();
   }
 
   // Throws Error if there is nothing sound to decide on.
-  std::shared_ptr<const Report> pass(const std::stop_token& stop) {
-    follow_leadership(stop);
-    take_answers();  // before the snapshot, which then has the best chance to show what they report
-    const auto report = std::make_shared<const Report>(snapshot(), memory_, options_.policy, wall_now());
-    const auto failures = std::exchange(memory_.cluster.failures, {});
-    if (actuator_) {
-      commit(report->plan, memory_);
-      actuator_->carry_out(report->plan);
-    }
-    if (term_) publisher_.planned(*report, memory_, failures);
-    return report;
-  }
-
   Snapshot snapshot() {
     if (const std::string fault = watches_.fault(); !fault.empty()) throw Error("{}", fault);
     if (priorities_) {
       if (!priorities_->synced()) throw Error("the priority expander's ConfigMap is not listed yet");
-      if (const auto event = priorities_->update(options_.policy.up.priorities)) publisher_.announce({*event});
+      if (const auto invalid = priorities_->update(options_.policy.up.priorities)) publisher_.announce({*invalid});
+      handle(event::PrioritiesChanged{options_.policy.up.priorities});
     }
     auto view = provider_ ? provider_->view() : nullptr;
     if (provider_ && !view) throw Error("the provider has not read its node groups yet");
     return {watches_.objects(), std::move(view)};
   }
 
-  void follow_leadership(const std::stop_token& stop) {
+  void notice_lost_leadership() {
+    if (!term_ || leadership_.term() == term_) return;
+    term_.reset();
+    handle(event::StoppedLeading{});
+    actuator_.reset();
+    publisher_.standing_by();
+  }
+
+  void take_leadership(const std::stop_token& stop) {
+    if (term_) return;
     const auto term = leadership_.term();
     if (!term) {
       const std::string why = leadership_.why_standby();
-      if (std::exchange(standby_reason_, why) != why) log::info("standing by: {}", why);
+      if (why != standby_reason_) log::info("standing by: {}", why);
+      standby_reason_ = why;
+      return;
     }
-    if (term == term_) return;
-    actuator_.reset();
-    term_.reset();
-    publisher_.standing_by();
-    // Someone else has acted, or is about to. All that can be trusted is what the cluster says.
-    if (options_.role() != ControllerRole::Observe) memory_ = {.up = std::move(memory_.up)};
-    if (!term) return;
 
     if (options_.role() == ControllerRole::Scale) provider_->take_over(stop);
-    if (options_.role() != ControllerRole::Observe) {
-      actuator_.emplace(client_, provider_.get(), options_.policy, [this, term] { return leadership_.term() == term; });
-    }
+    actuator_.emplace(client_, provider_.get(), inbox_, [this, term] { return leadership_.term() == term; });
     term_ = term;
     standby_reason_.clear();
     log::info("leading");
-  }
-
-  void take_answers() {
-    if (!actuator_) return;
-    for (const Answer& answer : actuator_->take_answers()) {
-      if (const auto* cloud = std::get_if<answer::Cloud>(&answer)) {
-        memory_.cluster.answered(cloud->command, cloud->outcome, options_.policy.cluster, wall_now());
-      } else if (const auto* removal = std::get_if<answer::Removed>(&answer)) {
-        record_result(removal->order, removal->result, memory_, options_.policy, wall_now());
-      }
-      publisher_.answered(answer);
-    }
+    handle(event::StartedLeading{});
   }
 
   // In the order in which they need one another. The Lease is handed back only when all work has ended.
   ControllerOptions options_;
-  Bulletin bulletin_;
+  Loop loop_;
+  Inbox inbox_;
+  std::atomic<bool> pod_unschedulable_ = false;
+  LoopStatus status_;
   Metrics metrics_;
   kube::Client client_;
   Leadership leadership_;
@@ -175,12 +159,12 @@ class Controller {
   Publisher publisher_;
   std::optional<PriorityWatch> priorities_;
   std::unique_ptr<Provider> provider_;
-  std::optional<Actuator> actuator_;  // while we lead, unless we only observe
+  std::optional<Actuator> actuator_;  // while we lead
 
-  Memory memory_;
   std::optional<Leadership::Term> term_;
   std::string standby_reason_;
-  Steady::time_point complained_;
+  Time rest_until_;
+  Steady::time_point warned_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "core/cluster/marks.hpp"
 #include "core/model/error.hpp"
 #include "io/codec/decode.hpp"
+#include "io/os/clock.hpp"
 
 namespace stepdown {
 namespace {
@@ -34,21 +35,27 @@ Value patch_for(const Value& node, const NodeEdit& edit) {
   }
   if (taints != before) patch["spec"]["taints"] = std::move(taints);
 
-  const std::string& mark = kCordonedAnnotation.str();
+  const Value annotations = node.value("/metadata/annotations"_json_pointer, Value::object());
+  const auto annotate = [&](const Symbol& key, const std::optional<Symbol>& text) {
+    const Value wanted = text ? Value(text->str()) : Value();
+    if (annotations.value(key.str(), Value()) != wanted) patch["metadata"]["annotations"][key.str()] = wanted;
+  };
+  for (const auto& [key, text] : edit.annotations) annotate(key, text);
+
   if (edit.cordon == Cordon::Set && !node.value("/spec/unschedulable"_json_pointer, false)) {
     patch["spec"]["unschedulable"] = true;
-    patch["metadata"]["annotations"][mark] = "true";
-  } else if (edit.cordon == Cordon::LiftOurs &&
-             node.value("/metadata/annotations"_json_pointer, Value::object()).contains(mark)) {
+    annotate(kCordonedAnnotation, "true");
+  } else if (edit.cordon == Cordon::LiftOurs && annotations.contains(kCordonedAnnotation.str())) {
     patch["spec"]["unschedulable"] = nullptr;
-    patch["metadata"]["annotations"][mark] = nullptr;
+    annotate(kCordonedAnnotation, std::nullopt);
   }
   return patch;
 }
 
 }  // namespace
 
-bool edit_node(const kube::Client& client, const Symbol& name, const NodeEdit& edit, const kube::Call& call) {
+bool edit_node(const kube::Client& client, const NodeEdit& edit, const kube::Call& call) {
+  const Symbol& name = edit.node;
   for (int attempt = 1;; ++attempt) {
     const kube::Reply read = client.get(kNodes.path(name.str()), call);
     if (read.status == kNotFound) return false;
@@ -68,19 +75,28 @@ bool edit_node(const kube::Client& client, const Symbol& name, const NodeEdit& e
   }
 }
 
-std::optional<Node> read_node(const kube::Client& client, const Symbol& node, const kube::Call& call) {
-  const kube::Reply reply = client.get(kNodes.path(node.str()), call);
-  if (reply.status == kNotFound) return std::nullopt;
-  reply.expect_ok(fmt::format("read the node {}", node));
-  return decode_node(JsonParser{}.parse(reply.body));
+reply::NodeRead read_node_and_pods(const kube::Client& client, const Symbol& node, const kube::Call& call) {
+  const kube::Reply found = client.get(kNodes.path(node.str()), call);
+  if (found.status == kNotFound) return {.read_at = steady_now()};
+  found.expect_ok(fmt::format("read the node {}", node));
+  reply::NodeRead read{std::make_shared<const Node>(decode_node_leniently(JsonParser{}.parse(found.body)))};
+
+  // In this order, so that a pod that is bound in between is in one list or the other.
+  for (const char* fields : {"spec.nodeName=,status.nominatedNodeName=", "spec.nodeName="}) {
+    read.read_at = steady_now();
+    client.list(
+        kube::resources::kPods.with_fields(fields + node.str()),
+        [&](Json pod) { read.pods.push_back(std::make_shared<const Pod>(decode_pod_leniently(pod))); }, call);
+  }
+  return read;
 }
 
-All<Pod> list_pods_on(const kube::Client& client, const Symbol& node, const kube::Call& call) {
-  All<Pod> pods;
+reply::NodesListed list_nodes(const kube::Client& client, const kube::Call& call) {
+  reply::NodesListed listed{.read_at = steady_now()};
   client.list(
-      kube::resources::kPods.with_fields("spec.nodeName=" + node.str()),
-      [&](Json pod) { pods.push_back(std::make_shared<const Pod>(decode_pod_leniently(pod))); }, call);
-  return pods;
+      kNodes, [&](Json node) { listed.nodes.push_back(std::make_shared<const Node>(decode_node_leniently(node))); },
+      call);
+  return listed;
 }
 
 void evict(const kube::Client& client, const Eviction& eviction, const kube::Call& call) {

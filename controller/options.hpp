@@ -5,19 +5,13 @@
 #include <string>
 
 #include "controller/providers/api/provider.hpp"
-#include "core/loop/pass.hpp"
+#include "controller/reporting/options.hpp"
+#include "core/loop/loop.hpp"
 #include "io/kube/client.hpp"
 #include "io/kube/election.hpp"
 #include "io/net/url.hpp"
 
 namespace stepdown {
-
-// What the controller may change.
-enum class ControllerRole : std::uint8_t {
-  Observe,  // nothing; a dry run is this too
-  Steer,    // the retiring taint
-  Scale,    // nodes and node groups, in Cluster Autoscaler's place
-};
 
 inline constexpr auto kAutoscalerLease = "cluster-autoscaler";
 inline constexpr auto kAutoscalerStatus = "cluster-autoscaler-status";
@@ -32,8 +26,6 @@ struct ControllerOptions {
 
   net::Address address{"", 8085};
   kube::RateLimit rate_limit;
-  Duration scan_interval = 10s;
-  bool frequent_loops = true;
   Duration max_inactivity = 10min;
   Duration max_failing_time = 15min;
 
@@ -65,8 +57,16 @@ struct ControllerOptions {
   [[nodiscard]] bool beside_autoscaler() const {
     return ignore_autoscaler_lease && policy.home_namespace == "kube-system";
   }
-  [[nodiscard]] std::string component() const {
-    return role() == ControllerRole::Scale ? "cluster-autoscaler" : "stepdown";
+  [[nodiscard]] ReportingOptions reporting() const {
+    return {.role = role(),
+            .dry_run = dry_run,
+            .component = role() == ControllerRole::Scale ? "cluster-autoscaler" : "stepdown",
+            .status = {"ConfigMap", policy.home_namespace.str(), status_name()},
+            .write_status = write_status,
+            .per_group_metrics = per_group_metrics,
+            .duplicate_events = duplicate_events,
+            .max_nodes_total = policy.up.max_nodes_total,
+            .rate_limit = rate_limit};
   }
 };
 

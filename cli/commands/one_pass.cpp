@@ -1,6 +1,7 @@
 #include "cli/commands/one_pass.hpp"
 
 #include "controller/priorities.hpp"
+#include "core/loop/margins.hpp"
 #include "io/codec/files.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
@@ -39,13 +40,14 @@ void OnePass::add_to(Command& command) {
 }
 
 Report OnePass::run() const {
-  Policy policy = flags.options().policy;
+  Policy policy = with_margins(flags.options().policy);
+  policy.cluster.trusts_timestamps = true;
   const bool from_files = !flags.source.files.empty();
   policy.down.drain.owners_at_hand = !from_files;
   Snapshot snapshot =
       from_files ? Snapshot{read_objects(flags.source.files)} : read_cluster(flags.cluster(), flags.options(), policy);
   Memory memory;
-  return {std::move(snapshot), memory, policy, wall_now()};
+  return {std::move(snapshot), memory, policy, steady_now()};
 }
 
 }  // namespace stepdown

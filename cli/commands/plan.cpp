@@ -92,6 +92,21 @@ void print_scale_up(const ScaleUpPlan& plan) {
   }
 }
 
+void print_cleanup(const Plan& plan) {
+  std::vector<std::string> lines;
+  for (const RemovalOrder& order : plan.removals) {
+    if (order.node.empty()) lines.push_back(fmt::format("Remove {}, which will never be a node.", order.subject()));
+  }
+  for (const UnregisteredInstance& each : plan.cleanup.unregistered) {
+    if (each.failed && !each.kept) continue;
+    lines.push_back(fmt::format(
+        "Instance {} of group {} has no node{}.", each.instance->id, each.group,
+        each.kept ? ", and is left alone: " + each.kept->message : " yet, and may be removed if none comes in time"));
+  }
+  if (!lines.empty()) print_line();
+  for (const std::string& line : lines) print_line(line, Colour::Yellow);
+}
+
 void print_plan(const OnePass& pass) {
   const Report report = pass.run();
   if (pass.format == Format::Json) return fmt::print("{}", report_json(report));
@@ -99,6 +114,7 @@ void print_plan(const OnePass& pass) {
   if (!report.plan.nodes.empty()) print_nodes(report.plan);
   print_blockers(report.plan);
   print_scale_up(report.plan.scale_up);
+  print_cleanup(report.plan);
   print_cures(report.plan.nodes);
 }
 

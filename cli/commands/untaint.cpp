@@ -4,7 +4,7 @@
 #include "controller/node_calls.hpp"
 #include "controller/options.hpp"
 #include "core/cluster/marks.hpp"
-#include "io/codec/decode.hpp"
+#include "io/log/log.hpp"
 #include "io/os/clock.hpp"
 
 namespace stepdown {
@@ -13,6 +13,7 @@ namespace {
 struct UntaintFlags {
   Source source;
   bool all = false;
+  bool force = false;
 };
 
 // Whoever keeps renewing Cluster Autoscaler's Lease may be in the middle of a removal.
@@ -24,24 +25,43 @@ std::optional<std::string> live_autoscaler(const kube::Client& client) {
   return observer.rival();
 }
 
+bool bears_marks(const Node& node, const NodeEdit& edit) {
+  const auto has_taint = [&](const TaintChange& change) { return node.find_taint(change.key) != nullptr; };
+  const auto has_annotation = [&](const auto& entry) { return node.annotations.contains(entry.first); };
+  return node.undecodable || std::ranges::any_of(edit.taints, has_taint) ||
+         std::ranges::any_of(edit.annotations, has_annotation) || node.annotations.contains(kCordonedAnnotation);
+}
+
 void untaint(const UntaintFlags& options) {
   const kube::Client client{cluster_config(options.source)};
-  NodeEdit edit{{{kRetiringTaint}}, Cordon::Leave};
+  std::vector<TaintChange> taints{{kRetiringTaint}};
   const auto rival = options.all ? live_autoscaler(client) : std::nullopt;
   if (rival) print_line(fmt::format("Leaving Cluster Autoscaler's taints alone: {}.", *rival), Colour::Yellow);
-  if (options.all && !rival) edit = {{{kRetiringTaint}, {kSoftTaint}, {kDeletionTaint}}, Cordon::LiftOurs};
+  const bool reopens = options.all && !rival;
+  if (reopens) taints.insert(taints.end(), {{kSoftTaint}, {kDeletionTaint}});
 
-  std::vector<Symbol> marked;
-  client.list(kube::resources::kNodes, [&](Json item) {
-    const Node node = decode_node(item);
-    const auto bears = [&](const TaintChange& change) { return node.find_taint(change.key) != nullptr; };
-    if (std::ranges::any_of(edit.taints, bears) || node.annotations.contains(kCordonedAnnotation)) {
-      marked.push_back(node.name);
-    }
-  });
   std::size_t cleared = 0;
-  for (const Symbol& node : marked) cleared += edit_node(client, node, edit, {}) ? 1 : 0;
+  std::size_t failed = 0;
+  for (const NodePtr& node : list_nodes(client, {}).nodes) {
+    NodeEdit edit = retaint_edit(node->name, taints);
+    edit.cordon = reopens ? Cordon::LiftOurs : Cordon::Leave;
+    if (!bears_marks(*node, edit)) continue;
+    if (reopens && is_marked_deleting(*node) && !options.force) {
+      print_line(fmt::format("Leaving {} closed: the cloud may be deleting it. If it is still there in ten minutes, "
+                             "run this again with --force.",
+                             node->name),
+                 Colour::Yellow);
+      continue;
+    }
+    try {
+      cleared += edit_node(client, edit, {}) ? 1 : 0;
+    } catch (const Error& error) {
+      log::warn("{}", error.what());
+      ++failed;
+    }
+  }
   print_line(fmt::format("Cleared {}.", counted(cleared, "node")));
+  if (failed > 0) throw Error("{} could not be cleared", counted(failed, "node"));
 }
 
 }  // namespace
@@ -56,6 +76,7 @@ Command untaint_command() {
   command.add("all", options.all,
               "Also what a controller that scales leaves: its cordons, and the two taints that it shares with Cluster "
               "Autoscaler. Those stay while someone holds Cluster Autoscaler's Lease.");
+  command.add("force", options.force, "With --all, reopen even a node that the cloud may be deleting.");
   command.run = [&options] { untaint(options); };
   return command;
 }

@@ -41,8 +41,9 @@ void ControllerFlags::add_process_flags(Command& command) {
   command.group = "The running controller";
   command.add("dry-run", options_.dry_run, "Decide and report, and write nothing to nodes or to the cloud.");
   add_address(command, "address", options_.address, "Where to serve the probes, /metrics and /status.");
-  add_amount(command, "scan-interval", options_.scan_interval, "The time between passes.");
-  command.add("frequent-loops-enabled", options_.frequent_loops, "Start a pass early when a pod turns unschedulable.");
+  add_amount(command, "scan-interval", options_.policy.scan_interval, "The time between passes.");
+  command.add("frequent-loops-enabled", options_.policy.frequent_loops,
+              "Start a pass early when a pod turns unschedulable.");
   command.add("kube-client-qps", options_.rate_limit.per_second, "The most calls a second to the API server.");
   add_amount(command, "kube-client-burst", options_.rate_limit.burst, "How many may come at once.");
   command.add("leader-elect", options_.leader_elect, "Act only while holding a Lease.");
@@ -80,14 +81,11 @@ void ControllerFlags::settle(const Command& command) {
   settle_scale_down_flags(command, policy.down);
   check_lease_times(options_.lease);
   for (const std::string& slip : flag_slips(policy)) log::warn("{}", slip);
-  if (options_.scan_interval <= 0s) throw UsageError("--scan-interval must be positive");
+  if (options_.policy.scan_interval <= 0s) throw UsageError("--scan-interval must be positive");
   if (namespace_.empty()) throw UsageError("--namespace must not be empty");
 
   policy.home_namespace = namespace_;
-  policy.down.removal.look_interval = std::min<Duration>(policy.down.removal.look_interval, options_.scan_interval);
-  policy.cluster.view_lag = std::max<Duration>(3 * options_.scan_interval, 2s);
-  policy.cluster.idle_group_time = policy.down.unneeded_time;
-  policy.max_view_age = std::max(policy.max_view_age, 3 * options_.scan_interval);
+  policy.real_cloud = provider_.name() != "simulated";
   if (!was_given(command, "retire-nodes")) policy.down.retire = provider_.name() != "none";
   provider_.settle(command, options_);
 }

@@ -73,7 +73,7 @@ void ProviderFlags::settle(const Command& command, ControllerOptions& options) c
   }
   options.make_provider = [this, kind, &options](const kube::Client& cluster, std::function<bool()> may_write) {
     return kind->make(
-        {groups_, cluster, options.rate_limit, options.scan_interval, options.dry_run, std::move(may_write)});
+        {groups_, cluster, options.rate_limit, options.policy.scan_interval, options.dry_run, std::move(may_write)});
   };
 }
 

@@ -51,6 +51,8 @@ void add_timer_flags(Command& command, ScaleDownPolicy& policy) {
   add_amount(command, "scale-down-unneeded-time", policy.unneeded_time, "How long a node is spare before it goes.");
   add_amount(command, "scale-down-unready-time", policy.unready_time,
              "The same for an unready node; also how long its builds protect it.");
+  add_amount(command, "scale-down-linger-time", policy.removal.linger_time,
+             "How long a node stays after its last build, so that the log can be read.");
   add_amount(command, "node-deletion-candidate-ttl", policy.timer_ttl,
              "After a restart, resume no timer that is older than this; 0s is no limit.");
   add_amount(command, "scale-down-delay-after-add", policy.delay_after_add,

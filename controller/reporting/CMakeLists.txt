@@ -1,1 +1,1 @@
-stepdown_library(USES controller core_loop io_kube io_metrics PRIVATELY nlohmann_json::nlohmann_json yaml-cpp)
+stepdown_library(USES core_loop io_kube io_metrics PRIVATELY nlohmann_json::nlohmann_json yaml-cpp)

@@ -88,7 +88,7 @@ void ActivityMetrics::answered(const Answer& answer) const {
       answer, [&](const answer::Cloud& cloud) { count_command(cloud); },
       [&](const answer::Removed& removal) { count_removal(removal); },
       [&](const answer::Evicted& eviction) { evicted_({eviction.fault ? "failed" : "succeeded"}).add(); },
-      [&](const answer::TaintFailed&) { errors_({"apiCallError"}).add(); });
+      [&](const answer::WriteFailed&) { errors_({"apiCallError"}).add(); });
 }
 
 void ActivityMetrics::count_command(const answer::Cloud& cloud) const {
@@ -100,6 +100,7 @@ void ActivityMetrics::count_command(const answer::Cloud& cloud) const {
 
 void ActivityMetrics::count_removal(const answer::Removed& removal) const {
   const auto& [order, result] = removal;
+  if (order.node.empty()) return result.outcome ? count_command({*order.command, *result.outcome}) : void();
   builds_lost_.add(static_cast<double>(result.lost_builds.size()));
   if (result.end == RemovalEnd::Aborted) return removals_({"aborted"}).add();
   if (result.end != RemovalEnd::Removed) {

@@ -2,7 +2,7 @@
 
 // The metrics that count and time what the controller does.
 
-#include "controller/actuator.hpp"
+#include "core/loop/messages.hpp"
 #include "io/metrics/metrics.hpp"
 
 namespace stepdown {

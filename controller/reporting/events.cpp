@@ -66,6 +66,7 @@ Events cloud_events(const answer::Cloud& cloud, const kube::ObjectRef& status) {
 
 Events removal_events(const answer::Removed& removal, const kube::ObjectRef& status) {
   const auto& [order, result] = removal;
+  if (order.node.empty()) return result.outcome ? cloud_events({*order.command, *result.outcome}, status) : Events{};
   Events events;
   if (result.end == RemovalEnd::Removed) {
     events.push_back({about(order), Normal, "ScaleDown", "node removed"});
@@ -122,9 +123,23 @@ Events Announcer::actions(const Plan& plan) const {
     events.push_back({status_, Warning, "ClusterUnhealthy", "too many nodes are unready, so scaling has stopped"});
   }
   for (const RemovalOrder& order : plan.removals) {
+    if (order.node.empty() || !order.command) continue;
     const std::string what =
         order.empty() ? "removing it" : fmt::format("removing it, with {} to evict", order.evictions.size());
     events.push_back({about(order), Normal, "ScaleDown", order.resumed ? "resuming its removal" : what});
+  }
+  return events;
+}
+
+Events Announcer::kept_instances(const Plan& plan) {
+  Events events;
+  const auto before = std::exchange(kept_announced_, {});
+  for (const UnregisteredInstance& each : plan.cleanup.unregistered) {
+    if (!each.failed || !each.kept) continue;
+    const std::string message = fmt::format("instance {} of group {} has no node, and is left alone: {}",
+                                            each.instance->id, each.group, each.kept->message);
+    if (!before.contains(message)) events.push_back({status_, Warning, "UnregisteredInstanceKept", message});
+    kept_announced_.insert(message);
   }
   return events;
 }
@@ -134,10 +149,10 @@ Events Announcer::answered(const Answer& answer) const {
       answer, [&](const answer::Cloud& cloud) { return cloud_events(cloud, status_); },
       [&](const answer::Removed& removal) { return removal_events(removal, status_); },
       [](const answer::Evicted& eviction) {
-        return eviction.fault ? Events{{eviction.pod, Warning, "ScaleDownFailed", *eviction.fault}}
-                              : Events{{eviction.pod, Normal, "ScaleDown", "deleting pod for node scale down"}};
+        return eviction.fault ? Events{{about(*eviction.pod), Warning, "ScaleDownFailed", *eviction.fault}}
+                              : Events{{about(*eviction.pod), Normal, "ScaleDown", "deleting pod for node scale down"}};
       },
-      [&](const answer::TaintFailed& failure) { return Events{{status_, Warning, "FailedToTaint", failure.fault}}; });
+      [&](const answer::WriteFailed& failure) { return Events{{status_, Warning, "FailedToTaint", failure.fault}}; });
 }
 
 Events Announcer::failed(const GroupFailure& failure) const {

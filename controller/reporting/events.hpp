@@ -2,10 +2,11 @@
 
 // Every event that the controller publishes. Reasons that Cluster Autoscaler has keep its names.
 
+#include <set>
 #include <unordered_map>
 #include <vector>
 
-#include "controller/actuator.hpp"
+#include "core/loop/loop.hpp"
 #include "io/kube/events.hpp"
 
 namespace stepdown {
@@ -21,12 +22,15 @@ class Announcer {
   [[nodiscard]] Events verdicts(const Plan& plan, ControllerRole role);
   // What a controller that scales has just set about.
   [[nodiscard]] Events actions(const Plan& plan) const;
+  // Each instance with no Node that is left alone, once for each reason.
+  [[nodiscard]] Events kept_instances(const Plan& plan);
   [[nodiscard]] Events answered(const Answer& answer) const;
   [[nodiscard]] Events failed(const GroupFailure& failure) const;
 
  private:
   kube::ObjectRef status_;
   std::unordered_map<Symbol, std::string> announced_;  // by node
+  std::set<std::string> kept_announced_;
 };
 
 }  // namespace stepdown

@@ -32,10 +32,10 @@ auto of_retiring_nodes(std::function<void(const NodeVerdict&, Time, GaugeValues&
 
 }  // namespace
 
-PlanGauges::PlanGauges(Metrics& metrics, const ControllerOptions& options) : metrics_(metrics) {
+PlanGauges::PlanGauges(Metrics& metrics, const ReportingOptions& options) : metrics_(metrics) {
   add_own_gauges();
   add_retiring_gauges();
-  add_cluster_gauges(options.policy);
+  add_cluster_gauges(options.max_nodes_total);
   add_limit_gauges();
   if (options.per_group_metrics) add_group_gauges();
 }
@@ -65,6 +65,12 @@ void PlanGauges::add_own_gauges() {
           const auto why = judged.reason();
           if (!why || !std::holds_alternative<unremovable::BlockedByPod>(*why)) continue;
           for (const BlockingPod& blocker : judged.blockers) ++values[label(name_of(blocker.reason))];
+        }
+      });
+  add("stepdown_unregistered_instances_kept", "Instances that have not become nodes, and that we dare not end.",
+      {"group", "reason"}, [](const Subject& s, GaugeValues& values) {
+        for (const UnregisteredInstance& each : s.plan.cleanup.unregistered) {
+          if (each.failed && each.kept) ++values[{each.group.str(), std::string{name_of(each.kept->reason)}}];
         }
       });
   add("stepdown_paused", "1 while the pause annotation is set.",
@@ -97,7 +103,7 @@ void PlanGauges::add_retiring_gauges() {
       }));
 }
 
-void PlanGauges::add_cluster_gauges(const Policy& policy) {
+void PlanGauges::add_cluster_gauges(std::int32_t max_nodes_total) {
   add(theirs("cluster_safe_to_autoscale"), "1 unless too many nodes are unready.",
       [](const Subject& s) { return s.plan.cluster.healthy; });
   add(theirs("scale_down_in_cooldown"), "1 while a cooldown holds back removals.",
@@ -107,7 +113,7 @@ void PlanGauges::add_cluster_gauges(const Policy& policy) {
   add(theirs("pending_node_deletions"), "Nodes whose removal is under way.",
       [](const Subject& s) { return count_in<verdict::Deleting>(s.plan); });
   add(theirs("max_nodes_count"), "The most nodes that the groups and --max-nodes-total allow.",
-      [cap = policy.up.max_nodes_total](const Subject& s) {
+      [cap = max_nodes_total](const Subject& s) {
         double most = 0;
         for (const GroupState& group : s.plan.cluster.groups) most += group.group->max;
         return cap > 0 ? std::min<double>(most, cap) : most;

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "controller/options.hpp"
+#include "controller/reporting/options.hpp"
 #include "io/metrics/metrics.hpp"
 
 namespace stepdown {
@@ -18,7 +18,7 @@ class PlanGauges {
     const Memory& memory;
   };
 
-  PlanGauges(Metrics& metrics, const ControllerOptions& options);
+  PlanGauges(Metrics& metrics, const ReportingOptions& options);
 
   void show(const Subject& subject) const;
   // A standby shows nothing, so that a sum over the replicas is right.
@@ -31,7 +31,7 @@ class PlanGauges {
   void add(const std::string& name, const std::string& help, const std::function<double(const Subject&)>& value);
   void add_own_gauges();
   void add_retiring_gauges();
-  void add_cluster_gauges(const Policy& policy);
+  void add_cluster_gauges(std::int32_t max_nodes_total);
   void add_limit_gauges();
   void add_group_gauges();
 

@@ -18,12 +18,11 @@ bool is_routine(const kube::Event& event) {
 
 }  // namespace
 
-Publisher::Publisher(const kube::Config& config, Metrics& metrics, const ControllerOptions& options)
+Publisher::Publisher(const kube::Config& config, Metrics& metrics, const ReportingOptions& options)
     : options_(options),
-      status_{"ConfigMap", options.policy.home_namespace.str(), options.status_name()},
       client_(config, options.rate_limit),
-      recorder_(client_, options.component(), options.duplicate_events ? 0min : 5min),
-      announcer_(status_),
+      recorder_(client_, options.component, options.duplicate_events ? 0min : 5min),
+      announcer_(options_.status),
       activity_(metrics, wall_now()),
       gauges_(metrics, options) {}
 
@@ -31,7 +30,7 @@ void Publisher::announce(const Events& events) {
   for (const kube::Event& event : events) {
     const auto level = event.type == kube::EventType::Warning ? log::Level::Warn : log::Level::Info;
     if (!is_routine(event) || log::enabled(log::Level::Debug)) {
-      const std::string subject = event.about == status_ ? "" : event.about.name + ": ";
+      const std::string subject = event.about == options_.status ? "" : event.about.name + ": ";
       log::write(level, fmt::format("{}{}: {}", subject, event.reason, event.message));
     }
     record(event);
@@ -39,7 +38,7 @@ void Publisher::announce(const Events& events) {
 }
 
 void Publisher::record(kube::Event event) {
-  if (event.about == status_) {
+  if (event.about == options_.status) {
     if (!options_.write_status) return;
     const std::scoped_lock lock{uid_mutex_};
     event.about.uid = status_uid_;  // `kubectl describe` finds events by it
@@ -61,14 +60,15 @@ void Publisher::planned(const Report& report, const Memory& memory, std::span<co
     activity_.failed(failure);
     announce(announcer_.failed(failure));
   }
-  if (options_.role() == ControllerRole::Scale) {
+  if (options_.role == ControllerRole::Scale) {
     activity_.acted(plan);
     announce(announcer_.actions(plan));
   }
+  announce(announcer_.kept_instances(plan));
   if (options_.dry_run) {
     log_dry_run(plan);
   } else {
-    announce(announcer_.verdicts(plan, options_.role()));
+    announce(announcer_.verdicts(plan, options_.role));
   }
   activity_.lead(true);
   gauges_.show({report.snapshot, plan, memory});
@@ -85,7 +85,8 @@ void Publisher::log_dry_run(const Plan& plan) {
   for (const Growth& growth : plan.scale_up.growths) {
     intentions_.insert(fmt::format("grow {} from {} to {}", growth.group, growth.from, growth.from + growth.add));
   }
-  for (const RemovalOrder& order : plan.removals) intentions_.insert(fmt::format("remove {}", order.node));
+  for (const RemovalOrder& order : plan.removals)
+    intentions_.insert(fmt::format("{} {}", order.command ? "remove" : "give back", order.subject()));
   for (const NodeVerdict& judged : plan.nodes) {
     if (judged.as<verdict::Retiring>() != nullptr) intentions_.insert(fmt::format("retire {}", judged.node->name));
   }
@@ -100,7 +101,7 @@ void Publisher::update_status(const Plan& plan) {
   status_written_ = plan.time;
   queues_.clear("status");
   queues_.post("status", [this, yaml = std::move(yaml), now = plan.time](const std::stop_token& stop) {
-    std::string uid = write_status(client_, status_, yaml, now, {stop});
+    std::string uid = write_status(client_, options_.status, yaml, now, {stop});
     const std::scoped_lock lock{uid_mutex_};
     status_uid_ = std::move(uid);
   });

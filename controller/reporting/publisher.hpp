@@ -15,7 +15,7 @@ namespace stepdown {
 // Tells the world what the leader sees and does: the log, events, metrics and the status ConfigMap.
 class Publisher {
  public:
-  Publisher(const kube::Config& config, Metrics& metrics, const ControllerOptions& options);
+  Publisher(const kube::Config& config, Metrics& metrics, const ReportingOptions& options);
 
   [[nodiscard]] const ActivityMetrics& activity() const { return activity_; }
 
@@ -29,8 +29,7 @@ class Publisher {
   void log_dry_run(const Plan& plan);
   void update_status(const Plan& plan);
 
-  const ControllerOptions& options_;
-  kube::ObjectRef status_;
+  ReportingOptions options_;
   kube::Client client_;  // its own, so that events never use up the rate limit of a removal
   kube::EventRecorder recorder_;
   Announcer announcer_;

@@ -61,25 +61,33 @@ Value group_json(const GroupState& group) {
   return json;
 }
 
+// What has no Node has an empty "node".
+Value removal_json(const RemovalOrder& order, const Value& more) {
+  Value json{{"node", order.node.str()}, {"group", order.group().str()}};
+  if (order.node.empty()) json["subject"] = order.subject().str();
+  json.update(more);
+  return json;
+}
+
 Value removals_json(const Report& report) {
   Value list = array_of(report.ended, [](const EndedRemoval& removal) {
-    return Value{{"node", removal.order.node.str()},
-                 {"ended", format_time(removal.ended)},
-                 {"result", name_of(removal.result.end)},
-                 {"message", removal.result.why}};
+    return removal_json(removal.order, {{"ended", format_time(removal.ended)},
+                                        {"result", name_of(removal.result.end)},
+                                        {"message", removal.result.why}});
   });
   for (const RemovalRecord& removal : report.under_way) {
-    list.push_back({{"node", removal.order.node.str()}, {"began", format_time(removal.began)}});
+    list.push_back(removal_json(removal.order, Value::object({{"began", format_time(removal.began)}})));
   }
   return list;
 }
 
-}  // namespace
-
-Report::Report(Snapshot seen, Memory& memory, const Policy& policy, Time now)
-    : snapshot(std::move(seen)), plan(plan_pass(snapshot, memory, policy, now)), ended(memory.down.ended) {
-  for (const auto& [node, removal] : memory.down.removals) under_way.push_back(removal);
+Value unregistered_json(const UnregisteredInstance& each) {
+  Value json{{"group", each.group.str()}, {"instance", each.instance->id}, {"failed", each.failed}};
+  if (each.kept) json["kept"] = {{"reason", name_of(each.kept->reason)}, {"message", each.kept->message}};
+  return json;
 }
+
+}  // namespace
 
 std::string node_json(const NodeVerdict& judged, Time now) {
   Value json{{"name", judged.node->name.str()}, {"group", judged.group.str()}, {"state", name_of(judged.verdict)}};
@@ -103,9 +111,10 @@ std::string report_json(const Report& report) {
     return Value{{"pods", array_of(unhelped.pods, &Pod::key)}, {"message", sentence(unhelped)}};
   });
   rest["remove"] = array_of(plan.removals, [](const RemovalOrder& order) {
-    return Value{{"node", order.node.str()}, {"empty", order.empty()}};
+    return removal_json(order, Value::object({{"empty", order.empty()}}));
   });
   rest["removals"] = removals_json(report);
+  rest["unregistered"] = array_of(plan.cleanup.unregistered, unregistered_json);
   rest["groups"] = array_of(plan.cluster.groups, group_json);
   if (plan.halt) rest["halted"] = name_of(*plan.halt);
   if (plan.cooldown) rest["cooldownUntil"] = format_time(*plan.cooldown);

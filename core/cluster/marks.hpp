@@ -15,10 +15,21 @@ inline const Symbol kRetiringTaint = "stepdown.dev/retiring";
 
 // Says that the cordon is ours, so that undoing a removal leaves anyone else's in place.
 inline const Symbol kCordonedAnnotation = "stepdown.dev/cordoned";
+// These say the same of the two taints that Cluster Autoscaler sets too.
+inline const Symbol kSoftTaintedAnnotation = "stepdown.dev/soft-tainted";
+inline const Symbol kRemovalAnnotation = "stepdown.dev/removal";
+inline const Symbol kRemovalDraining = "draining";
+inline const Symbol kRemovalDeleting = "deleting";  // written before the provider is asked
+
 inline const Symbol kPausedAnnotation = "stepdown.dev/paused";
 
 // The time that the taint holds, if the node has it and it is a time.
 [[nodiscard]] std::optional<Time> taint_time(const Node& node, const Symbol& key);
+
+// Whether a removal of ours has got so far that the cloud may be ending the node's machine.
+[[nodiscard]] inline bool is_marked_deleting(const Node& node) {
+  return node.annotations.get(kRemovalAnnotation) == kRemovalDeleting;
+}
 
 // The annotation by which a user keeps this node, if there is one.
 [[nodiscard]] std::optional<Symbol> keep_annotation(const Node& node);

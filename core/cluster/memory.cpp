@@ -1,6 +1,7 @@
 #include "core/cluster/memory.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/model/overloaded.hpp"
 
@@ -12,7 +13,7 @@ bool adds_nodes(const CloudCommand& command) {
   return resize != nullptr ? resize->to > resize->from : std::holds_alternative<CreateGroup>(command);
 }
 
-// `target` is what the group's target would be after the earlier orders that are still not shown.
+// `target` is what the group's target would be after the earlier commands that are still not shown.
 bool shown(const CloudCommand& command, const NodeGroup* group, int target) {
   if (group == nullptr) return !std::holds_alternative<CreateGroup>(command);
   return match(
@@ -24,46 +25,64 @@ bool shown(const CloudCommand& command, const NodeGroup* group, int target) {
       [](const CreateGroup&) { return true; }, [](const DeleteGroup&) { return false; });
 }
 
-int target_after(const PendingCommand& order, const Symbol& group, int target) {
-  const auto* resize = std::get_if<Resize>(&order.command);
+int target_after(const PendingCommand& pending, const Symbol& group, int target) {
+  const auto* resize = std::get_if<Resize>(&pending.command);
   return resize != nullptr && resize->group == group && resize->from == target ? resize->to : target;
 }
 
 }  // namespace
 
 void ClusterMemory::ordered(const CloudCommand& command, Time now) {
-  orders.push_back({command});
+  pending_commands.push_back({command});
   if (!adds_nodes(command)) return;
   GroupMemory& group = groups[group_of(command)];
   group.waiting_for_nodes_since = now;
   group.timed_out_waiting = false;
+  group.grown = true;
 }
 
 void ClusterMemory::answered(const CloudCommand& command, const Outcome& outcome, const ClusterPolicy& policy,
                              Time now) {
-  auto order = std::ranges::find_if(
-      orders, [&](const PendingCommand& each) { return !each.answered && each.command == command; });
-  if (order == orders.end()) order = orders.insert(order, {command});  // a removal gives its own command
-  order->answered = now;
+  auto pending = std::ranges::find_if(
+      pending_commands, [&](const PendingCommand& each) { return !each.answered && each.command == command; });
+  if (pending == pending_commands.end())
+    pending = pending_commands.insert(pending, {command});  // a removal gives its own command
+  pending->answered = now;
   match(
-      outcome, [](const outcome::Done&) {}, [&](const outcome::Outdated&) { orders.erase(order); },
-      [&](const outcome::Unknown& unknown) { order->unknown_outcome = unknown.fault; },
+      outcome, [](const outcome::Done&) {}, [&](const outcome::Outdated&) { pending_commands.erase(pending); },
+      [&](const outcome::Unknown& unknown) { pending->unknown_outcome = unknown.fault; },
       [&](const outcome::Failed& failed) {
-        orders.erase(order);
+        pending_commands.erase(pending);
         if (adds_nodes(command)) back_off(group_of(command), failed.fault, policy, now);
       });
 }
 
 void ClusterMemory::catch_up(const CloudView& view, const ClusterPolicy& policy, Time now) {
-  std::vector<PendingCommand> all = std::exchange(orders, {});
-  for (PendingCommand& order : all) {
-    const auto found = std::ranges::find(view.groups, group_of(order.command), &NodeGroup::id);
-    const NodeGroup* group = found != view.groups.end() ? &*found : nullptr;
-    if (order.answered && shown(order.command, group, group != nullptr ? expected_target(*group) : 0)) continue;
-    if (!order.answered || view.as_of <= *order.answered + policy.view_lag) {
-      orders.push_back(std::move(order));
-    } else if (order.unknown_outcome && adds_nodes(order.command)) {
-      back_off(group_of(order.command), *order.unknown_outcome, policy, now);
+  const auto group_in_view = [&](const CloudCommand& command) {
+    const auto found = std::ranges::find(view.groups, group_of(command), &NodeGroup::id);
+    return found != view.groups.end() ? &*found : nullptr;
+  };
+  // A growth by one and then a deletion leave the target as it was. But a view that shows the second has the first.
+  std::set<Symbol> showing_deletion;
+  for (const PendingCommand& pending : pending_commands) {
+    if (std::holds_alternative<DeleteInstance>(pending.command) &&
+        shown(pending.command, group_in_view(pending.command), 0)) {
+      showing_deletion.insert(group_of(pending.command));
+    }
+  }
+
+  std::vector<PendingCommand> all = std::exchange(pending_commands, {});
+  for (PendingCommand& pending : all) {
+    const NodeGroup* group = group_in_view(pending.command);
+    if (pending.answered && shown(pending.command, group, group != nullptr ? expected_target(*group) : 0)) continue;
+    if (pending.answered && !pending.unknown_outcome && std::holds_alternative<Resize>(pending.command) &&
+        showing_deletion.contains(group_of(pending.command))) {
+      continue;
+    }
+    if (!pending.answered || view.as_of <= *pending.answered + policy.view_lag) {
+      pending_commands.push_back(std::move(pending));
+    } else if (pending.unknown_outcome && adds_nodes(pending.command)) {
+      back_off(group_of(pending.command), *pending.unknown_outcome, policy, now);
     }
   }
   for (auto& [id, group] : groups) {
@@ -85,17 +104,18 @@ void ClusterMemory::back_off(const Symbol& group, const ProviderFault& fault, co
 
 int ClusterMemory::expected_target(const NodeGroup& group) const {
   int target = group.target;
-  for (const PendingCommand& order : orders) target = target_after(order, group.id, target);
+  for (const PendingCommand& pending : pending_commands) target = target_after(pending, group.id, target);
   return target;
 }
 
 bool ClusterMemory::awaits(const CloudCommand& command) const {
-  return std::ranges::find(orders, command, &PendingCommand::command) != orders.end();
+  return std::ranges::find(pending_commands, command, &PendingCommand::command) != pending_commands.end();
 }
 
 bool ClusterMemory::creating_group() const {
-  return std::ranges::any_of(
-      orders, [](const PendingCommand& order) { return std::holds_alternative<CreateGroup>(order.command); });
+  return std::ranges::any_of(pending_commands, [](const PendingCommand& pending) {
+    return std::holds_alternative<CreateGroup>(pending.command);
+  });
 }
 
 bool ClusterMemory::backed_off(const Symbol& group, Time now) const {

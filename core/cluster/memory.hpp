@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/cluster/group.hpp"
+#include "core/cluster/node_history.hpp"
 #include "core/cluster/policy.hpp"
 
 namespace stepdown {
@@ -27,13 +28,21 @@ struct PendingCommand {
   std::optional<ProviderFault> unknown_outcome;  // why we cannot tell whether it took effect
 };
 
+struct UnregisteredRecord {
+  Time since;
+  std::optional<Time> absent_at;  // the date of the last view without it, if we have seen one
+  bool has_failed = false;        // and so has backed its group off, which it does once
+};
+
 struct GroupMemory {
-  std::optional<Backoff> backoff;  // outlives its length, so that the next one is longer
-  std::optional<Time>
-      waiting_for_nodes_since;     // since when, or since which increase, the group has been waiting for nodes
-  bool timed_out_waiting = false;  // on those nodes
+  std::optional<Backoff> backoff;               // outlives its length, so that the next one is longer
+  std::optional<Time> waiting_for_nodes_since;  // or since the last increase
+  bool timed_out_waiting = false;
+  bool grown = false;      // by us
+  bool had_nodes = false;  // in this cluster
   std::optional<Time> empty_since;
-  std::map<std::string, Time> unregistered_since;  // by instance
+  std::optional<Time> viewed_at;
+  std::map<std::string, UnregisteredRecord> unregistered;  // by instance
 };
 
 // A scale-up that came to nothing.
@@ -43,13 +52,14 @@ struct GroupFailure {
 };
 
 struct ClusterMemory {
-  std::vector<PendingCommand> orders;  // oldest first
+  std::vector<PendingCommand> pending_commands;  // oldest first
   std::map<Symbol, GroupMemory> groups;
   std::vector<GroupFailure> failures;  // not yet reported
+  NodeHistory nodes;
 
   void ordered(const CloudCommand& command, Time now);
   void answered(const CloudCommand& command, const Outcome& outcome, const ClusterPolicy& policy, Time now);
-  // Drops the orders that this view shows, or would show by now had they taken effect.
+  // Drops the commands that this view shows, or would show by now had they taken effect.
   void catch_up(const CloudView& view, const ClusterPolicy& policy, Time now);
   void back_off(const Symbol& group, const ProviderFault& fault, const ClusterPolicy& policy, Time now);
 

@@ -23,8 +23,17 @@ struct ClusterPolicy {
   Duration max_backoff = 30min;
   Duration backoff_reset = 3h;
 
+  // A command that makes one pass has seen nothing for itself, and goes by what the objects say.
+  bool trusts_timestamps = false;
+
+  // The rest are derived from other settings: see core/loop/margins.hpp.
+
   // How long a view that calls itself current may still lack one of our writes.
   Duration view_lag = 30s;
+  // How long a delete that got no answer may still take effect.
+  Duration deletion_settle_time = 5min;
+  // Between two passes. After a longer one we cannot say what a node was like meanwhile.
+  Duration max_observation_gap = 3min;
   // How long an auto-provisioned group stays empty before it is deleted.
   Duration idle_group_time = 10min;
 };

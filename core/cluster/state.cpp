@@ -1,6 +1,7 @@
 #include "core/cluster/state.hpp"
 
 #include <algorithm>
+#include <set>
 #include <string_view>
 
 #include "core/cluster/marks.hpp"
@@ -23,6 +24,9 @@ bool takes_pods(const Node& node, const Symbol& gpu_label, const ClusterPolicy& 
   return node.ready && !node.impaired && !awaits_gpus(node, gpu_label) && std::ranges::none_of(node.taints, holds_back);
 }
 
+// A group that has this many overdue instances, and has never had a node here, gets no more.
+constexpr int kMaxInstancesWithoutANode = 3;
+
 bool too_many_unready(int unready, int all, const ClusterPolicy& policy) {
   return unready > policy.ok_unready_count && unready * 100 > policy.max_unready_percentage * all;
 }
@@ -37,10 +41,15 @@ void count(NodeCounts& counts, const Node& node, Readiness readiness, const Symb
   }
 }
 
+bool may_have_joined_a_cluster(const Instance* instance) {
+  return !instance->launch_failure && instance->registration != Registration::NotYet;
+}
+
 class Assessor {
  public:
   Assessor(const All<Node>& nodes, const CloudView* cloud, ClusterMemory& memory, const ClusterPolicy& policy, Time now)
       : memory_(memory), policy_(policy), now_(now) {
+    memory.nodes.observe(nodes, policy.max_observation_gap, now);
     state_.limits = policy.limits;
     state_.nodes.reserve(nodes.size());
     if (cloud != nullptr) add_groups(*cloud, nodes);
@@ -84,9 +93,34 @@ class Assessor {
     }
     for (const NodeGroup& group : cloud.groups) state_.groups.push_back({&group, memory_.expected_target(group)});
     std::ranges::sort(state_.groups, {}, &GroupState::id);
+    std::vector<int> not_coming;
+    std::set<Symbol> our_names;
+    if (!cloud.cluster.empty()) our_names.insert(cloud.cluster);
     for (std::size_t index = 0; index < state_.groups.size(); ++index) {
-      const int not_coming = add_instances(index);
-      judge(state_.groups[index], not_coming);
+      not_coming.push_back(add_instances(index));
+      const NodeGroup& group = *state_.groups[index].group;
+      GroupMemory& memory = memory_.groups[group.id];
+      memory.viewed_at = cloud.as_of;
+      if (memory.had_nodes && !group.cluster.empty()) our_names.insert(group.cluster);
+      const bool empty = state_.groups[index].target == 0 && group.instances.empty();
+      memory.empty_since = empty ? std::optional{memory.empty_since.value_or(now_)} : std::nullopt;
+    }
+    for (std::size_t index = 0; index < state_.groups.size(); ++index) {
+      judge_membership(state_.groups[index], our_names);
+      judge(state_.groups[index], not_coming[index]);
+    }
+  }
+
+  void judge_membership(GroupState& state, const std::set<Symbol>& our_names) const {
+    const NodeGroup& group = *state.group;
+    state.cannot_grow = group.cannot_grow;
+    if (memory_.groups.at(group.id).had_nodes || our_names.contains(group.cluster)) {
+      state.membership = Membership::ThisCluster;
+    } else if (!group.cluster.empty() && !our_names.empty()) {
+      state.membership = Membership::AnotherCluster;
+      state.cannot_grow = fmt::format("it belongs to the cluster {}", group.cluster);
+    } else if (std::ranges::count_if(state.failed_instances, may_have_joined_a_cluster) >= kMaxInstancesWithoutANode) {
+      state.cannot_grow = "its instances do not become nodes of this cluster";
     }
   }
 
@@ -106,7 +140,7 @@ class Assessor {
   int add_instances(std::size_t index) {
     GroupState& group = state_.groups[index];
     GroupMemory& memory = memory_.groups[group.id()];
-    const auto unregistered_before = std::exchange(memory.unregistered_since, {});
+    const auto unregistered_before = std::exchange(memory.unregistered, {});
     int not_coming = 0;
     for (const Instance& instance : group.group->instances) {
       const bool deleting = instance.state == InstanceState::Deleting;
@@ -116,12 +150,15 @@ class Assessor {
         add_node(*node, {going ? Readiness::BeingDeleted : readiness(*node), index, &instance});
         count(group.counts, *node, state_.of(*node).readiness, state_.gpu_label);
         if (!going) group.nodes.push_back(node);
+        memory.had_nodes = true;
+        memory_.nodes.note_in_group(*node);
         not_coming += deletion_requested ? 1 : 0;
       } else if (!deleting) {
         const auto known = unregistered_before.find(instance.id);
-        const Time since = known != unregistered_before.end() ? known->second : now_;
-        memory.unregistered_since.emplace(instance.id, since);
-        const bool overdue = now_ - since > policy_.unregistered_time.value_or(provision_time(group));
+        const UnregisteredRecord& record = memory.unregistered[instance.id] =
+            known != unregistered_before.end() ? known->second : UnregisteredRecord{now_, memory.viewed_at};
+        const bool overdue = now_ - record.since >= policy_.unregistered_time.value_or(provision_time(group));
+        if (!deletion_requested) group.unregistered.push_back(&instance);
         ++(overdue ? group.counts.long_unregistered : group.counts.unregistered);
         if (!deletion_requested && (overdue || instance.launch_failure)) group.failed_instances.push_back(&instance);
         not_coming += deletion_requested || overdue || instance.launch_failure ? 1 : 0;
@@ -147,19 +184,30 @@ class Assessor {
     const bool timed_out = !memory.timed_out_waiting && memory.waiting_for_nodes_since &&
                            now_ - *memory.waiting_for_nodes_since > provision_time(group);
     memory.timed_out_waiting = memory.timed_out_waiting || timed_out;
-    const bool in_backoff = memory_.backed_off(group.id(), now_);
-    if (!group.failed_instances.empty() && group.failed_instances.front()->launch_failure && !in_backoff) {
-      memory_.back_off(group.id(), *group.failed_instances.front()->launch_failure, policy_, now_);
-    } else if (timed_out || (!group.failed_instances.empty() && !in_backoff)) {
-      const auto message = fmt::format("no node came within {}", format_duration(provision_time(group)));
-      memory_.back_off(group.id(), {"timeout", message}, policy_, now_);
-    }
+    if (group.membership != Membership::AnotherCluster) back_off_for_failures(group, timed_out);
 
     group.upcoming = memory.timed_out_waiting ? 0 : expected;
     const int missing = counts.unready + expected - group.upcoming;
     group.healthy = !too_many_unready(missing, counts.ready + counts.unready + counts.not_started, policy_);
     group.has_failed = memory.backoff.has_value();
     if (memory_.backed_off(group.id(), now_)) group.backoff = memory.backoff;
+  }
+
+  // An instance counts once, or one that has to stay would back its group off for ever.
+  void back_off_for_failures(const GroupState& group, bool timed_out) {
+    const Instance* newly_failed = nullptr;
+    for (const Instance* instance : group.failed_instances) {
+      UnregisteredRecord& record = memory_.groups[group.id()].unregistered.at(instance->id);
+      if (!record.has_failed && newly_failed == nullptr) newly_failed = instance;
+      record.has_failed = true;
+    }
+    const bool in_backoff = memory_.backed_off(group.id(), now_);
+    if (newly_failed != nullptr && newly_failed->launch_failure && !in_backoff) {
+      memory_.back_off(group.id(), *newly_failed->launch_failure, policy_, now_);
+    } else if (timed_out || (newly_failed != nullptr && !in_backoff)) {
+      const auto message = fmt::format("no node came within {}", format_duration(provision_time(group)));
+      memory_.back_off(group.id(), {"timeout", message}, policy_, now_);
+    }
   }
 
   ClusterMemory& memory_;

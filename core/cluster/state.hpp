@@ -31,11 +31,17 @@ struct NodeCounts {
   [[nodiscard]] int registered() const { return ready + not_started + unready + being_deleted; }
 };
 
+// Which cluster a group's machines join. Discovery by tag can find the groups of a whole account.
+enum class Membership : std::uint8_t { Unknown, ThisCluster, AnotherCluster };
+
 struct GroupState {
   const NodeGroup* group = nullptr;
   int target = 0;              // with our resizes that the view does not show yet: a Resize starts from this
   std::vector<NodePtr> nodes;  // in name order, without those being deleted
-  std::vector<const Instance*> failed_instances;  // failed to launch, or never registered
+  std::vector<const Instance*> unregistered;      // with no Node, and not being deleted
+  std::vector<const Instance*> failed_instances;  // those of them that failed to launch, or are overdue
+  Membership membership = Membership::Unknown;
+  std::optional<std::string> cannot_grow;  // the provider's reason, or ours
   NodeCounts counts;
   int upcoming = 0;  // nodes that we still expect, those not started among them
   bool healthy = true;
@@ -70,6 +76,11 @@ struct ClusterState {
   [[nodiscard]] const GroupState* group_of(const Node& node) const {
     const auto index = of(node).group;
     return index ? &groups[*index] : nullptr;
+  }
+  // Why the provider would not remove the node, or not this one.
+  [[nodiscard]] std::optional<std::string> provider_refusal(const NodeState& node) const {
+    if (!node.group) return std::nullopt;
+    return node.instance->cannot_remove ? node.instance->cannot_remove : groups[*node.group].group->cannot_remove;
   }
 };
 

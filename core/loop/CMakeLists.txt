@@ -1,1 +1,1 @@
-stepdown_library(USES core_scaledown core_scaleup TESTS_USE tests_simulation)
+stepdown_library(USES core_scaledown core_scaleup)

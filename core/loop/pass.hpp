@@ -5,7 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/cluster/cleanup.hpp"
 #include "core/cluster/state.hpp"
+#include "core/loop/writes.hpp"
 #include "core/scaledown/memory.hpp"
 #include "core/scaledown/steering.hpp"
 #include "core/scaleup/memory.hpp"
@@ -16,7 +18,10 @@ namespace stepdown {
 
 struct Policy {
   Symbol home_namespace = "kube-system";  // where the pause annotation is looked for
-  Duration max_view_age = 3min;
+  Duration scan_interval = 10s;
+  bool frequent_loops = true;  // a pod that turns unschedulable brings the next pass forward
+  bool real_cloud = true;
+  Duration max_view_age = 3min;  // derived: see margins.hpp
   ClusterPolicy cluster;
   ScaleUpPolicy up;
   ScaleDownPolicy down;
@@ -48,14 +53,17 @@ struct Plan {
   ScaleUpPlan scale_up;
   std::optional<Time> cooldown;  // the end of one that holds every group
 
-  // What to do.
-  std::vector<CloudCommand> upkeep;
+  Cleanup cleanup;
+  bool may_clean_up = false;  // unlike a node's removal, that goes on with --scale-down-enabled off
+
+  // What to do, besides the scale-up's commands.
   std::vector<RemovalOrder> removals;
   std::vector<Retaint> retaints;
 
-  [[nodiscard]] bool calls_off_removals() const { return halt == HaltReason::Paused || halt == HaltReason::Disabled; }
-  // The upkeep and the scale-up, in the order to carry them out.
-  [[nodiscard]] std::vector<CloudCommand> commands() const;
+  // Whether this removal must stop, though it has begun.
+  [[nodiscard]] bool calls_off(const RemovalOrder& order) const;
+  // In the order to make them.
+  [[nodiscard]] std::vector<ClusterWrite> writes() const;
 };
 
 // Equal inputs give equal plans. The memory gains what the pass saw, and nothing of what it means to do.

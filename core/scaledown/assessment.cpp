@@ -64,7 +64,8 @@ std::vector<const Pod*> NodeAssessment::evictions() const {
   return pods;
 }
 
-NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const> pods) const {
+NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const> pods,
+                                    std::span<const Pod* const> nominated) const {
   prefetch(pods);
   const NodeSettings settings = settings_for(node, cluster, policy);
   const bool ready = cluster.of(node).readiness == Readiness::Ready;
@@ -79,8 +80,12 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
       .wait = ready ? settings.unneeded_time : settings.unready_time};
   if (!assessment.managed) {
     assessment.stays = unremovable::NotAutoscaled{};
+  } else if (node.undecodable) {
+    assessment.stays = unremovable::UndecodableNode{};
   } else if (const auto annotation = keep_annotation(node)) {
     assessment.stays = unremovable::ScaleDownDisabledAnnotation{*annotation};
+  } else if (auto refusal = cluster.provider_refusal(cluster.of(node))) {
+    assessment.stays = unremovable::ProviderCannotRemove{std::move(*refusal)};
   } else if (is_awaited(node, cluster)) {
     assessment.stays = unremovable::NotStarted{};
   } else if (!ready && !policy.unready_enabled) {
@@ -88,9 +93,9 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
   }
   if (assessment.stays) return assessment;
 
-  const Time unready_since = std::max(node.ready_changed, node.created);
+  const Time unready_since =
+      cluster_policy.trusts_timestamps ? std::max(node.ready_changed, node.created) : history.of(node).unchanged_since;
   sort_by_fate(assessment, own, rules, !node.ready && now - unready_since >= settings.unready_time);
-
   const bool blocked_by_others = assessment.blockers.size() > assessment.builds.size();
   bool light_without_builds = assessment.moved.empty() && assessment.dropped.empty() && !blocked_by_others;
   if (!light_without_builds) {
@@ -100,10 +105,12 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
   }
   if (assessment.builds.empty() ? !light_without_builds : assessment.utilization.share > settings.threshold) {
     assessment.stays = unremovable::NotUnderutilized{settings.threshold};
-  } else if (!assessment.blockers.empty()) {
-    assessment.stays = unremovable::BlockedByPod{};
   }
-  assessment.held_only_by_builds = ready && !assessment.builds.empty() && light_without_builds && !blocked_by_others;
+  for (const Pod* pod : nominated) {
+    if (const auto reason = protection(*pod, now)) assessment.blockers.push_back({pod, *reason});
+  }
+  if (!assessment.stays && !assessment.blockers.empty()) assessment.stays = unremovable::BlockedByPod{};
+  assessment.held_only_by_builds = ready && !assessment.blockers.empty() && light_without_builds && !blocked_by_others;
   return assessment;
 }
 

@@ -32,13 +32,16 @@ struct NodeAssessment {
 
 struct NodeAssessor {
   const ClusterState& cluster;
+  const NodeHistory& history;
   const DrainRules& rules;
   const ScaleDownPolicy& policy;
   const ClusterPolicy& cluster_policy;
   Time now;
 
-  // `pods` are those on the node in the ledger, guests included.
-  [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods) const;
+  // `pods` are those on the node in the ledger, the ones that the plan has put there included. `nominated` are those
+  // for which the scheduler has chosen it, and which it may bind without a second look.
+  [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods,
+                                      std::span<const Pod* const> nominated) const;
 };
 
 }  // namespace stepdown

@@ -9,10 +9,23 @@ namespace stepdown {
 namespace {
 
 RemovalOrder order_for(const Node& node, const ClusterState& cluster) {
-  return {.node = node.name,
-          .node_uid = node.uid,
-          .deletion = {cluster.group_of(node)->id(), cluster.of(node).instance->id},
-          .unready = cluster.of(node).readiness != Readiness::Ready};
+  RemovalOrder order{.node = node.name,
+                     .node_uid = node.uid,
+                     .ready_changed = node.ready_changed,
+                     .unready = cluster.of(node).readiness != Readiness::Ready};
+  if (const GroupState* group = cluster.group_of(node)) {
+    order.command = DeleteInstance{group->id(), cluster.of(node).instance->id};
+  }
+  return order;
+}
+
+bool is_abandoned(const Node& node, const NodeState& state) {
+  const bool ours = node.annotations.contains(kRemovalAnnotation) || node.annotations.contains(kCordonedAnnotation);
+  if (state.group) {
+    return (ours || node.find_taint(kDeletionTaint) != nullptr) && state.readiness != Readiness::BeingDeleted;
+  }
+  // Outside our groups the taint alone may be another autoscaler's. And a Node outlives the machine that we deleted.
+  return ours && !node.terminating && (node.ready || !is_marked_deleting(node));
 }
 
 }  // namespace
@@ -51,17 +64,49 @@ std::vector<RemovalOrder> due_removals(std::span<const NodeVerdict> verdicts, co
   return orders;
 }
 
+void add_cleanup_removals(std::vector<RemovalOrder>& orders, std::span<const CleanupCommand> commands,
+                          const ScaleDownMemory& memory, const ScaleDownPolicy& policy, Time now) {
+  const auto empties =
+      std::ranges::count_if(orders, &RemovalOrder::empty) +
+      std::ranges::count_if(memory.removals, [](const auto& each) { return each.second.order.empty(); });
+  auto room = std::min<std::ptrdiff_t>(policy.max_parallelism - std::ssize(orders) - std::ssize(memory.removals),
+                                       policy.max_empty_parallelism - empties);
+  for (const CleanupCommand& cleanup : commands) {
+    if (room <= 0) return;
+    RemovalOrder order{.command = cleanup.command};
+    const auto failed_lately = [&](const EndedRemoval& each) {
+      return each.result.end != RemovalEnd::Removed && each.result.end != RemovalEnd::Aborted &&
+             now - each.ended < policy.delay_after_failure && each.order.command == order.command;
+    };
+    if (memory.removals.contains(order.subject()) || std::ranges::any_of(memory.ended, failed_lately)) continue;
+    // A group that only grows must still be rid of what failed to launch, or it would fill up with that.
+    if (cleanup.ends_a_machine && !policy.enabled) continue;
+    orders.push_back(std::move(order));
+    --room;
+  }
+}
+
 std::vector<RemovalOrder> abandoned_removals(const All<Node>& nodes, const ClusterState& cluster,
-                                             const ScaleDownMemory& memory, Time seen_by) {
+                                             const ScaleDownMemory& memory, const ClusterPolicy& policy,
+                                             const Resumption& resumption) {
   std::vector<RemovalOrder> orders;
   for (const NodePtr& node : nodes) {
-    if (node->find_taint(kDeletionTaint) == nullptr && !node->annotations.contains(kCordonedAnnotation)) continue;
-    const NodeState& state = cluster.of(*node);
-    if (!state.group || state.readiness == Readiness::BeingDeleted || memory.removals.contains(node->name)) continue;
+    if (!is_abandoned(*node, cluster.of(*node)) || memory.removals.contains(node->name)) continue;
+    // Marks that were lifted so lately may just not have left the cache yet.
     const auto just_ended = [&](const EndedRemoval& each) {
-      return each.order.node == node->name && each.ended > seen_by;
+      return each.order.node == node->name && each.ended > resumption.now - policy.view_lag;
     };
-    if (std::ranges::none_of(memory.ended, just_ended)) orders.emplace_back(order_for(*node, cluster)).resumed = true;
+    if (std::ranges::any_of(memory.ended, just_ended)) continue;
+
+    RemovalOrder order = order_for(*node, cluster);
+    order.resumed = true;
+    if (!policy.node_selector.matches(node->labels)) order.command.reset();
+    if (const auto asked = memory.deletion_requested.find(node->name); asked != memory.deletion_requested.end()) {
+      order.deletion_settled = resumption.cloud_as_of >= asked->second + policy.deletion_settle_time;
+      // It could be neither finished nor undone.
+      if (!order.deletion_settled && (!order.command || !resumption.may_delete)) continue;
+    }
+    orders.push_back(std::move(order));
   }
   std::ranges::sort(orders, {}, &RemovalOrder::node);
   return orders;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/cluster/cleanup.hpp"
 #include "core/cluster/state.hpp"
 #include "core/scaledown/memory.hpp"
 #include "core/scaledown/verdict.hpp"
@@ -18,10 +19,21 @@ namespace stepdown {
                                                      const ScaleDownMemory& memory, const ScaleDownPolicy& policy,
                                                      Time now);
 
+// Appends what has no Node to `orders`, as far as the same limits on parallelism allow. What has just failed to go
+// waits for --scale-down-delay-after-failure.
+void add_cleanup_removals(std::vector<RemovalOrder>& orders, std::span<const CleanupCommand> commands,
+                          const ScaleDownMemory& memory, const ScaleDownPolicy& policy, Time now);
+
+struct Resumption {
+  Time now;
+  Time cloud_as_of;
+  bool may_delete = true;
+};
+
 // The nodes that bear the marks of a removal that no one is carrying out. The cloud may already have been told to
 // delete one, so its marks cannot simply be lifted: the removal resumes, and undoes itself if any pod is there.
-// Marks that were lifted after `seen_by` may just not have left the cache yet.
 [[nodiscard]] std::vector<RemovalOrder> abandoned_removals(const All<Node>& nodes, const ClusterState& cluster,
-                                                           const ScaleDownMemory& memory, Time seen_by);
+                                                           const ScaleDownMemory& memory, const ClusterPolicy& policy,
+                                                           const Resumption& resumption);
 
 }  // namespace stepdown

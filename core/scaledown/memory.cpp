@@ -26,20 +26,35 @@ const SpareNode* ScaleDownMemory::find_spare(const Node& node) const {
 }
 
 void ScaleDownMemory::removal_began(const RemovalOrder& order, Time now) {
-  removals.insert_or_assign(order.node, RemovalRecord{order, now});
-  if (!order.resumed) note(order.deletion.group, &Activity::deleted, now);
+  removals.insert_or_assign(order.subject(), RemovalRecord{order, now});
+  if (!order.resumed && !order.node.empty()) note(order.group(), &Activity::deleted, now);
 }
 
-void ScaleDownMemory::removal_ended(const Symbol& node, const RemovalResult& result, Time now) {
-  auto record = removals.extract(node);
+void ScaleDownMemory::removal_ended(const Symbol& subject, const RemovalResult& result, Time now) {
+  auto record = removals.extract(subject);
   if (!record) return;
   RemovalOrder& order = record.mapped().order;
-  // A node that would not drain says nothing about the others, and waits out a new timer of its own.
-  if (result.end == RemovalEnd::FailedToMark || result.end == RemovalEnd::FailedToDelete ||
-      result.end == RemovalEnd::InDoubt) {
-    note(order.deletion.group, &Activity::failed, now);
+  if (!order.node.empty()) {
+    // A node that would not drain says nothing about the others, and waits out a new timer of its own.
+    if (result.end == RemovalEnd::FailedToMark || result.end == RemovalEnd::FailedToDelete ||
+        (result.end == RemovalEnd::InDoubt && result.outcome)) {
+      note(order.group(), &Activity::failed, now);
+    }
+    if (result.end == RemovalEnd::Removed ||
+        (result.outcome && std::holds_alternative<outcome::Unknown>(*result.outcome))) {
+      deletion_requested[order.node] = now;
+    }
   }
   ended.push_back({std::move(order), result, now});
+}
+
+void ScaleDownMemory::observe_deletion_marks(const All<Node>& nodes, Time now) {
+  const auto before = std::exchange(deletion_requested, {});
+  for (const NodePtr& node : nodes) {
+    if (!is_marked_deleting(*node)) continue;
+    const auto known = before.find(node->name);
+    deletion_requested[node->name] = known != before.end() ? known->second : now;
+  }
 }
 
 void ScaleDownMemory::forget_old_results(Time now) {

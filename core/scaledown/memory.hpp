@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/scaledown/forecast.hpp"
+#include "core/scaledown/lingering.hpp"
 #include "core/scaledown/relocator.hpp"
 #include "core/scaledown/removal.hpp"
 
@@ -40,17 +41,21 @@ struct ScaleDownMemory {
   std::optional<std::unordered_map<Symbol, SpareNode>> spare;  // absent before the first pass
   Hints hints;
   BuildHistory history;
-  std::map<Symbol, RemovalRecord> removals;  // under way, by node
+  std::map<Symbol, RemovalRecord> removals;  // under way, by subject
   std::vector<EndedRemoval> ended;           // lately, oldest first
   std::map<Symbol, Activity> activity;       // by group; the whole cluster's is under the empty name
+  // Of the nodes that are marked as deleting: the latest time at which the provider may have been asked.
+  std::map<Symbol, Time> deletion_requested;
+  Lingering lingering;
 
   void restore_timers(const All<Node>& nodes, Duration ttl, Time now);
   [[nodiscard]] const SpareNode* find_spare(const Node& node) const;
 
   void added_nodes(const Symbol& group, Time now) { note(group, &Activity::added, now); }
   void removal_began(const RemovalOrder& order, Time now);
-  void removal_ended(const Symbol& node, const RemovalResult& result, Time now);
+  void removal_ended(const Symbol& subject, const RemovalResult& result, Time now);
   void forget_old_results(Time now);
+  void observe_deletion_marks(const All<Node>& nodes, Time now);
 
   // Until when the group's nodes may not be removed, if that is later than now.
   [[nodiscard]] std::optional<Time> cooldown(const Symbol& group, const ScaleDownPolicy& policy, Time now) const;

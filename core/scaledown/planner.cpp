@@ -56,7 +56,13 @@ class ScaleDownPlanner {
   void assess_all(const ClusterPolicy& cluster_policy) {
     const DrainRules rules{situation_.objects.workloads, budgets_, policy_.drain,
                            cluster_policy.expendable_priority_cutoff, situation_.now};
-    const NodeAssessor assessor{situation_.cluster, rules, policy_, cluster_policy, situation_.now};
+    const NodeAssessor assessor{situation_.cluster, situation_.history, rules, policy_, cluster_policy, situation_.now};
+    std::vector<std::vector<const Pod*>> nominated(ledger_.size());
+    for (const PodPtr& pod : situation_.objects.pods) {
+      if (pod->nominated_node.empty() || !pod->pending()) continue;
+      if (const auto node = ledger_.find(pod->nominated_node)) nominated[*node].push_back(pod.get());
+    }
+    std::vector<Symbol> nodes_with_builds;
     assessments_.resize(ledger_.size());
     verdicts_.resize(ledger_.size());
     for (NodeId id = 0; id < ledger_.size(); ++id) {
@@ -65,12 +71,16 @@ class ScaleDownPlanner {
       NodeVerdict& judged = verdicts_[id];
       judged = {&node, group != nullptr ? group->id() : Symbol{}, {}, verdict::Deleting{}};
       if (!ledger_.present(id)) continue;
-      NodeAssessment& assessment = assessments_[id] = assessor.assess(node, ledger_.pods_on(id));
+      NodeAssessment& assessment = assessments_[id] = assessor.assess(node, ledger_.pods_on(id), nominated[id]);
+      if (!assessment.builds.empty()) nodes_with_builds.push_back(node.name);
       minimums_.add(node, assessment.managed);
       judged.utilization = assessment.utilization;
       judged.blockers = std::move(assessment.blockers);
       if (assessment.stays) judged.verdict = verdict::Unremovable{*assessment.stays};
       builds_.insert(builds_.end(), assessment.builds.begin(), assessment.builds.end());
+    }
+    if (!cluster_policy.trusts_timestamps) {
+      memory_.lingering.observe(nodes_with_builds, policy_.removal.linger_time, situation_.now);
     }
   }
 
@@ -156,8 +166,10 @@ class ScaleDownPlanner {
     // Builds are given up only after the unready time, and the node need not sit through it again.
     const Time since =
         std::min(timer_of(node), situation_.now - (assessment.lost_builds.empty() ? 0s : assessment.wait));
-    verdicts_[node].verdict =
-        verdict::Unneeded{since, since + assessment.wait, assessment.evictions(), assessment.lost_builds};
+    const Time due = assessment.lost_builds.empty()
+                         ? std::max(since + assessment.wait, memory_.lingering.until(ledger_.node(node)))
+                         : since + assessment.wait;
+    verdicts_[node].verdict = verdict::Unneeded{since, due, assessment.evictions(), assessment.lost_builds};
   }
 
   void retire(const std::vector<NodeId>& candidates, Relocator& relocator) {

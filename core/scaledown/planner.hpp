@@ -21,6 +21,7 @@ namespace stepdown {
 struct Situation {
   const Objects& objects;
   const ClusterState& cluster;
+  const NodeHistory& history;
   std::span<const Pod* const> displaced;       // from remove_deleting_nodes
   std::span<const Pod* const> waiting_pinned;  // pending builds that wait for room on a particular node
   Time now;

@@ -34,7 +34,9 @@ struct RemovalPolicy {
   bool evict_daemons_if_empty = false;
   bool evict_daemons_if_occupied = true;
   Duration deletion_delay_timeout = 2min;
-  Duration look_interval = 5s;
+  Duration linger_time = 1min;  // after a node's last build
+  Duration recheck_interval = 5s;
+  Duration max_recheck_age = 15s;  // of the one that a delete rests on
 };
 
 struct ScaleDownPolicy {

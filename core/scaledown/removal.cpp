@@ -12,40 +12,78 @@ namespace {
 
 // What a kubelet gets beyond a pod's grace period to report it gone.
 constexpr Duration kExitHeadroom = 30s;
+// For how long a drained node asks again for a turn that came to nothing.
+constexpr Duration kTurnRetryTime = 2min;
 
 }  // namespace
 
+Symbol RemovalOrder::subject() const {
+  if (!node.empty()) return node;
+  return match(
+      command.value(),
+      [](const DeleteInstance& each) { return fmt::format("instance {} of group {}", each.instance, each.group); },
+      [](const Resize& each) { return fmt::format("the unfilled target of group {}", each.group); },
+      [](const auto& each) { return fmt::format("group {}", each.group); });
+}
+
 std::string_view name_of(RemovalEnd end) {
-  constexpr std::array kNames{"Removed", "Aborted", "FailedToMark", "FailedToEvict", "FailedToDelete", "InDoubt"};
-  return kNames.at(static_cast<std::size_t>(end));
+  switch (end) {
+    case RemovalEnd::Removed: return "Removed";
+    case RemovalEnd::Aborted: return "Aborted";
+    case RemovalEnd::FailedToMark: return "FailedToMark";
+    case RemovalEnd::FailedToEvict: return "FailedToEvict";
+    case RemovalEnd::FailedToDelete: return "FailedToDelete";
+    case RemovalEnd::InDoubt: break;
+  }
+  return "InDoubt";
 }
 
 Removal::Removal(RemovalOrder order, RemovalPolicy policy, std::int32_t expendable_cutoff, Time now)
-    : order_(std::move(order)), policy_(std::move(policy)), expendable_cutoff_(expendable_cutoff), last_look_(now) {}
-
-RemovalStep Removal::first_step() const {
-  if (order_.resumed) return step::Recheck{policy_.delay_after_taint};
-  return step::TaintAndCordon{};
+    : order_(std::move(order)),
+      policy_(std::move(policy)),
+      expendable_cutoff_(expendable_cutoff),
+      deletion_(order_.resumed && !order_.deletion_settled ? Deletion::NotReadYet : Deletion::NotRequested),
+      last_recheck_(now) {
+  if (!order_.command) called_off_ = "it is no longer one of the managed nodes";
 }
 
-RemovalStep Removal::marked(const Fault& fault) {
+NodeEdit Removal::edit(std::vector<TaintChange> taints, Cordon cordon) const {
+  NodeEdit made = retaint_edit(order_.node, std::move(taints));
+  made.uid = order_.node_uid;
+  made.cordon = cordon;
+  return made;
+}
+
+RemovalStep Removal::first_step(Time now) const {
+  if (order_.node.empty()) return step::AwaitTurn{};
+  if (order_.resumed) return step::Recheck{called_off_ ? Duration{} : policy_.delay_after_taint};
+  return step::TaintAndCordon{edit({{kDeletionTaint, now}}, policy_.cordon ? Cordon::Set : Cordon::Leave)};
+}
+
+RemovalStep Removal::tainted(const Fault& fault) {
   if (fault) return undo(RemovalEnd::FailedToMark, *fault);  // the write may have got through
   return step::Recheck{policy_.delay_after_taint};
 }
 
-RemovalStep Removal::looked(const Node* node, const All<Pod>& pods, Time now) {
-  last_look_ = now;
+RemovalStep Removal::rechecked(const Node* node, const All<Pod>& pods, Time now) {
+  last_recheck_ = now;
+  const bool is_last = std::exchange(has_turn_, false);
   if (node == nullptr || node->uid != order_.node_uid) return step::End{{RemovalEnd::Aborted, "the node is gone"}};
-  if (Fault why = objection(*node, pods, now)) return call_off(std::move(*why));
+  if (deletion_ == Deletion::NotReadYet) {
+    deletion_ = is_marked_deleting(*node) ? Deletion::OutcomeUnknown : Deletion::NotRequested;
+  }
+  if (Fault why = called_off_ ? called_off_ : objection(*node, pods, now)) return call_off(std::move(*why));
   if (auto step = drain(*node, pods, now)) return *step;
   if (auto step = evict_daemons(pods)) return *step;
-  if (!drained_at_) {
-    drained_at_ = now;
-    return step::Recheck{};
-  }
+
+  if (!drained_at_) drained_at_ = now;
   if (delays_deletion(*node) && now - *drained_at_ < policy_.deletion_delay_timeout) {
-    return step::Recheck{policy_.look_interval};
+    return step::Recheck{policy_.recheck_interval};
   }
+  if (!is_last) return step::AwaitTurn{};
+
+  has_turn_ = true;
+  result_.lost_builds.clear();
   std::ranges::copy_if(pods, std::back_inserter(result_.lost_builds),
                        [&](const PodPtr& pod) { return order_.lost_builds.contains(pod->uid) && !pod->finished(); });
   return step::Delete{};
@@ -54,9 +92,17 @@ RemovalStep Removal::looked(const Node* node, const All<Pod>& pods, Time now) {
 Fault Removal::objection(const Node& node, const All<Pod>& pods, Time now) const {
   if (node.find_taint(kDeletionTaint) == nullptr) return "its deletion taint was taken off";
   if (const auto annotation = keep_annotation(node)) return fmt::format("it is now annotated {}", *annotation);
+  if (node.undecodable) return "it could not be read";
+  const bool still_unready = !node.ready && node.ready_changed == order_.ready_changed;
   for (const PodPtr& pod : pods) {
-    if (is_negligible(*pod, expendable_cutoff_, now) || (!node.ready && order_.lost_builds.contains(pod->uid)))
+    // It came and went between two passes, so no timer knows of it.
+    if (pod->finished() && pod->traits->runs_to_completion && pod->started && node.ready &&
+        std::chrono::abs(now - *pod->started) < policy_.linger_time) {
+      return fmt::format("{} has only just ended on it", pod->key());
+    }
+    if (is_negligible(*pod, expendable_cutoff_, now) || (still_unready && order_.lost_builds.contains(pod->uid))) {
       continue;
+    }
     if (const auto block = protection(*pod, now)) return sentence(BlockingPod{pod.get(), *block});
     if (!pod->traits->daemon && !pod->traits->mirror && !order_.evictions.contains(pod->uid)) {
       return fmt::format("{} is on it, and was not in the plan", pod->key());
@@ -87,7 +133,7 @@ std::optional<RemovalStep> Removal::drain(const Node& node, const All<Pod>& pods
       return undo(RemovalEnd::FailedToEvict, fmt::format("{} did not end within its grace period", pod->key()));
     }
   }
-  if (evict.evictions.empty()) return step::Recheck{policy_.look_interval};
+  if (evict.evictions.empty()) return step::Recheck{policy_.recheck_interval};
   if (refusal_ && now - band_began_ >= policy_.eviction_time) return undo(RemovalEnd::FailedToEvict, *refusal_);
   return evict;
 }
@@ -117,22 +163,40 @@ Eviction Removal::eviction_of(const PodPtr& pod) const {
   return {pod, cap > 0s ? std::min(pod->traits->grace_period, cap) : pod->traits->grace_period};
 }
 
-RemovalStep Removal::could_not_look(const std::string& fault, Time now) {
-  if (now - last_look_ >= policy_.delay_after_taint + policy_.eviction_time)
+RemovalStep Removal::recheck_failed(const std::string& fault, Time now) {
+  if (called_off_) return undo(RemovalEnd::Aborted, fault);
+  if (has_turn_) return try_again(RemovalEnd::FailedToEvict, fault, now);
+  if (now - last_recheck_ >= policy_.delay_after_taint + policy_.eviction_time) {
     return undo(RemovalEnd::FailedToEvict, fault);
-  return step::Recheck{policy_.look_interval};
+  }
+  return step::Recheck{policy_.recheck_interval};
 }
 
 RemovalStep Removal::evicted(const Fault& fault) {
   refusal_ = fault;
-  return step::Recheck{daemons_evicted_ ? Duration{} : policy_.look_interval};
+  return step::Recheck{daemons_evicted_ ? Duration{} : policy_.recheck_interval};
 }
 
-RemovalStep Removal::deleted(const Outcome& outcome) {
+RemovalStep Removal::turn_won(Time now) {
+  has_turn_ = true;
+  if (!first_turn_) first_turn_ = now;
+  if (order_.node.empty()) return step::Recheck{};
+  NodeEdit mark = edit({}, Cordon::Leave);
+  mark.annotations[kRemovalAnnotation] = kRemovalDeleting;
+  return step::MarkDeleting{std::move(mark)};
+}
+
+RemovalStep Removal::marked_deleting(const Fault& fault, Time now) {
+  if (fault) return try_again(RemovalEnd::FailedToMark, *fault, now);
+  return step::Recheck{};
+}
+
+RemovalStep Removal::deleted(const Outcome& outcome, Time now) {
+  has_turn_ = false;
   result_.outcome = outcome;
   return match(
       outcome, [&](const outcome::Done&) -> RemovalStep { return step::End{result_}; },
-      [&](const outcome::Outdated&) { return undo(RemovalEnd::Aborted, "its group has changed"); },
+      [&](const outcome::Outdated&) { return try_again(RemovalEnd::Aborted, "its group has changed", now); },
       [&](const outcome::Failed& failed) { return undo(RemovalEnd::FailedToDelete, failed.fault.message); },
       [&](const outcome::Unknown& unknown) -> RemovalStep {
         result_.end = RemovalEnd::InDoubt;
@@ -141,16 +205,33 @@ RemovalStep Removal::deleted(const Outcome& outcome) {
       });
 }
 
-RemovalStep Removal::call_off(std::string why) { return undo(RemovalEnd::Aborted, std::move(why)); }
+// What has no Node has cost no drain, so the next pass may as well decide afresh.
+RemovalStep Removal::try_again(RemovalEnd otherwise, std::string why, Time now) {
+  has_turn_ = false;
+  if (order_.node.empty()) return undo(RemovalEnd::Aborted, std::move(why));
+  if (now - first_turn_.value_or(now) >= kTurnRetryTime) return undo(otherwise, std::move(why));
+  return step::AwaitTurn{policy_.recheck_interval};
+}
+
+RemovalStep Removal::call_off(std::string why) {
+  if (deletion_ != Deletion::NotReadYet) return undo(RemovalEnd::Aborted, std::move(why));
+  called_off_ = std::move(why);
+  return step::Recheck{};
+}
 
 RemovalStep Removal::undo(RemovalEnd end, std::string why) {
+  has_turn_ = false;
   result_.end = end;
   result_.why = std::move(why);
   result_.lost_builds.clear();
-  return step::Untaint{};
+  if (order_.node.empty()) return step::End{result_};
+  if (deletion_ == Deletion::NotRequested) return step::Untaint{edit({{kDeletionTaint}}, Cordon::LiftOurs)};
+  result_.end = RemovalEnd::InDoubt;
+  result_.why += "; it stays closed, since the cloud may be deleting it";
+  return step::End{result_};
 }
 
 // If it failed, a later pass finds the marks and resumes.
-RemovalStep Removal::unmarked() { return step::End{result_}; }
+RemovalStep Removal::untainted() const { return step::End{result_}; }
 
 }  // namespace stepdown

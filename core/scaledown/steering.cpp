@@ -13,6 +13,17 @@ bool bears(const Node& node, const TaintChange& wanted) {
   return since && unix_seconds(*since) == unix_seconds(*wanted.since);
 }
 
+// The first release did not annotate its soft taint, but gave both taints the same time.
+bool left_group_with_soft_taint(const NodeVerdict& judged) {
+  const Node& node = *judged.node;
+  if (!judged.group.empty()) return false;
+  if (node.annotations.contains(kSoftTaintedAnnotation)) return true;
+  const auto* stays = judged.as<verdict::Unremovable>();
+  const auto since = taint_time(node, kSoftTaint);
+  return stays != nullptr && std::holds_alternative<unremovable::NotAutoscaled>(stays->why) && since &&
+         since == taint_time(node, kRetiringTaint);
+}
+
 }  // namespace
 
 std::vector<Retaint> plan_taints(std::span<const NodeVerdict> verdicts, const ScaleDownPolicy& policy, bool lift_all) {
@@ -27,19 +38,15 @@ std::vector<Retaint> plan_taints(std::span<const NodeVerdict> verdicts, const Sc
 
     Retaint retaint{judged.node->name};
     if (!bears(*judged.node, ours)) retaint.changes.push_back(ours);
-    if (!judged.group.empty() && !bears(*judged.node, soft) && (!soft.since || soft_taints_left-- > 0)) {
+    if (left_group_with_soft_taint(judged)) retaint.changes.push_back({kSoftTaint});
+    if (!judged.group.empty() && !bears(*judged.node, soft) && (!soft.since || soft_taints_left > 0)) {
+      soft_taints_left -= soft.since ? 1 : 0;
       retaint.changes.push_back(soft);
     }
     if (!retaint.changes.empty()) retaints.push_back(std::move(retaint));
   }
   std::ranges::stable_partition(retaints, [](const Retaint& retaint) { return !retaint.changes.front().since; });
   return retaints;
-}
-
-std::optional<Taint> TaintChange::taint() const {
-  if (!since) return std::nullopt;
-  return Taint{key, std::to_string(unix_seconds(*since)),
-               key == kDeletionTaint ? Effect::NoSchedule : Effect::PreferNoSchedule};
 }
 
 }  // namespace stepdown

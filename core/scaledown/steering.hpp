@@ -9,20 +9,11 @@
 #include <span>
 #include <vector>
 
+#include "core/scaledown/node_edit.hpp"
 #include "core/scaledown/policy.hpp"
 #include "core/scaledown/verdict.hpp"
 
 namespace stepdown {
-
-// A taint to set, with its timer, or to lift.
-struct TaintChange {
-  Symbol key;
-  std::optional<Time> since;
-
-  // Absent if it is to be lifted.
-  [[nodiscard]] std::optional<Taint> taint() const;
-  bool operator==(const TaintChange&) const = default;
-};
 
 struct Retaint {
   Symbol node;
@@ -30,8 +21,8 @@ struct Retaint {
   bool operator==(const Retaint&) const = default;
 };
 
-// Nodes that open come first. The soft taint is ours only on the nodes of a provider's groups: elsewhere it is
-// Cluster Autoscaler's. With `lift_all`, no node keeps a taint of ours.
+// Nodes that open come first. We set the soft taint only on the nodes of a provider's groups: elsewhere it is Cluster
+// Autoscaler's, unless the node has left a group with ours on. With `lift_all`, no node keeps a taint of ours.
 [[nodiscard]] std::vector<Retaint> plan_taints(std::span<const NodeVerdict> verdicts, const ScaleDownPolicy& policy,
                                                bool lift_all);
 

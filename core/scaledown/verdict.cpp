@@ -1,58 +1,94 @@
 #include "core/scaledown/verdict.hpp"
 
-#include <array>
-
 #include "core/model/overloaded.hpp"
 
 namespace stepdown {
 namespace {
 
-struct StayText {
+struct UnremovableText {
   std::string_view name;
   int number;
   std::string_view cure;
 };
 
-// In the order of Stay.
-constexpr std::array<StayText, std::variant_size_v<UnremovableReason>> kUnremovableReasons{{
-    {"NotAutoscaled", 3, "add its group with --nodes or discovery, or widen --node-selector"},
-    {"ScaleDownDisabledAnnotation", 1, "remove the annotation from the node"},
-    {"ScaleDownUnreadyDisabled", 2, "repair the node, or set --scale-down-unready-enabled"},
-    {"NotStarted", 12, "wait for it, or for --max-node-provision-time"},
-    {"NodeGroupMinSizeReached", 6, "lower the minimum"},
-    {"MinimalResourceLimitExceeded", 9, "lower the minimum in --cores-total, --memory-total or --gpu-total"},
-    {"NotUnderutilized", 11, "lower its pods' requests, or raise --scale-down-utilization-threshold"},
-    {"BlockedByPod", 15, "see each blocking pod"},
-    {"NoPlaceToMovePods", 14, "run `stepdown explain pod` to see what rules out the other nodes"},
-}};
+UnremovableText text_of(const UnremovableReason& reason) {
+  using Text = UnremovableText;
+  return match(
+      reason,
+      [](const unremovable::NotAutoscaled&) {
+        return Text{"NotAutoscaled", 3, "add its group with --nodes or discovery, or widen --node-selector"};
+      },
+      [](const unremovable::ScaleDownDisabledAnnotation&) {
+        return Text{"ScaleDownDisabledAnnotation", 1, "remove the annotation from the node"};
+      },
+      [](const unremovable::ScaleDownUnreadyDisabled&) {
+        return Text{"ScaleDownUnreadyDisabled", 2, "repair the node, or set --scale-down-unready-enabled"};
+      },
+      [](const unremovable::NotStarted&) {
+        return Text{"NotStarted", 12, "wait for it, or for --max-node-provision-time"};
+      },
+      [](const unremovable::NodeGroupMinSizeReached&) {
+        return Text{"NodeGroupMinSizeReached", 6, "lower the minimum"};
+      },
+      [](const unremovable::MinimalResourceLimitExceeded&) {
+        return Text{"MinimalResourceLimitExceeded", 9,
+                    "lower the minimum in --cores-total, --memory-total or --gpu-total"};
+      },
+      [](const unremovable::NotUnderutilized&) {
+        return Text{"NotUnderutilized", 11, "lower its pods' requests, or raise --scale-down-utilization-threshold"};
+      },
+      [](const unremovable::BlockedByPod&) { return Text{"BlockedByPod", 15, "see each blocking pod"}; },
+      [](const unremovable::NoPlaceToMovePods&) {
+        return Text{"NoPlaceToMovePods", 14, "run `stepdown explain pod` to see what rules out the other nodes"};
+      },
+      [](const unremovable::UndecodableNode&) {
+        return Text{"UndecodableNode", 16, "see the log for the field at fault, and report it"};
+      },
+      [](const unremovable::ProviderCannotRemove&) {
+        return Text{"ProviderCannotRemove", 12, "see the provider's page for what it needs"};
+      });
+}
 
-struct BlockText {
+struct BlockingPodText {
   std::string_view name;
   std::string_view sentence;  // {} is the blocker's subject
   std::string_view cure;
 };
 
-// In the order of Block.
-constexpr std::array<BlockText, static_cast<std::size_t>(BlockingPodReason::UndecodablePod) + 1> kBlockingReasons{{
-    {"RunningBuild", "is a running build", "wait for it, or delete it if it hangs"},
-    {"DoNotDisruptAnnotation", "is annotated karpenter.sh/do-not-disrupt", "remove the annotation"},
-    {"NotSafeToEvictAnnotation", "is annotated safe-to-evict: \"false\"", "remove the annotation"},
-    {"ControllerNotFound", "belongs to {}, which is gone", "delete the pod"},
-    {"MinReplicasReached", "belongs to {}, which has too few replicas", "add replicas, or lower --min-replica-count"},
-    {"NotReplicated", "has no controller that is known to replace it",
-     "annotate it cluster-autoscaler.kubernetes.io/safe-to-evict: \"true\" if it may go"},
-    {"UnmovableKubeSystemPod", "is a young kube-system pod with no disruption budget",
-     "give it a PodDisruptionBudget, or wait for --blocking-system-pod-distruption-timeout"},
-    {"LocalStorageRequested", "keeps data in the local volume {}",
-     "name the volume in the annotation cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"},
-    {"NotEnoughPdb", "is under the disruption budget {}, which has no room", "add replicas, or loosen the budget"},
-    {"MultiplePdbs", "is under {} and another disruption budget, so no eviction can succeed",
-     "make the budgets' selectors disjoint"},
-    {"UnpredictablePlacement", "depends on {}, so there is no telling where it would go", "move the pod by hand"},
-    {"UndecodablePod", "could not be read", "see the log for the field at fault, and report it"},
-}};
-
-const BlockText& text_of(BlockingPodReason block) { return kBlockingReasons.at(static_cast<std::size_t>(block)); }
+BlockingPodText text_of(BlockingPodReason reason) {
+  using enum BlockingPodReason;
+  switch (reason) {
+    case RunningBuild: return {"RunningBuild", "is a running build", "wait for it, or delete it if it hangs"};
+    case DoNotDisruptAnnotation:
+      return {"DoNotDisruptAnnotation", "is annotated karpenter.sh/do-not-disrupt", "remove the annotation"};
+    case NotSafeToEvictAnnotation:
+      return {"NotSafeToEvictAnnotation", "is annotated safe-to-evict: \"false\"", "remove the annotation"};
+    case ControllerNotFound: return {"ControllerNotFound", "belongs to {}, which is gone", "delete the pod"};
+    case MinReplicasReached:
+      return {"MinReplicasReached", "belongs to {}, which has too few replicas",
+              "add replicas, or lower --min-replica-count"};
+    case NotReplicated:
+      return {"NotReplicated", "has no controller that is known to replace it",
+              "annotate it cluster-autoscaler.kubernetes.io/safe-to-evict: \"true\" if it may go"};
+    case UnmovableKubeSystemPod:
+      return {"UnmovableKubeSystemPod", "is a young kube-system pod with no disruption budget",
+              "give it a PodDisruptionBudget, or wait for --blocking-system-pod-distruption-timeout"};
+    case LocalStorageRequested:
+      return {"LocalStorageRequested", "keeps data in the local volume {}",
+              "name the volume in the annotation cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"};
+    case NotEnoughPdb:
+      return {"NotEnoughPdb", "is under the disruption budget {}, which has no room",
+              "add replicas, or loosen the budget"};
+    case MultiplePdbs:
+      return {"MultiplePdbs", "is under {} and another disruption budget, so no eviction can succeed",
+              "make the budgets' selectors disjoint"};
+    case UnpredictablePlacement:
+      return {"UnpredictablePlacement", "depends on {}, so there is no telling where it would go",
+              "move the pod by hand"};
+    case UndecodablePod: break;
+  }
+  return {"UndecodablePod", "could not be read", "see the log for the field at fault, and report it"};
+}
 
 }  // namespace
 
@@ -69,14 +105,15 @@ std::optional<UnremovableReason> NodeVerdict::reason() const {
 }
 
 std::string_view name_of(const Verdict& verdict) {
-  constexpr std::array<std::string_view, std::variant_size_v<Verdict>> kNames{"unremovable", "unneeded", "retiring",
-                                                                              "deleting"};
-  return kNames.at(verdict.index());
+  return match(
+      verdict, [](const verdict::Unremovable&) { return "unremovable"; },
+      [](const verdict::Unneeded&) { return "unneeded"; }, [](const verdict::Retiring&) { return "retiring"; },
+      [](const verdict::Deleting&) { return "deleting"; });
 }
 
-std::string_view name_of(const UnremovableReason& stay) { return kUnremovableReasons.at(stay.index()).name; }
-int number_of(const UnremovableReason& stay) { return kUnremovableReasons.at(stay.index()).number; }
-std::string_view cure(const UnremovableReason& stay) { return kUnremovableReasons.at(stay.index()).cure; }
+std::string_view name_of(const UnremovableReason& reason) { return text_of(reason).name; }
+int number_of(const UnremovableReason& reason) { return text_of(reason).number; }
+std::string_view cure(const UnremovableReason& reason) { return text_of(reason).cure; }
 
 std::string_view name_of(BlockingPodReason block) { return text_of(block).name; }
 std::string_view cure(BlockingPodReason block) { return text_of(block).cure; }
@@ -85,14 +122,16 @@ std::string sentence(const BlockingPod& blocker) {
   return blocker.pod->key() + " " + fmt::format(fmt::runtime(text_of(blocker.reason).sentence), blocker.subject);
 }
 
-std::string sentence(const UnremovableReason& stay, const NodeVerdict& node) {
+std::string sentence(const UnremovableReason& reason, const NodeVerdict& node) {
   using Text = std::string;
   return match(
-      stay, [](const unremovable::NotAutoscaled&) { return Text{"it is not one of the managed nodes"}; },
+      reason, [](const unremovable::NotAutoscaled&) { return Text{"it is not one of the managed nodes"}; },
       [](const unremovable::ScaleDownDisabledAnnotation& why) {
         return fmt::format("it is annotated {}", why.annotation);
       },
       [](const unremovable::ScaleDownUnreadyDisabled&) { return Text{"it is not ready, and such nodes are kept"}; },
+      [](const unremovable::UndecodableNode&) { return Text{"it could not be read"}; },
+      [](const unremovable::ProviderCannotRemove& refusal) { return "its provider cannot remove it: " + refusal.why; },
       [](const unremovable::NotStarted&) { return Text{"it is still starting"}; },
       [](const unremovable::NodeGroupMinSizeReached& why) {
         return why.group.empty() ? fmt::format("--min-nodes keeps {}", why.min)

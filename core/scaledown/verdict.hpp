@@ -42,6 +42,10 @@ struct ScaleDownDisabledAnnotation {
   Symbol annotation;
 };
 struct ScaleDownUnreadyDisabled {};
+struct UndecodableNode {};
+struct ProviderCannotRemove {
+  std::string why;
+};
 struct NotStarted {};  // ours: Cluster Autoscaler passes over such a node and gives no reason
 struct NodeGroupMinSizeReached {
   Symbol group;  // empty: the limit is --min-nodes
@@ -64,7 +68,7 @@ using UnremovableReason =
     std::variant<unremovable::NotAutoscaled, unremovable::ScaleDownDisabledAnnotation,
                  unremovable::ScaleDownUnreadyDisabled, unremovable::NotStarted, unremovable::NodeGroupMinSizeReached,
                  unremovable::MinimalResourceLimitExceeded, unremovable::NotUnderutilized, unremovable::BlockedByPod,
-                 unremovable::NoPlaceToMovePods>;
+                 unremovable::NoPlaceToMovePods, unremovable::UndecodableNode, unremovable::ProviderCannotRemove>;
 
 namespace verdict {
 struct Unremovable {
@@ -121,15 +125,15 @@ struct NodeVerdict {
 };
 
 [[nodiscard]] std::string_view name_of(const Verdict& verdict);
-[[nodiscard]] std::string_view name_of(const UnremovableReason& stay);
+[[nodiscard]] std::string_view name_of(const UnremovableReason& reason);
 [[nodiscard]] std::string_view name_of(BlockingPodReason block);
 // The label of cluster_autoscaler_unremovable_nodes_count.
-[[nodiscard]] int number_of(const UnremovableReason& stay);
+[[nodiscard]] int number_of(const UnremovableReason& reason);
 
 // Clauses in lower case, with no full stop.
-[[nodiscard]] std::string sentence(const UnremovableReason& stay, const NodeVerdict& node);
+[[nodiscard]] std::string sentence(const UnremovableReason& reason, const NodeVerdict& node);
 [[nodiscard]] std::string sentence(const BlockingPod& blocker);
-[[nodiscard]] std::string_view cure(const UnremovableReason& stay);
+[[nodiscard]] std::string_view cure(const UnremovableReason& reason);
 [[nodiscard]] std::string_view cure(BlockingPodReason block);
 
 }  // namespace stepdown

@@ -9,7 +9,7 @@
 
 namespace stepdown {
 
-// Background work. Tasks in one lane run in order, and a lane that is stuck holds up no other.
+// Background work. Tasks in one queue run in order, and a queue that is stuck holds up no other.
 class TaskQueues {
  public:
   using Task = std::function<void(const std::stop_token&)>;
@@ -19,7 +19,7 @@ class TaskQueues {
   ~TaskQueues();
 
   void post(const std::string& queue, Task task);
-  // Drops the lane's tasks that have not started.
+  // Drops the queue's tasks that have not started.
   void clear(const std::string& queue);
 
  private:

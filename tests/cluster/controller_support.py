@@ -12,17 +12,19 @@ DELETING = "ToBeDeletedByClusterAutoscaler"
 CANDIDATE = "DeletionCandidateOfClusterAutoscaler"
 RETIRING = "stepdown.dev/retiring"
 CORDONED = "stepdown.dev/cordoned"
+REMOVAL = "stepdown.dev/removal"
+SOFT_TAINTED = "stepdown.dev/soft-tainted"
 STATUS = "cluster-autoscaler-status"
 KEEP = {"cluster-autoscaler.kubernetes.io/scale-down-disabled": "true"}
 
 QUICK = [f"--namespace={HOME}", "--leader-elect=false", "--scan-interval=100ms", "--scale-down-unneeded-time=300ms",
          "--scale-down-delay-after-add=0s", "--scale-down-delay-after-failure=0s",
-         "--node-delete-delay-after-taint=100ms"]
+         "--node-delete-delay-after-taint=100ms", "--scale-down-linger-time=0s"]
 
 # Patterns for an Interceptor.
 MARKING = rf"^PATCH /api/v1/nodes/spare .*{DELETING}"
 UNMARKING = r'^PATCH /api/v1/nodes/spare .*"unschedulable":null'
-LOOKING = r"^GET /api/v1/pods\?.*nodeName"
+LOOKING = r"^GET /api/v1/pods\?(?!.*nominated).*nodeName"
 EVICTING = r"^POST \S+/eviction"
 DELETING_NODE = r"^DELETE /api/v1/nodes/"
 
@@ -99,7 +101,8 @@ class Scene:
             cordon = ["unschedulable"] if node["spec"].get("unschedulable") else []
             marks = {*objects.taint_keys(node), *node["metadata"].get("annotations", {}), *cordon}
             found |= {(node["metadata"]["name"], mark)
-                      for mark in marks & {DELETING, CANDIDATE, RETIRING, CORDONED, "unschedulable"}}
+                      for mark in marks & {DELETING, CANDIDATE, RETIRING, CORDONED, REMOVAL, SOFT_TAINTED,
+                                           "unschedulable"}}
         return found
 
     def event(self, reason, about):

@@ -1,4 +1,4 @@
-stepdown_library(USES core_loop test_support)
+stepdown_library(USES simulation PRIVATELY cli_flags)
 
 add_executable(simulate main.cpp)
 target_link_libraries(simulate PRIVATE tests_simulation)

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tests/simulation/generate.hpp"
+#include "tests/simulation/rough_scenario.hpp"
 
 int main(int argc, char** argv) {
   using namespace stepdown;
@@ -22,13 +22,17 @@ int main(int argc, char** argv) {
     builds += day.waits.size();
     sum.passes += day.passes;
     sum.nodes_removed += day.nodes_removed;
-    sum.removals_aborted += day.removals_aborted;
+    sum.unregistered_removed += day.unregistered_removed;
+    for (const auto& [end, count] : day.removals) sum.removals[end] += count;
+    sum.failovers += day.failovers;
+    sum.pauses += day.pauses;
     sum.evictions += day.evictions;
     sum.crashes += day.crashes;
   }
-  fmt::print(
-      "{} cluster-days: {} passes, {} builds, {} machines removed, {} removals aborted, {} evictions, {} crashes\n",
-      days, sum.passes, builds, sum.nodes_removed, sum.removals_aborted, sum.evictions, sum.crashes);
+  fmt::print("{} cluster-days: {} passes, {} builds, {} evictions, {} crashes, {} failovers, {} pauses\n", days,
+             sum.passes, builds, sum.evictions, sum.crashes, sum.failovers, sum.pauses);
+  fmt::print("{} machines removed, {} of them with no node; {} removals aborted, {} in doubt\n", sum.nodes_removed,
+             sum.unregistered_removed, sum.removals[RemovalEnd::Aborted], sum.removals[RemovalEnd::InDoubt]);
   fmt::print("days with a broken promise: {}\n", failed);
   return failed == 0 ? 0 : 1;
 }

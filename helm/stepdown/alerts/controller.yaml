@@ -69,6 +69,14 @@ groups:
           summary: Removals of nodes keep failing.
           description: The nodes stay in service. Their ScaleDownFailed events give the reason.
 
+      - alert: StepdownUnregisteredInstanceKept
+        expr: max by (group, reason) (stepdown_unregistered_instances_kept) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Group {{ $labels.group }} has instances that never became nodes ({{ $labels.reason }}).
+          description: It is not certain that they are dead, so they stay and cost money. Run kubectl stepdown plan.
+
       - alert: StepdownBuildLost
         expr: sum(increase(stepdown_builds_lost_total[30m])) > 0
         labels: {severity: warning}

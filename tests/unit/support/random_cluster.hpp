@@ -3,29 +3,14 @@
 // Small clusters in which every filter gets to matter. Names and values come from short lists, so that they collide.
 
 #include <cstdint>
-#include <initializer_list>
-#include <random>
 #include <string>
 
+#include "simulation/chance.hpp"
 #include "tests/unit/support/builders.hpp"
 
 namespace stepdown {
 
-// The same on every platform, which the standard distributions are not.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
-
-  [[nodiscard]] int below(std::size_t bound) { return static_cast<int>(engine_() % bound); }
-  [[nodiscard]] bool one_in(std::size_t times) { return below(times) == 0; }
-  template <class T>
-  [[nodiscard]] T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(choices.size())];
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
+using Dice = simulation::Chance;
 
 [[nodiscard]] NodeBuilder random_node(Dice& dice, const Symbol& name);
 // Pending. Its namespace and claims are among those of every random cluster, or missing on purpose.

@@ -11,10 +11,10 @@ TEST_CASE_FIXTURE(OneGroup, "resizes count from the moment they are ordered, and
   CHECK(group_state().target == 3);
   group().target = 2;
   CHECK(group_state().target == 3);
-  CHECK(memory.orders.size() == 1);
+  CHECK(memory.pending_commands.size() == 1);
   group().target = 3;
   CHECK(group_state().target == 3);
-  CHECK(memory.orders.empty());
+  CHECK(memory.pending_commands.empty());
 }
 
 TEST_CASE_FIXTURE(OneGroup, "an order with no answer yet is never forgotten") {
@@ -85,6 +85,14 @@ TEST_CASE_FIXTURE(OneGroup, "a group is being created until the view has it, or 
     CHECK(state().failed_creations.contains("pool"));
   }
   CHECK_FALSE(state().creating_group);
+}
+
+TEST_CASE_FIXTURE(OneGroup, "a growth is not counted twice when a deletion has put the target back") {
+  join(a_node("old"));
+  order(Resize{"ci", 1, 2});
+  order(DeleteInstance{"ci", "old"});
+  group().instances = {{"new", "test://new"}};
+  CHECK(group_state().target == 1);
 }
 
 }  // namespace

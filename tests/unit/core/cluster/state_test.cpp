@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(OneGroup, "a further increase starts the provision time afresh
   CHECK(group_state().upcoming == 2);
 }
 
-TEST_CASE_FIXTURE(OneGroup, "an instance that fails to launch is a dud at once, and its fault is the group's") {
+TEST_CASE_FIXTURE(OneGroup, "an instance that fails to launch has failed at once, and its fault is the group's") {
   launch("a").launch_failure = ProviderFault{"OutOfResource", "the zone is sold out"};
   launch("b");
 
@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(OneGroup, "an instance that fails to launch is a dud at once, 
   CHECK(failed.backoff->fault.code == "OutOfResource");
 }
 
-TEST_CASE_FIXTURE(OneGroup, "an instance that never registers becomes a dud") {
+TEST_CASE_FIXTURE(OneGroup, "an instance that never registers counts as failed") {
   policy.unregistered_time = 5min;
   launch("a");
   CHECK(state().counts.unregistered == 1);

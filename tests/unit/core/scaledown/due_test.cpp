@@ -31,7 +31,7 @@ struct Due : OneGroup {
 
   std::vector<RemovalOrder> orders() { return due_removals(verdicts, state(), objects.budgets, down, settings, now); }
   std::string due() { return names_in(orders()); }
-  std::string abandoned(Time seen_by) { return names_in(abandoned_removals(nodes, state(), down, seen_by)); }
+  std::string abandoned() { return names_in(abandoned_removals(nodes, state(), down, policy, {now, now})); }
 };
 
 TEST_CASE_FIXTURE(Due, "a node is due when its timer has run, and its order names all that may go") {
@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(Due, "a node is due when its timer has run, and its order name
   REQUIRE(due() == "a");
   const RemovalOrder order = orders().front();
   CHECK(order.node_uid == "uid-a");
-  CHECK(order.deletion == DeleteInstance{"ci", "a"});
+  CHECK(order.command == CloudCommand{DeleteInstance{"ci", "a"}});
   CHECK(order.evictions == std::set<std::string>{"uid-a-0", "uid-a-1"});
 }
 
@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Due, "a cooldown holds every group, or only its own") {
   unneeded("a", 1h);
   settings.delay_after_delete = 1min;
   Duration length{};
-  const RemovalOrder other{.node = "x", .deletion = {"other", "x"}};
+  const RemovalOrder other{.node = "x", .command = DeleteInstance{"other", "x"}};
   SUBCASE("after a scale-up") {
     down.added_nodes("other", now);
     length = settings.delay_after_add;
@@ -111,13 +111,42 @@ TEST_CASE_FIXTURE(Due, "marks that no removal of ours explains are resumed") {
   join(a_node("cordoned-by-hand").cordoned());
   join(tainted("going")).state = InstanceState::Deleting;
   nodes.push_back(tainted("foreign"));
-  CHECK(abandoned(now) == "cordoned-by-us tainted");
+  CHECK(abandoned() == "cordoned-by-us tainted");
 
   down.removal_began({.node = "tainted"}, now);
-  CHECK(abandoned(now) == "cordoned-by-us");
+  CHECK(abandoned() == "cordoned-by-us");
   down.removal_ended("tainted", {RemovalEnd::Aborted}, now);
-  CHECK(abandoned(now - 1s) == "cordoned-by-us");  // the cache may not show yet that its marks were lifted
-  CHECK(abandoned(now) == "cordoned-by-us tainted");
+  CHECK(abandoned() == "cordoned-by-us");  // the cache may not show yet that its marks were lifted
+  wait(policy.view_lag);
+  CHECK(abandoned() == "cordoned-by-us tainted");
+}
+
+TEST_CASE_FIXTURE(Due, "what has no Node goes within the same limits, and is not retried at once") {
+  const std::vector<CleanupCommand> commands{{DeleteInstance{"ci", "a"}, true}, {DeleteInstance{"ci", "b"}}};
+  const auto cleanups = [&] {
+    std::vector<RemovalOrder> all = orders();
+    add_cleanup_removals(all, commands, down, settings, now);
+    return fmt::to_string(fmt::join(all | std::views::transform(&RemovalOrder::subject), ", "));
+  };
+  CHECK(cleanups() == "instance a of group ci, instance b of group ci");
+  SUBCASE("parallelism") {
+    unneeded("empty", 1h);
+    settings.max_parallelism = 2;
+    CHECK(cleanups() == "empty, instance a of group ci");
+  }
+  SUBCASE("with scale-down off, only what never ran") {
+    settings.enabled = false;
+    CHECK(cleanups() == "instance b of group ci");
+  }
+  SUBCASE("a refusal") {
+    const RemovalOrder order{.command = commands[0].command};
+    down.removal_began(order, now);
+    CHECK(cleanups() == "instance b of group ci");
+    down.removal_ended(order.subject(), {RemovalEnd::FailedToDelete}, now);
+    CHECK(cleanups() == "instance b of group ci");
+    wait(settings.delay_after_failure);
+    CHECK(cleanups() == "instance a of group ci, instance b of group ci");
+  }
 }
 
 }  // namespace

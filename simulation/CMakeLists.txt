@@ -1,0 +1,1 @@
+stepdown_library(USES core_loop PRIVATELY core_engines TESTS_USE tests_simulation)

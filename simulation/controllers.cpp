@@ -1,0 +1,92 @@
+#include "simulation/controllers.hpp"
+
+#include <algorithm>
+
+namespace stepdown::simulation {
+namespace {
+
+constexpr Duration kMaxRestartTime = 20s;
+constexpr Duration kLeaseDuration = 15s;
+constexpr Duration kGracePeriod = 20s;
+constexpr Duration kMaxPause = 40min;
+
+}  // namespace
+
+Controllers::Controllers(World& world, Kubernetes& kubernetes, Cloud& cloud) : world_(world), kubernetes_(kubernetes) {
+  for (int made = 0; made < world.scenario.replicas; ++made) replicas_.emplace_back(world, kubernetes, cloud).start();
+  kubernetes.on_unschedulable = [this] {
+    for (Replica& replica : replicas_) replica.pod_unschedulable();
+  };
+  elect_after({});
+  now_and_then(&Faults::crash_every, &Controllers::crash);
+  now_and_then(&Faults::rollout_every, &Controllers::roll_out);
+  now_and_then(&Faults::failover_every, &Controllers::lose_lease);
+  now_and_then(&Faults::pause_every, &Controllers::pause);
+  now_and_then(&Faults::clock_step_every, &Controllers::step_clock);
+}
+
+void Controllers::now_and_then(Duration Faults::* mean_gap, void (Controllers::*fault)()) {
+  if (world_.faults.*mean_gap == 0s) return;
+  world_.clock.after(world_.chance.until_next(world_.faults.*mean_gap), [this, mean_gap, fault] {
+    if (world_.faults.*mean_gap > 0s) (this->*fault)();
+    now_and_then(mean_gap, fault);
+  });
+}
+
+void Controllers::crash() {
+  Replica& replica = any_replica();
+  if (!replica.serving()) return;
+  ++world_.result.crashes;
+  replica.kill();
+  restart_later(replica);
+}
+
+void Controllers::roll_out() {
+  Replica& replica = any_replica();
+  if (!replica.serving()) return;
+  replica.shut_down();
+  world_.clock.after(kGracePeriod, [this, &replica] {
+    replica.kill();
+    restart_later(replica);
+  });
+}
+
+void Controllers::lose_lease() {
+  const auto leader = std::ranges::find_if(replicas_, &Replica::leads);
+  if (leader == replicas_.end()) return;
+  ++world_.result.failovers;
+  leader->set_leading(false);
+  elect_after(kLeaseDuration);
+}
+
+void Controllers::pause() {
+  if (kubernetes_.paused_since()) return;
+  ++world_.result.pauses;
+  kubernetes_.set_paused(true);
+  world_.clock.after(world_.chance.up_to(kMaxPause), [this] { kubernetes_.set_paused(false); });
+}
+
+void Controllers::step_clock() {
+  Replica& replica = any_replica();
+  replica.set_clock_error(world_.chance.pick<Duration>({-1h, 1h}));
+  world_.clock.after(world_.chance.up_to(1h), [&replica] { replica.set_clock_error({}); });
+}
+
+void Controllers::restart_later(Replica& replica) {
+  elect_after(kLeaseDuration);
+  world_.clock.after(1s + world_.chance.up_to(kMaxRestartTime), [this, &replica] {
+    replica.start();
+    elect_after(kLeaseDuration);
+  });
+}
+
+void Controllers::elect_after(Duration delay) {
+  world_.clock.after(delay, [this] {
+    if (std::ranges::any_of(replicas_, &Replica::leads)) return;
+    Replica& lucky = any_replica();
+    if (lucky.serving()) return lucky.set_leading(true);
+    if (std::ranges::any_of(replicas_, &Replica::serving)) elect_after(1s);
+  });
+}
+
+}  // namespace stepdown::simulation

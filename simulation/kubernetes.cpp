@@ -1,0 +1,261 @@
+#include "simulation/kubernetes.hpp"
+
+#include <algorithm>
+
+#include "core/cluster/marks.hpp"
+#include "core/model/overloaded.hpp"
+#include "simulation/manifests.hpp"
+#include "simulation/scheduler.hpp"
+
+namespace stepdown::simulation {
+namespace {
+
+// A slower binding is announced by a nomination, as since Kubernetes 1.35.
+constexpr Duration kMaxSilentBinding = 4s;
+constexpr Duration kMaxOutage = 10min;
+// For how long the pods of a ReplicaSet tolerate an unready node.
+constexpr Duration kToleration = 5min;
+
+const Symbol& owner_of(const Pod& pod) { return pod.traits->controller->name; }
+
+}  // namespace
+
+void Kubernetes::add_node(NodePtr node) {
+  const std::string name = node->name.str();
+  nodes_.put(name, std::move(node), world_.clock.now());
+  wake_scheduler();
+}
+
+void Kubernetes::edit_node(const Symbol& name, const std::function<void(Node&)>& change) {
+  nodes_.edit(name.str(), world_.clock.now(), change);
+  wake_scheduler();
+}
+
+void Kubernetes::apply(const NodeEdit& edit) {
+  world_.last_write = world_.clock.now();
+  edit_node(edit.node, [&](Node& node) {
+    for (const TaintChange& change : edit.taints) {
+      const bool had = std::erase_if(node.taints, [&](const Taint& taint) { return taint.key == change.key; }) > 0;
+      if (change.since) node.taints.push_back(*change.taint());
+      if (change.since && change.key == kRetiringTaint && !had) ++world_.result.retirements;
+    }
+    auto annotations = edit.annotations;
+    if (edit.cordon != Cordon::Leave) {
+      node.cordoned = edit.cordon == Cordon::Set;
+      annotations[kCordonedAnnotation] = node.cordoned ? std::optional<Symbol>{"true"} : std::nullopt;
+    }
+    for (const auto& [key, value] : annotations) {
+      node.annotations.erase(key);
+      if (value) node.annotations[key] = *value;
+    }
+  });
+}
+
+void Kubernetes::apply(const ClusterWrite& write) {
+  match(write, [&](const Retaint& retaint) { apply(retaint_edit(retaint.node, retaint.changes)); });
+}
+
+void Kubernetes::set_paused(bool paused) {
+  Namespace home{.name = world_.scenario.policy.home_namespace};
+  if (paused) home.annotations[kPausedAnnotation] = "true";
+  namespaces_.put(home.name.str(), std::make_shared<const Namespace>(home), world_.clock.now());
+  paused_since_ = paused ? std::optional{world_.clock.now()} : std::nullopt;
+}
+
+// No taint keeps off a pod that tolerates them all, nor is there a Node to taint before it registers. The last recheck
+// cannot see what comes after it.
+bool Kubernetes::is_beyond_help(const Pod& pod, const Node& node, Time ordered) const {
+  const Time last_recheck = ordered - world_.scenario.faults.api_latency - 2 * kMinOneWayTime;
+  if (node.created >= last_recheck) return true;
+  return !pod.spec->node_rules->tolerations.empty() &&
+         records_.at(pod.name).chosen_at >= last_recheck - kMaxSilentBinding;
+}
+
+void Kubernetes::remove_node(const Symbol& name, std::optional<Time> ordered) {
+  const NodePtr node = nodes_.find(name.str());
+  const bool was_dead = dead_.erase(name) > 0;
+  nodes_.put(name.str(), nullptr, world_.clock.now());
+  for (const PodPtr& pod : pods_on_or_nominated_to(name)) {
+    if (ordered && !was_dead && !pod->terminating() && !is_beyond_help(*pod, *node, *ordered)) {
+      world_.promise_broken(fmt::format("{} went with its node {}", pod->name, name));
+    }
+    if (pod->node != name) continue;
+    disrupt(pod->name);
+    erase(pod->name);
+  }
+}
+
+void Kubernetes::lose_node(const Symbol& name, bool for_good) {
+  const auto set_ready = [this, name](bool ready) {
+    edit_node(name, [&](Node& node) {
+      node.ready = ready;
+      node.ready_changed = world_.clock.now() + world_.faults.kubelet_clock_error;
+      std::erase(node.taints, kNotReady);
+      if (!ready) node.taints.push_back(kNotReady);
+    });
+  };
+  set_ready(false);
+  if (!for_good) return world_.clock.after(world_.chance.up_to(kMaxOutage), [set_ready] { set_ready(true); });
+  dead_.insert(name);
+  world_.clock.after(kToleration, [this, name] {
+    for (const PodPtr& pod : pods_on(name)) {
+      if (records_.at(pod->name).owner.purpose != Purpose::Service) continue;
+      disrupt(pod->name);
+      erase(pod->name);
+    }
+  });
+}
+
+void Kubernetes::create(const PodPtr& pod, PodOwner owner) {
+  pods_.put(pod->name, pod, world_.clock.now());
+  records_.emplace(pod->name, Record{std::move(owner)});
+  queue_.push_back(pod->name);
+  wake_scheduler();
+}
+
+void Kubernetes::finish(const std::string& pod) {
+  if (const PodPtr found = pods_.find(pod); found && !dead_.contains(found->node)) erase(pod);
+}
+
+bool Kubernetes::evict(const std::string& name, Duration grace) {
+  const PodPtr pod = pods_.find(name);
+  if (!pod || pod->terminating()) return true;
+  if (records_.at(name).owner.purpose != Purpose::Service) {
+    world_.promise_broken(fmt::format("the build {} was evicted", name));
+  }
+  const auto budget = budgets_.find(owner_of(*pod).str());
+  if (budget && budget->disruptions_allowed <= 0) return false;
+
+  ++world_.result.evictions;
+  pods_.edit(name, world_.clock.now(), [&](Pod& each) { each.deletion_deadline = world_.clock.now() + grace; });
+  update_budgets();
+  disrupt(name);
+  world_.clock.after(world_.chance.up_to(grace), [this, name] { finish(name); });
+  return true;
+}
+
+void Kubernetes::disrupt(const std::string& pod) {
+  std::exchange(records_.at(pod).owner.disrupted, [] {})();
+}
+
+void Kubernetes::erase(const std::string& pod) {
+  pods_.put(pod, nullptr, world_.clock.now());
+  records_.erase(pod);
+  std::erase(queue_, pod);
+  update_budgets();
+  wake_scheduler();
+}
+
+void Kubernetes::add_service(const Symbol& name, const Service& service) {
+  services_.emplace(name, service);
+  workloads_.push_back(std::make_shared<const Workload>(Workload{"ReplicaSet", kNamespace, name, service.replicas}));
+  const DisruptionBudget budget{kNamespace, name.str(), Selector::parse("app=" + name.str())};
+  budgets_.put(name.str(), std::make_shared<const DisruptionBudget>(budget), world_.clock.now());
+}
+
+void Kubernetes::update_budgets() {
+  for (const auto& [name, service] : services_) {
+    const auto healthy = std::ranges::count_if(pods_.all(), [&](const auto& entry) {
+      const Pod& pod = *entry.second;
+      return owner_of(pod) == name && !pod.node.empty() && !pod.terminating();
+    });
+    const int allowed = std::max(0, static_cast<int>(healthy) - service.replicas + service.max_unavailable);
+    if (budgets_.find(name.str())->disruptions_allowed == allowed) continue;
+    budgets_.edit(name.str(), world_.clock.now(), [&](DisruptionBudget& each) { each.disruptions_allowed = allowed; });
+  }
+}
+
+All<Pod> Kubernetes::pods_on(const Symbol& node) const {
+  All<Pod> pods;
+  for (const auto& [name, pod] : pods_.all()) {
+    if (pod->node == node) pods.push_back(pod);
+  }
+  return pods;
+}
+
+All<Pod> Kubernetes::pods_on_or_nominated_to(const Symbol& node) const {
+  All<Pod> pods = pods_.list();
+  std::erase_if(pods, [&](const PodPtr& pod) { return pod->node != node && pod->nominated_node != node; });
+  return pods;
+}
+
+bool Kubernetes::runs_a_task() const {
+  return std::ranges::any_of(records_, [&](const auto& entry) {
+    const NodePtr node = nodes_.find(pods_.find(entry.first)->node.str());
+    return node && node->ready && entry.second.owner.purpose == Purpose::Task;
+  });
+}
+
+Objects Kubernetes::watched(Duration max_lag) {
+  const auto seen = [&] { return world_.clock.now() - world_.chance.up_to(max_lag); };
+  return {.nodes = nodes_.watched(seen()),
+          .pods = pods_.watched(seen()),
+          .namespaces = namespaces_.watched(seen()),
+          .budgets = budgets_.watched(seen()),
+          .workloads = workloads_};
+}
+
+void Kubernetes::wake_scheduler() {
+  if (queue_.empty() || std::exchange(scheduler_woken_, true)) return;
+  world_.clock.after(500ms, [this] { schedule(); });
+}
+
+void Kubernetes::schedule() {
+  scheduler_woken_ = false;
+  std::vector<Host> hosts;
+  for (const auto& [name, node] : nodes_.all()) hosts.push_back({node.get()});
+  const auto host_of = [&](const Symbol& node) {
+    return std::ranges::find(hosts, node, [](const Host& host) { return host.node->name; });
+  };
+  for (const auto& [name, record] : records_) {
+    const auto host = host_of(record.chosen);
+    if (host != hosts.end()) host->used += pods_.find(name)->spec->request;
+  }
+
+  for (const std::string& name : std::exchange(queue_, {})) {
+    const PodPtr pod = pods_.find(name);
+    Record& record = records_.at(name);
+    std::span<const Host> allowed = hosts;
+    if (!record.owner.follows.empty()) {
+      const PodPtr leader = pods_.find(record.owner.follows);
+      const auto host = leader ? host_of(leader->node) : hosts.end();
+      allowed = {host, host != hosts.end() ? host + 1 : host};
+    }
+    if (const Node* node = choose_node(*pod, allowed, world_.scenario.scheduler_packs)) {
+      record.chosen = node->name;
+      record.chosen_at = world_.clock.now();
+      host_of(node->name)->used += pod->spec->request;
+      const Duration lag = world_.chance.up_to(world_.faults.bind_lag);
+      if (lag > kMaxSilentBinding)
+        pods_.edit(name, record.chosen_at, [&](Pod& each) { each.nominated_node = node->name; });
+      world_.clock.after(lag, [this, name, to = node->name] { bind(name, to); });
+      continue;
+    }
+    queue_.push_back(name);
+    if (pod->scheduling == Scheduling::Unschedulable) continue;
+    pods_.edit(name, world_.clock.now(), [](Pod& each) { each.scheduling = Scheduling::Unschedulable; });
+    on_unschedulable();
+  }
+}
+
+void Kubernetes::bind(const std::string& name, const Symbol& node) {
+  if (!records_.contains(name)) return;
+  const Time now = world_.clock.now();
+  if (!nodes_.find(node.str())) {
+    pods_.edit(name, now, [](Pod& pod) { pod.nominated_node = {}; });
+    queue_.push_back(name);
+    return wake_scheduler();
+  }
+  pods_.edit(name, now, [&](Pod& pod) {
+    pod.node = node;
+    pod.nominated_node = {};
+    pod.phase = Phase::Running;
+    pod.scheduling = Scheduling::Untried;
+    pod.started = now;
+  });
+  update_budgets();
+  wake_scheduler();
+  records_.at(name).owner.started();
+}
+
+}  // namespace stepdown::simulation

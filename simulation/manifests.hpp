@@ -1,0 +1,31 @@
+#pragma once
+
+// The objects that the models make.
+
+#include <string>
+
+#include "core/model/objects.hpp"
+
+namespace stepdown::simulation {
+
+inline const Symbol kNamespace = "default";
+inline const Symbol kGroupLabel = "group";
+
+// Ready.
+[[nodiscard]] Node make_node(const Symbol& name, const Symbol& group, int cores);
+
+// A pod as its owner submits it.
+struct PodManifest {
+  std::string name;
+  Symbol owner_kind;
+  Symbol owner_name;
+  Labels labels;
+  Resources request;
+  bool runs_to_completion = false;
+  bool tolerates_everything = false;
+  Labels same_node_as;  // the labels of a pod, if any
+};
+
+[[nodiscard]] PodPtr make_pod(const PodManifest& manifest, Time now);
+
+}  // namespace stepdown::simulation

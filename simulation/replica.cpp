@@ -1,0 +1,132 @@
+#include "simulation/replica.hpp"
+
+#include "core/model/overloaded.hpp"
+
+namespace stepdown::simulation {
+
+void Replica::start() {
+  // A new process lists everything afresh.
+  std::ignore = kubernetes_.watched({});
+  std::ignore = cloud_.view({}, world_.clock.now());
+  time_ = {};
+  shutting_down_ = false;
+  loop_.emplace(world_.scenario.policy, ControllerRole::Scale, world_.scenario.seed + life_);
+  set_alarm();
+}
+
+void Replica::kill() {
+  loop_.reset();
+  ++life_;
+  leads_ = writing_ = false;
+  alarm_.reset();
+  writes_.clear();
+}
+
+void Replica::shut_down() {
+  shutting_down_ = true;
+  tell(event::ShuttingDown{});
+}
+
+void Replica::set_leading(bool leading) {
+  leads_ = leading;
+  writes_.clear();
+  leading ? tell(event::StartedLeading{}) : tell(event::StoppedLeading{});
+}
+
+void Replica::pod_unschedulable() {
+  if (loop_) tell(event::PodUnschedulable{});
+}
+
+Time Replica::now() { return time_.read(world_.clock.now() - kStart, world_.clock.now() + clock_error_); }
+
+void Replica::tell(LoopEvent event) {
+  for (LoopEffect& next : loop_->on(std::move(event), now())) {
+    match(
+        next, [&](const effect::Call& made) { call(made); },
+        [&](const effect::Write& write) {
+          writes_.assign(write.writes.begin(), write.writes.end());
+          if (!writing_) write_next();
+        },
+        [&](const effect::Planned&) { ++world_.result.passes; },
+        [&](const Answer& answer) {
+          const auto* removal = std::get_if<answer::Removed>(&answer);
+          if (removal != nullptr) ++world_.result.removals[removal->result.end];
+        });
+  }
+  set_alarm();
+}
+
+void Replica::set_alarm() {
+  const Time wanted = std::min(loop_->next_scan().value_or(Time::max()), loop_->next_timer().value_or(Time::max()));
+  if (wanted == Time::max()) return;
+  const Time alarm = world_.clock.now() + std::max<Duration>(wanted - now(), 1ms);
+  if (alarm_ && *alarm_ <= alarm) return;
+  alarm_ = alarm;
+  world_.clock.after(alarm - world_.clock.now(), [this, alarm] {
+    if (alarm_ == alarm) wake();
+  });
+}
+
+void Replica::wake() {
+  alarm_.reset();
+  if (const auto scan = loop_->next_scan(); scan && *scan <= now()) {
+    tell(event::Scanned{{kubernetes_.watched(world_.faults.watch_lag), cloud_.view(world_.faults.view_lag, now())}});
+  }
+  tell(event::TimerDue{});
+}
+
+void Replica::call(const effect::Call& made) {
+  const Respond respond = [this, id = made.id, life = life_](LoopReply reply) {
+    if (life == life_) tell(event::Replied{id, std::move(reply)});
+  };
+  const auto finish = [respond](const Fault& fault) { respond(reply::Finished{fault}); };
+  match(
+      made.request, [&](const NodeEdit& edit) { call_api([this, edit] { kubernetes_.apply(edit); }, finish); },
+      [&](const request::ReadNode& asked) {
+        const auto look = [this, node = asked.node](Time began) {
+          return reply::NodeRead{kubernetes_.nodes().find(node.str()), kubernetes_.pods_on_or_nominated_to(node),
+                                 began};
+        };
+        read(look, respond);
+      },
+      [&](request::ListNodes) {
+        read([this](Time began) { return reply::NodesListed{kubernetes_.nodes().list(), began}; }, respond);
+      },
+      [&](const Eviction& eviction) {
+        const auto allowed = std::make_shared<bool>(true);
+        call_api(
+            [this, eviction, allowed] { *allowed = kubernetes_.evict(eviction.pod->name, eviction.grace); },
+            [finish, allowed](const Fault& fault) { finish(*allowed ? fault : "its budget allows no disruption"); });
+      },
+      [&](const CloudCommand& command) { cloud_.execute(command, respond); });
+}
+
+void Replica::read(std::function<LoopReply(Time)> look, const Respond& respond) {
+  const auto seen = std::make_shared<LoopReply>();
+  call_api([seen, what = std::move(look), began = now()] { *seen = what(began); },
+           [seen, respond](const Fault& fault) { respond(fault ? reply::Finished{fault} : *seen); });
+}
+
+void Replica::write_next() {
+  writing_ = !writes_.empty();
+  if (!writing_) return;
+  const ClusterWrite write = std::move(writes_.front());
+  writes_.pop_front();
+  call_api([this, write] { kubernetes_.apply(write); },
+           [this, write, life = life_](const Fault& fault) {
+             if (life != life_) return;
+             tell(event::Wrote{write, fault});
+             write_next();
+           });
+}
+
+void Replica::call_api(std::function<void()> work, std::function<void(const Fault&)> then) {
+  const Duration one_way = world_.chance.up_to(world_.faults.api_latency / 2) + kMinOneWayTime;
+  world_.clock.after(one_way, [this, one_way, carry_out = std::move(work), answer = std::move(then)] {
+    const bool fails = world_.chance.happens(world_.faults.api_error);
+    if (!fails || world_.chance.one_in(2)) carry_out();
+    world_.clock.after(one_way, [answer, fails] { answer(fails ? Fault{"the API server did not answer"} : Fault{}); });
+  });
+}
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,110 @@
+#pragma once
+
+// Everything that makes one run of the simulation, and what came of it.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/loop/pass.hpp"
+
+namespace stepdown::simulation {
+
+struct GroupSpec {
+  Symbol id;
+  int min = 0;
+  int max = 0;
+  int cores = 16;
+  Duration boot_time = 90s;
+
+  bool ignores_the_victim = false;          // it ends its oldest instance, whichever is named
+  bool picks_victims_when_lowered = false;  // a launch may be in flight
+  bool of_another_cluster = false;
+  std::optional<Duration> undiscovered_after;  // as if its tag were taken off
+};
+
+struct Task {
+  int cores = 1;
+  Duration length{};
+};
+
+// One build, or a pipeline of several, which an affinity assistant pins to one node.
+struct Arrival {
+  Duration at{};
+  std::vector<Task> tasks;
+  bool tolerates_everything = false;
+};
+
+// A ReplicaSet of one-core pods under a disruption budget.
+struct Service {
+  int replicas = 1;
+  int max_unavailable = 1;
+};
+
+struct Faults {
+  // Probabilities, for each call or each new machine.
+  double api_error = 0;          // half of these calls have had their effect
+  double cloud_error = 0;        // refused, hung, or done with the reply lost, perhaps minutes later
+  double bad_launch = 0;         // out of stock, failed, or never registered
+  double late_registration = 0;  // perhaps after the provision time
+  double other_name = 0;         // its Node has no provider ID, or one that the cloud does not know
+  double replacement = 0;        // by the cloud, unasked
+  double node_outage = 0;        // some nodes come back
+
+  // At most.
+  Duration api_latency{};
+  Duration watch_lag{};
+  Duration view_lag{};
+  Duration bind_lag{};  // from the scheduler's choice of a node to the pod's being there
+  Duration delete_time{};
+  Duration kubelet_clock_error{};
+
+  // On average; zero is never.
+  Duration crash_every{};
+  Duration rollout_every{};
+  Duration failover_every{};
+  Duration pause_every{};
+  Duration clock_step_every{};
+  Duration cloud_outage_every{};
+
+  // Whether the controller can lose sight of a command that has taken effect, or will.
+  [[nodiscard]] bool hides_own_commands() const {
+    return view_lag > 30s || cloud_error > 0 || replacement > 0 || crash_every + rollout_every + failover_every > 0s;
+  }
+};
+
+struct Scenario {
+  std::uint64_t seed = 0;
+  Duration length = 24h;  // then arrivals and faults stop, and the cluster has to settle
+  std::vector<GroupSpec> groups;
+  std::vector<Arrival> arrivals;
+  std::vector<Service> services;
+  bool cloud_names_clusters = true;
+  bool scheduler_packs = false;
+  Faults faults;
+  int replicas = 1;
+  Policy policy;
+};
+
+struct RunResult {
+  std::vector<std::string> broken_promises;
+  double node_hours = 0;  // within the scenario's length, booting nodes included
+  std::vector<Duration> waits;
+  int nodes_added = 0;
+  int nodes_removed = 0;
+  int retirements = 0;
+  int evictions = 0;
+  int unregistered_removed = 0;
+  std::map<RemovalEnd, int> removals;
+  int crashes = 0;
+  int failovers = 0;
+  int pauses = 0;
+  std::int64_t passes = 0;
+
+  [[nodiscard]] Duration mean_wait() const;
+};
+
+[[nodiscard]] RunResult run(const Scenario& scenario);
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,68 @@
+#include "simulation/settling.hpp"
+
+#include <algorithm>
+
+#include "simulation/manifests.hpp"
+
+namespace stepdown::simulation {
+namespace {
+
+// Longer than any timer, cooldown or back-off, and than a clock can be wrong by.
+constexpr Duration kSilence = 150min;
+// Enough for the longest queue of builds that a scenario can leave.
+constexpr Duration kMaxSettlingTime = 14 * 24h;
+
+void await_silence(World& world, const Kubernetes& kubernetes) {
+  const Time began = world.clock.now();
+  while (world.clock.now() - std::max({began, world.last_write, world.last_build}) < kSilence) {
+    if (world.clock.now() - began > kMaxSettlingTime) return world.promise_broken("the cluster never settled");
+    world.clock.run_for(10min);
+    if (kubernetes.runs_a_task()) world.last_build = world.clock.now();
+  }
+}
+
+bool is_instance_of(const Node& node, const Instance& instance) { return node.provider_id == instance.provider_id; }
+
+void check_node(World& world, const Node& node, const Kubernetes& kubernetes, const Cloud& cloud) {
+  const bool tainted = std::ranges::any_of(node.taints, [](const Taint& taint) { return taint != kNotReady; });
+  // A dead machine that is not ours to remove any more keeps whatever it had.
+  if ((node.cordoned || tainted || !node.annotations.empty()) && node.ready) {
+    world.promise_broken(fmt::format("{} was left with a mark of ours", node.name));
+  }
+  const NodeGroup& group = *std::ranges::find(cloud.groups(), node.labels.get(kGroupLabel), &NodeGroup::id);
+  const auto is_node = [&](const Instance& instance) {
+    return std::ranges::any_of(kubernetes.nodes().all(),
+                               [&](auto& each) { return is_instance_of(*each.second, instance); });
+  };
+  const bool removable = cloud.is_discovered(group.id) && !group.cannot_remove &&
+                         std::ranges::any_of(group.instances, [&](auto& each) { return is_instance_of(node, each); });
+  if (removable && std::ranges::count_if(group.instances, is_node) > group.min &&
+      kubernetes.pods_on(node.name).empty()) {
+    world.promise_broken(fmt::format("{} was left standing empty", node.name));
+  }
+}
+
+// The controller rightly stops buying from a group whose machines it cannot tell from another cluster's.
+bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud) {
+  return group.target < group.max && cloud.is_discovered(group.id) && !cloud.spec_of(group.id).of_another_cluster &&
+         (world.scenario.cloud_names_clusters || group.target < 3);
+}
+
+}  // namespace
+
+void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
+  world.faults = {};
+  await_silence(world, kubernetes);
+  // Nodes that it may not remove can stay unready, and too many of those halt the controller.
+  const auto unready = std::ranges::count_if(kubernetes.nodes().all(), [](auto& each) { return !each.second->ready; });
+  if (unready > world.scenario.policy.cluster.ok_unready_count) return;
+
+  for (const auto& [name, node] : kubernetes.nodes().all()) check_node(world, *node, kubernetes, cloud);
+  if (std::ranges::none_of(cloud.groups(), [&](auto& group) { return could_grow(group, world, cloud); })) return;
+  for (const PodPtr& pod : kubernetes.pods_on({})) {
+    // A task whose assistant went with a dead node has nowhere to go.
+    if (pod->spec->affinity.empty()) world.promise_broken(fmt::format("{} was left pending", pod->name));
+  }
+}
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,41 @@
+#include "simulation/traffic.hpp"
+
+namespace stepdown::simulation {
+namespace {
+
+constexpr double kPeak = 10;
+
+// From 1 to kPeak.
+double intensity(Shape shape, Duration at) {
+  switch (shape) {
+    case Shape::Steady: return 1;
+    case Shape::Tides: return 1 + 5 * std::pow(std::sin(std::numbers::pi * to_seconds(at) / to_seconds(3h)), 6);
+    case Shape::Bursts: return at % 2h < 10min ? kPeak : 1;
+  }
+  return 1;
+}
+
+}  // namespace
+
+std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& chance) {
+  std::vector<Arrival> all;
+  const auto gap = std::chrono::round<Duration>(traffic.mean_gap / kPeak);
+  for (Duration at = chance.until_next(gap); at < length; at += chance.until_next(gap)) {
+    if (!chance.happens(intensity(traffic.shape, at) / kPeak)) continue;
+    Arrival& arrival = all.emplace_back(Arrival{.at = at});
+    const int tasks = chance.happens(traffic.pipelines) ? 2 + chance.below(3) : 1;
+    for (int task = 0; task < tasks; ++task) {
+      const Duration takes = std::min(chance.lognormal(traffic.median_task, 1), 10 * traffic.median_task);
+      arrival.tasks.push_back({1 + chance.below(traffic.max_cores), takes});
+    }
+    arrival.tolerates_everything = tasks == 1 && chance.happens(traffic.tolerant);
+  }
+  return all;
+}
+
+Scenario calm_scenario(std::uint64_t seed, Duration length, const Traffic& traffic) {
+  Chance chance{seed};
+  return {.seed = seed, .length = length, .groups = {{"ci", 1, 200}}, .arrivals = arrivals(traffic, length, chance)};
+}
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,102 @@
+#include "tests/simulation/rough_scenario.hpp"
+
+#include "cli/flags/controller_flags.hpp"
+#include "cli/flags/parse.hpp"
+#include "simulation/traffic.hpp"
+
+namespace stepdown::simulation {
+namespace {
+
+Faults random_faults(Chance& chance) {
+  return {.api_error = chance.pick({0.0, 0.02, 0.2}),
+          .cloud_error = chance.pick({0.0, 0.05, 0.3}),
+          .bad_launch = chance.pick({0.0, 0.03, 0.2}),
+          .late_registration = chance.pick({0.0, 0.1}),
+          .other_name = chance.pick({0.0, 0.0, 0.05}),
+          .replacement = chance.pick({0.0, 0.1}),
+          .node_outage = chance.pick({0.0, 0.1}),
+          .api_latency = chance.pick<Duration>({0s, 3s}),
+          .watch_lag = chance.pick<Duration>({0s, 2s, 25s, 8min}),
+          .view_lag = chance.pick<Duration>({0s, 5s, 25s, 8min}),
+          .bind_lag = chance.pick<Duration>({0s, 4s, 1min}),
+          .delete_time = chance.pick<Duration>({0s, 1min}),
+          .kubelet_clock_error = chance.pick<Duration>({0s, -1h, 1h}),
+          .crash_every = chance.pick<Duration>({0s, 3h, 10min}),
+          .rollout_every = chance.pick<Duration>({0s, 30min}),
+          .failover_every = chance.pick<Duration>({0s, 30min}),
+          .pause_every = chance.pick<Duration>({0s, 1h}),
+          .clock_step_every = chance.pick<Duration>({0s, 2h}),
+          .cloud_outage_every = chance.pick<Duration>({0s, 3h})};
+}
+
+std::vector<std::string> random_flags(Chance& chance) {
+  std::vector<std::string> flags;
+  const auto add = [&](const char* name, std::initializer_list<const char*> values) {
+    flags.push_back(fmt::format("--{}={}", name, chance.pick(values)));
+  };
+  // Most scan seldom, which makes a day cheap.
+  chance.one_in(20) ? add("scan-interval", {"10s"}) : add("scan-interval", {"1m", "2m"});
+  add("expander", {"least-waste", "random", "most-pods"});
+  add("balance-similar-node-groups", {"true", "false", "false"});
+  add("retire-nodes", {"true", "true", "false"});
+  add("scale-down-unneeded-time", {"0s", "1m", "10m"});
+  add("scale-down-linger-time", {"0s", "1m"});
+  add("scale-down-delay-after-add", {"0s", "10m"});
+  add("scale-down-delay-type-local", {"true", "false"});
+  add("scale-down-utilization-threshold", {"0.5", "0.9"});
+  add("max-drain-parallelism", {"1", "4"});
+  add("cordon-node-before-terminating", {"true", "false"});
+  return flags;
+}
+
+std::vector<GroupSpec> random_groups(Chance& chance, Duration length) {
+  std::vector<GroupSpec> groups;
+  for (int left = 1 + chance.below(3); left > 0; --left) {
+    const int min = chance.below(2);
+    GroupSpec group{Symbol{fmt::format("g{}", left)}, min, min + 2 + chance.below(6), chance.pick({4, 8}),
+                    chance.pick<Duration>({20s, 4min})};
+    group.picks_victims_when_lowered = chance.one_in(3);
+    // The first is an ordinary one, so that the builds have somewhere to run.
+    const int oddity = groups.empty() ? -1 : chance.below(6);
+    group.ignores_the_victim = oddity == 0;
+    group.of_another_cluster = oddity == 1;
+    if (oddity == 2) group.undiscovered_after = chance.up_to(length);
+    groups.push_back(group);
+  }
+  return groups;
+}
+
+}  // namespace
+
+Policy policy_from_flags(std::vector<std::string> flags) {
+  ControllerFlags parsed;
+  Command command{.run = [] {}};
+  parsed.add_to(command);
+  flags.emplace_back("--cloud-provider=clusterapi");  // it is named, and never made
+  command.settle(*parse_command_line(command, std::move(flags)).command);
+  return parsed.options().policy;
+}
+
+Scenario rough_scenario(std::uint64_t seed, Duration length) {
+  Chance chance{seed};
+  Scenario scenario{.seed = seed,
+                    .length = length,
+                    .groups = random_groups(chance, length),
+                    .cloud_names_clusters = !chance.one_in(3),
+                    .scheduler_packs = chance.one_in(4),
+                    .faults = random_faults(chance),
+                    .replicas = chance.one_in(4) ? 2 : 1,
+                    .policy = policy_from_flags(random_flags(chance))};
+  for (int left = chance.below(3); left > 0; --left) {
+    scenario.services.push_back({1 + chance.below(3), chance.pick({0, 1, 1, 2})});
+  }
+  const Traffic traffic{.shape = chance.pick({Shape::Steady, Shape::Tides, Shape::Bursts}),
+                        .mean_gap = chance.pick<Duration>({6min, 15min}),
+                        .max_cores = 4,
+                        .pipelines = chance.pick({0.0, 0.2}),
+                        .tolerant = chance.pick({0.0, 0.3})};
+  scenario.arrivals = arrivals(traffic, length, chance);
+  return scenario;
+}
+
+}  // namespace stepdown::simulation

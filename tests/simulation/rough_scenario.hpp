@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simulation/scenario.hpp"
+
+namespace stepdown::simulation {
+
+// What `stepdown controller` makes of these flags, for a real cloud.
+[[nodiscard]] Policy policy_from_flags(std::vector<std::string> flags);
+
+// A small cluster with random groups, flags, traffic and faults.
+[[nodiscard]] Scenario rough_scenario(std::uint64_t seed, Duration length);
+
+}  // namespace stepdown::simulation
