@@ -7,6 +7,7 @@
 #include "controller/inbox.hpp"
 #include "controller/leadership.hpp"
 #include "controller/loop_status.hpp"
+#include "controller/price_warnings.hpp"
 #include "controller/priorities.hpp"
 #include "controller/reporting/publisher.hpp"
 #include "controller/watches.hpp"
@@ -117,6 +118,8 @@ class Controller {
     }
     auto view = provider_ ? provider_->view() : nullptr;
     if (provider_ && !view) throw Error("the provider has not read its node groups yet");
+    if (view && !prices_checked_) warn_of_unknown_groups(options_.policy.up, *view);
+    prices_checked_ = true;
     return {watches_.objects(), std::move(view)};
   }
 
@@ -163,6 +166,7 @@ class Controller {
 
   std::optional<Leadership::Term> term_;
   std::string standby_reason_;
+  bool prices_checked_ = false;
   Time rest_until_;
   Steady::time_point warned_;
 };

@@ -1,5 +1,6 @@
 #include "cli/commands/one_pass.hpp"
 
+#include "controller/price_warnings.hpp"
 #include "controller/priorities.hpp"
 #include "core/loop/margins.hpp"
 #include "io/codec/files.hpp"
@@ -46,6 +47,7 @@ Report OnePass::run() const {
   policy.down.drain.owners_at_hand = !from_files;
   Snapshot snapshot =
       from_files ? Snapshot{read_objects(flags.source.files)} : read_cluster(flags.cluster(), flags.options(), policy);
+  if (snapshot.cloud) warn_of_unknown_groups(policy.up, *snapshot.cloud);
   Memory memory;
   return {std::move(snapshot), memory, policy, steady_now()};
 }

@@ -1,6 +1,7 @@
 #include "io/codec/slips.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -24,15 +25,6 @@ std::vector<std::string> dump_slips(const Objects& objects) {
   const auto lacks_status = [](const NodePtr& node) { return node->allocatable == Resources{}; };
   if (!objects.nodes.empty() && std::ranges::all_of(objects.nodes, lacks_status)) {
     slips.emplace_back("no node in the files has a status.allocatable, so no pod fits any; was the status stripped?");
-  }
-  return slips;
-}
-
-std::vector<std::string> price_slips(const PriceTable& prices, const std::set<Symbol>& groups) {
-  std::vector<std::string> slips;
-  for (const auto& [group, price] : prices.groups) {
-    if (groups.contains(group)) continue;
-    slips.push_back(fmt::format("--price-table has a price for \"{}\", but there is no such node group", group));
   }
   return slips;
 }

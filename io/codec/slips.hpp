@@ -1,17 +1,13 @@
 #pragma once
 
-// Input that is valid, but surely not what was meant. Each slip is one line, for a warning.
-
-#include <set>
 #include <string>
 #include <vector>
 
-#include "core/model/group_ranking.hpp"
 #include "core/model/objects.hpp"
 
 namespace stepdown {
 
+// What is valid in a dump of a cluster, but surely not what was meant. Each is one line, for a warning.
 [[nodiscard]] std::vector<std::string> dump_slips(const Objects& objects);
-[[nodiscard]] std::vector<std::string> price_slips(const PriceTable& prices, const std::set<Symbol>& groups);
 
 }  // namespace stepdown

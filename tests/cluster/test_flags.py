@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from controller_support import passes
 
 from tools.harness import objects, stepdown_program
 
@@ -83,3 +84,18 @@ def test_a_wrong_value_is_one_line_that_says_why(flags, cause):
 
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
+
+
+def test_a_price_for_a_group_that_does_not_exist_gets_one_warning(scene, stepdown, tmp_path):
+    prices = tmp_path / "prices.yaml"
+    prices.write_text("{cpu: 0.03, memory: 0.004, groups: {ci: 0.1, ic: 0.2}}")
+    flags = ["--expander=price", f"--price-table={prices}"]
+    controller = scene.simulated(*flags)
+    passes(controller)
+    groups = tmp_path / "groups.yaml"
+    groups.write_text("groups: [{name: ci, cpu: 4, memory: 16Gi}]")
+
+    planned = stepdown.run("plan", "--cloud-provider=simulated", f"--cloud-config={groups}", *flags)
+
+    for log in (controller.log(), planned.stderr):
+        assert re.findall(r'a price for "(\w+)", but there is no such node group', log) == ["ic"]

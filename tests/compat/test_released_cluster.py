@@ -93,7 +93,7 @@ def test_a_dry_run_reports_what_it_would_do_in_the_same_fields(plane, stepdown):
     with Kubelet(plane.api):
         plane.api.create(objects.node("spare", labels=IN_GROUP))
         controller = stepdown.serve(*SCALING, "--dry-run", "--leader-elect=false", "--scale-down-unneeded-time=0s",
-                                    "--scale-down-delay-after-add=0s")
+                                    "--scale-down-delay-after-add=0s", "--scale-down-linger-time=0s")
         wait_for(lambda: not missing_fields(controller.status(), "/status before a removal"), "a removal")
 
         for name, cpu in (("first", "3"), ("second", "3"), ("huge", "64")):

@@ -22,10 +22,4 @@ TEST_CASE("a dump that lacks its pods, its nodes or their status is named") {
   CHECK(slips_of({stripped}, {running}).starts_with("no node in the files has a status"));
 }
 
-TEST_CASE("a price for a group that does not exist is named") {
-  const PriceTable prices{.groups = {{"spot", 1}, {"sopt", 2}}};
-  CHECK(price_slips(prices, {"spot", "other"}) ==
-        std::vector<std::string>{R"(--price-table has a price for "sopt", but there is no such node group)"});
-}
-
 }  // namespace stepdown
