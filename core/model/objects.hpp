@@ -10,6 +10,7 @@
 #include "core/model/namespace.hpp"
 #include "core/model/node.hpp"
 #include "core/model/pod.hpp"
+#include "core/model/pod_usage.hpp"
 #include "core/model/storage.hpp"
 #include "core/model/workload.hpp"
 
@@ -22,6 +23,8 @@ using All = std::vector<std::shared_ptr<const T>>;
 struct Objects {
   All<Node> nodes;
   All<Pod> pods;
+  All<Pod> failed_pods;  // builds that failed in the last few passes, even if they have been deleted since
+  All<PodUsage> usage;   // the latest readings
   All<Namespace> namespaces;
   All<DisruptionBudget> budgets;
   All<Workload> workloads;

@@ -52,10 +52,16 @@ struct PodTraits {
   Duration grace_period = 30s;
   Duration scale_up_delay{};
   bool undecodable = false;  // only its name and node are known
+  Quantity cpu_given_back;   // by sizing, of its author's request; negative where that rose
+  Quantity memory_given_back;
+  bool starts_containers = false;  // as Docker in Docker does; its metrics may leave those out
   bool operator==(const PodTraits&) const = default;
 };
 
 enum class Phase : std::uint8_t { Pending, Running, Finished };
+
+// What has gone wrong with a pod. A container can be killed for memory while the pod runs on.
+enum class Failure : std::uint8_t { None, Error, OomKilled, Evicted };
 
 // The scheduler's last word on an unbound pod.
 enum class Scheduling : std::uint8_t { Untried, Unschedulable, Gated };
@@ -76,6 +82,7 @@ struct Pod {
   Phase phase = Phase::Pending;
   Scheduling scheduling = Scheduling::Untried;
   bool never_started = false;  // its kubelet reports that no container has run yet, init ones included
+  Failure failure = Failure::None;
 
   [[nodiscard]] std::string key() const { return ns.str() + "/" + name; }
   [[nodiscard]] bool finished() const { return phase == Phase::Finished; }
