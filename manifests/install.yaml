@@ -74,6 +74,84 @@ metadata:
     app.kubernetes.io/version: 0.1.0
 type: Opaque
 ---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: profiles.stepdown.dev
+  labels:
+    app.kubernetes.io/component: profiles
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.1.0
+spec:
+  group: stepdown.dev
+  scope: Namespaced
+  names:
+    kind: Profile
+    plural: profiles
+    singular: profile
+    shortNames: [sdprofile]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: Subject, type: string, jsonPath: .spec.subject}
+        - {name: Of, type: string, jsonPath: .spec.name}
+        - {name: Last duration, type: string, jsonPath: ".spec.builds[-1:].duration"}
+        - {name: Updated, type: date, jsonPath: .spec.updated}
+      schema:
+        openAPIV3Schema:
+          description: What stepdown's controller has learned of a job, or of a kind of run. Delete it to start afresh.
+          type: object
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [subject, name, updated]
+              properties:
+                subject:
+                  type: string
+                  enum: [Job, Run]
+                name:
+                  description: The job, or the pipeline or scale set.
+                  type: string
+                  maxLength: 4096
+                updated:
+                  type: string
+                  format: date-time
+                builds:
+                  description: The latest builds, oldest first. Of a kind of run, its anchors.
+                  type: array
+                  maxItems: 100
+                  items:
+                    type: object
+                    required: [duration]
+                    properties:
+                      duration: {type: string, maxLength: 32}
+                runs:
+                  description: What the followers of the latest runs requested, oldest first.
+                  type: array
+                  maxItems: 30
+                  items:
+                    type: object
+                    properties:
+                      largest:
+                        description: The most that any one follower requested.
+                        type: object
+                        properties:
+                          cpu: {type: string, maxLength: 32}
+                          memory: {type: string, maxLength: 32}
+                      peak:
+                        description: The most that the followers at once requested.
+                        type: object
+                        properties:
+                          cpu: {type: string, maxLength: 32}
+                          memory: {type: string, maxLength: 32}
+                      ended:
+                        description: False if the run was still going on.
+                        type: boolean
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -108,6 +186,9 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  - apiGroups: [stepdown.dev]
+    resources: [profiles]
+    verbs: [list, watch, create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

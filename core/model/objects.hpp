@@ -16,6 +16,8 @@
 
 namespace stepdown {
 
+struct Profile;  // core/profiles/profile.hpp
+
 template <class T>
 using All = std::vector<std::shared_ptr<const T>>;
 
@@ -32,6 +34,7 @@ struct Objects {
   All<Volume> volumes;
   All<StorageClass> storage_classes;
   All<CsiNode> csi_nodes;
+  All<Profile> profiles;
 
   // Optional kinds that could not be read, or of which the files hold none. Their lists are empty, which says nothing
   // about the cluster.

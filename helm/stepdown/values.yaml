@@ -14,6 +14,8 @@ imagePullSecrets: []
 # What every object's name begins with. Empty: the release's name, with "-stepdown" unless it has that word.
 fullnameOverride: ""
 commonLabels: {}
+# Install and upgrade the Profile CRD. Turn this off in all releases but one, if a cluster has several.
+installCRDs: true
 
 # These meet the "restricted" Pod Security level.
 podSecurityContext:

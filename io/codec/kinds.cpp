@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "io/codec/decode.hpp"
+#include "io/codec/profile.hpp"
 
 namespace stepdown {
 namespace {
@@ -48,6 +49,7 @@ std::vector<Kind> make_kinds() {
       {"storage.k8s.io", "v1", "StorageClass", "storageclasses", Cluster,
        into(&Objects::storage_classes, decode_storage_class)},
       {"storage.k8s.io", "v1", "CSINode", "csinodes", Cluster, into(&Objects::csi_nodes, decode_csi_node)},
+      {"stepdown.dev", "v1alpha1", "Profile", "profiles", Namespaced, into(&Objects::profiles, decode_profile), Optional},
   };
   // clang-format on
 }

@@ -109,6 +109,7 @@ ALWAYS = {"create events", "patch events", "create leases", "create configmaps"}
 OBSERVING = ALWAYS | {"update leases stepdown-controller", "update configmaps stepdown-status"}
 SCALING = ALWAYS | {"update leases cluster-autoscaler", "update configmaps cluster-autoscaler-status", "patch nodes",
                     "create pods/eviction"}
+LEARNING = {"create profiles", "patch profiles", "delete profiles"}
 RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "report"}
 
 
@@ -131,7 +132,7 @@ RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "repo
 ])
 def test_the_controllers_rights_follow_its_mode(controller, allowed, hook):
     objects = render(controller=controller)
-    assert writes(objects, "controller") == allowed
+    assert writes(objects, "controller") == allowed | (set() if controller.get("dryRun") else LEARNING)
     job = objects.get("Job/stepdown-untaint")
     assert (job and job["spec"]["template"]["spec"]["containers"][0]["args"]) == hook
     assert writes(objects, "untaint") == ({"patch nodes"} if hook else set())

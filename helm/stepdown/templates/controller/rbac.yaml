@@ -43,6 +43,9 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  - apiGroups: [stepdown.dev]
+    resources: [profiles]
+    verbs: [list, watch{{ if not $controller.dryRun }}, create, patch, delete{{ end }}]
   {{- if ne $mode "observing" }}
   - apiGroups: [""]
     resources: [nodes]

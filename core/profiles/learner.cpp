@@ -1,0 +1,88 @@
+#include "core/profiles/learner.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+#include "core/profiles/summary.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr std::size_t kMaxLatestBuilds = 2000;
+
+}  // namespace
+
+void Learner::observe(const Objects& objects, std::span<const LiveRun> runs, Time now) {
+  profiles_.sync(objects, now);
+  for (const PodPtr& pod : objects.pods) {
+    if (pod->node.empty() || pod->never_started || !is_build(*pod)) continue;
+    Followed& build = followed_[pod->uid];
+    if (build.pod != pod) build.pod = pod;
+    build.seen = now;
+  }
+  for (const LiveRun& run : runs) follow_run(run, now);
+
+  std::vector<Followed> ended;
+  for (auto each = followed_.begin(); each != followed_.end();) {
+    if (each->second.seen == now) {
+      ++each;
+    } else {
+      ended.push_back(std::move(each->second));
+      each = followed_.erase(each);
+    }
+  }
+  std::ranges::sort(ended, {}, [](const Followed& build) { return std::tie(build.pod->ns, build.pod->name); });
+  for (const Followed& build : ended) record_end(build, now);
+
+  const bool recalls = !recalled_ && !objects.profiles.empty();
+  if (recalls) recall_durations();
+  while (latest_.size() > kMaxLatestBuilds) latest_.pop_front();
+  if (recalls || !ended.empty()) all_builds_ = Durations{std::vector<Duration>(latest_.begin(), latest_.end())};
+}
+
+// A run that demands more than its profile says is recorded at once, because the next anchor may come any moment.
+void Learner::follow_run(const LiveRun& run, Time now) {
+  if (run.followers.empty()) return;
+  if (const auto found = followed_.find(run.anchor->uid); found != followed_.end()) {
+    found->second.demand = run.demand.at_least(found->second.demand.value_or(Demand{}));
+  }
+
+  const auto key = ProfileKey::of(run.anchor->ns, *run.anchor->work);
+  if (!key) return;
+  const Profile* known = profiles_.find(*key);
+  const auto merged = known != nullptr ? merged_runs(*known) : std::nullopt;
+  if (merged && merged->demand.covers(run.demand)) return;
+  Profile* profile = profiles_.edit(*key, now);
+  if (profile == nullptr) return;
+  if (profile->runs.empty() || profile->runs.back().ended) append_record(profile->runs, {}, kMaxRunRecords);
+  profile->runs.back().demand = profile->runs.back().demand.at_least(run.demand);
+}
+
+void Learner::record_end(const Followed& build, Time now) {
+  const Pod& pod = *build.pod;
+  const Duration duration = std::max(build.seen - pod.running_since(), Duration{});
+  if (!pod.work->placeholder) latest_.push_back(duration);
+
+  const auto key = ProfileKey::of(pod.ns, *pod.work);
+  Profile* profile = key ? profiles_.edit(*key, now) : nullptr;
+  if (profile == nullptr) return;
+  append_record(profile->builds, {.duration = duration}, kMaxBuildRecords);
+  if (build.demand) append_record(profile->runs, {*build.demand, true}, kMaxRunRecords);
+}
+
+// After a restart, the latest few builds of each job stand for those that we saw before.
+void Learner::recall_durations() {
+  recalled_ = true;
+  if (latest_.size() >= kMaxLatestBuilds) return;
+  const std::vector<ProfilePtr> all = profiles_.all();
+  for (std::size_t newer = 0; newer < kMaxBuildRecords; ++newer) {
+    for (const ProfilePtr& profile : all) {
+      if (profile->key.subject != Subject::Job || newer >= profile->builds.size()) continue;
+      latest_.push_front(profile->builds[profile->builds.size() - 1 - newer].duration);
+      if (latest_.size() == kMaxLatestBuilds) return;
+    }
+  }
+}
+
+}  // namespace stepdown

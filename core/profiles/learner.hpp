@@ -1,0 +1,44 @@
+#pragma once
+
+// Watches builds and runs from pass to pass, and records in their profiles how long they took and what they demanded.
+
+#include <deque>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "core/profiles/durations.hpp"
+#include "core/profiles/live_runs.hpp"
+#include "core/profiles/store.hpp"
+
+namespace stepdown {
+
+class Learner {
+ public:
+  // `runs` are those of these objects. A build that the last call found and this one does not has ended.
+  void observe(const Objects& objects, std::span<const LiveRun> runs, Time now);
+
+  [[nodiscard]] ProfileStore& profiles() { return profiles_; }
+  [[nodiscard]] const ProfileStore& profiles() const { return profiles_; }
+  // Of the latest builds of all jobs, and of those that name none.
+  [[nodiscard]] const Durations& all_builds() const { return all_builds_; }
+
+ private:
+  struct Followed {
+    PodPtr pod;
+    Time seen;
+    std::optional<Demand> demand;  // so far, of an anchor that has had followers
+  };
+
+  void follow_run(const LiveRun& run, Time now);
+  void record_end(const Followed& build, Time now);
+  void recall_durations();
+
+  ProfileStore profiles_;
+  std::unordered_map<std::string, Followed> followed_;  // by uid
+  std::deque<Duration> latest_;                         // oldest first
+  Durations all_builds_;                                // the same
+  bool recalled_ = false;
+};
+
+}  // namespace stepdown

@@ -1,0 +1,73 @@
+{{- /* A template, and not a file under crds/, because Helm never upgrades those. --reuse-values may lack the value. */}}
+{{- if ne (toString .Values.installCRDs) "false" }}
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: profiles.stepdown.dev
+  labels:
+    {{- include "stepdown.labels" (dict "root" . "name" "profiles") | nindent 4 }}
+spec:
+  group: stepdown.dev
+  scope: Namespaced
+  names:
+    kind: Profile
+    plural: profiles
+    singular: profile
+    shortNames: [sdprofile]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: Subject, type: string, jsonPath: .spec.subject}
+        - {name: Of, type: string, jsonPath: .spec.name}
+        - {name: Last duration, type: string, jsonPath: ".spec.builds[-1:].duration"}
+        - {name: Updated, type: date, jsonPath: .spec.updated}
+      schema:
+        openAPIV3Schema:
+          description: What stepdown's controller has learned of a job, or of a kind of run. Delete it to start afresh.
+          type: object
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [subject, name, updated]
+              properties:
+                subject:
+                  type: string
+                  enum: [Job, Run]
+                name:
+                  description: The job, or the pipeline or scale set.
+                  type: string
+                  maxLength: 4096
+                updated:
+                  type: string
+                  format: date-time
+                builds:
+                  description: The latest builds, oldest first. Of a kind of run, its anchors.
+                  type: array
+                  maxItems: 100
+                  items:
+                    type: object
+                    required: [duration]
+                    properties:
+                      duration: {type: string, maxLength: 32}
+                runs:
+                  description: What the followers of the latest runs requested, oldest first.
+                  type: array
+                  maxItems: 30
+                  items:
+                    type: object
+                    properties:
+                      {{- range $field, $what := dict "largest" "any one follower" "peak" "the followers at once" }}
+                      {{ $field }}:
+                        description: The most that {{ $what }} requested.
+                        type: object
+                        properties:
+                          cpu: {type: string, maxLength: 32}
+                          memory: {type: string, maxLength: 32}
+                      {{- end }}
+                      ended:
+                        description: False if the run was still going on.
+                        type: boolean
+{{- end }}

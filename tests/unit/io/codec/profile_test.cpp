@@ -1,0 +1,26 @@
+#include "io/codec/profile.hpp"
+
+#include "core/model/error.hpp"
+#include "tests/unit/support/builders.hpp"
+#include "tests/unit/support/print.hpp"
+
+namespace stepdown {
+namespace {
+
+TEST_CASE("a profile is read back as it was written") {
+  const Compute task{Quantity::millis(1500), Quantity::units(3 << 20)};
+  const Profile profile{.key = {"ci", Subject::Run, "a \"quoted\"/name"},
+                        .updated = kNow,
+                        .builds = {{90s + 5ms}, {0s}},
+                        .runs = {{{task, task + task}, true}, {}}};
+  CHECK(decode_profile(JsonParser{}.parse(encode_profile(profile))) == profile);
+}
+
+TEST_CASE("a profile under another's name is refused") {
+  const std::string text = R"({"metadata": {"name": "mine"}, "spec": {"subject": "Job", "name": "a"}})";
+  CHECK_THROWS_WITH_AS((void)decode_profile(JsonParser{}.parse(text)),
+                       "a profile of \"a\" must be named job-a-af63dc4c8601ec8c", Error);
+}
+
+}  // namespace
+}  // namespace stepdown
