@@ -19,6 +19,11 @@ find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
 add_library(prometheus INTERFACE)
 target_link_libraries(prometheus INTERFACE "${PROMETHEUS_CORE}")
 
+# Debian's cctz comes with neither a CMake package nor a pkg-config file.
+find_library(CCTZ cctz REQUIRED)
+add_library(time_zones INTERFACE)
+target_link_libraries(time_zones INTERFACE "${CCTZ}")
+
 if(BUILD_TESTING)
   find_package(doctest REQUIRED)
   find_package(rapidcheck REQUIRED)

@@ -17,5 +17,5 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)  # for the clouds' APIs
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, tzdata")  # for the clouds' APIs, and for schedules
 include(CPack)
