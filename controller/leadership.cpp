@@ -24,9 +24,7 @@ std::optional<Leadership::Term> Leadership::term() const {
 }
 
 std::string Leadership::why_standby() const {
-  if (const auto rival = autoscaler_ ? autoscaler_->rival() : std::nullopt) {
-    return *rival + " (if its holder scales none of our groups, pass --ignore-cluster-autoscaler-lease)";
-  }
+  if (const auto rival = autoscaler_ ? autoscaler_->rival() : std::nullopt) return *rival;
   const std::string holder = election_ ? election_->holder() : "";
   return holder.empty() ? "the Lease is not ours yet" : fmt::format("the Lease was last seen held by {}", holder);
 }

@@ -22,7 +22,8 @@ class Provider {
   virtual void take_over(std::stop_token stop) = 0;
 
   // Blocks, within time limits of its own, until the cloud has taken or refused the command. Does not throw.
-  // The caller runs one command at a time for each group. Whatever the view said, the provider checks again.
+  // Of one group's commands, only a growing Resize and the deletion of a Node's instance may run side by side.
+  // Whatever the view said, the provider checks again, and answers Outdated if it no longer holds.
   [[nodiscard]] virtual Outcome execute(const CloudCommand& command, std::stop_token stop) = 0;
 };
 

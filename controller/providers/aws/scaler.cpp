@@ -22,6 +22,7 @@ Outcome Scaler::resize(const Resize& command, const std::stop_token& stop) {
   const Asg group = current(command.group, stop);
   if (group.desired != command.from) return outcome::Outdated{};
   if (command.to < command.from) return lower_desired(group, command.to, stop);
+  // A termination beside this may lower the capacity first. At worst we then buy an instance more.
   if (group.launch_suspended) return outcome::Outdated{};
   forgive_failures_before(group.name, wall_now());
   return set_desired(group.name, command.to, stop);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include "controller/providers/cloud/cloud_error.hpp"
@@ -31,19 +30,8 @@ class PollingProvider final : public Provider {
   void take_over(std::stop_token /*stop*/) override {}
 
   Outcome execute(const CloudCommand& command, std::stop_token stop) override {
-    // A resize checks the target and then sets it, so a deletion must not lower it in between.
-    const Symbol& group = group_of(command);
-    std::unique_lock lock{mutex_};
-    if (!changed_.wait(lock, stop, [&] { return !busy_.contains(group); })) {
-      return outcome::Failed{{"cancelled", "cancelled"}};
-    }
-    busy_.insert(group);
-    lock.unlock();
-
     Outcome outcome = apply(command, stop);
-
-    lock.lock();
-    busy_.erase(group);
+    const std::scoped_lock lock{mutex_};
     outdated_ = true;
     changed_.notify_all();
     return outcome;
@@ -93,7 +81,6 @@ class PollingProvider final : public Provider {
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::shared_ptr<const CloudView> view_;
-  std::set<Symbol> busy_;
   bool outdated_ = false;
   std::jthread reader_;
 };

@@ -17,7 +17,7 @@ class Cloud {
   // Called from one thread. The caller sets the date.
   [[nodiscard]] virtual CloudView read(const std::stop_token& stop) = 0;
 
-  // Called from any thread, but never twice at once for one group. Throws CloudError.
+  // Called from any thread, as Provider::execute is. Throws CloudError.
   [[nodiscard]] virtual Outcome apply(const CloudCommand& command, const std::stop_token& stop) = 0;
 };
 

@@ -14,73 +14,81 @@
 namespace stepdown {
 namespace {
 
-struct Weather {
+struct CloudState {
   std::atomic<int> target = 0;
   std::atomic<int> failed_reads = 0;
   std::atomic<bool> failing = false;
   std::atomic<bool> hanging = false;
+  std::atomic<bool> deleting = false;
   std::optional<ErrorClass> error_class;
 };
 
 class MemoryCloud final : public Cloud {
  public:
-  explicit MemoryCloud(Weather& weather) : weather_(weather) {}
+  explicit MemoryCloud(CloudState& state) : state_(state) {}
 
   CloudView read(const std::stop_token& stop) override {
-    if (weather_.hanging) sleep_for(stop, 1h);
-    if (weather_.failing) throw Error("read {} fails", ++weather_.failed_reads);
-    return {.groups = {{.id = "ci", .target = weather_.target}}};
+    if (state_.hanging) sleep_for(stop, 1h);
+    if (state_.failing) throw Error("read {} fails", ++state_.failed_reads);
+    return {.groups = {{.id = "ci", .target = state_.target}}};
   }
 
-  Outcome apply(const CloudCommand& /*command*/, const std::stop_token& stop) override {
-    if (weather_.error_class) throw CloudError(*weather_.error_class, "code", "message");
-    const int before = weather_.target;
-    sleep_for(stop, 2ms);
-    weather_.target = before + 1;
+  Outcome apply(const CloudCommand& command, const std::stop_token& stop) override {
+    if (state_.error_class) throw CloudError(*state_.error_class, "code", "message");
+    if (std::holds_alternative<DeleteInstance>(command)) {
+      state_.deleting = true;
+      sleep_for(stop, 1h);
+    }
+    ++state_.target;
     return outcome::Done{};
   }
 
  private:
-  Weather& weather_;
+  CloudState& state_;
 };
 
 TEST_CASE("while reading fails, the last view stays, with its date") {
-  Weather weather{.target = 3};
-  const auto provider = poll(std::make_unique<MemoryCloud>(weather), 1ms);
+  CloudState state{.target = 3};
+  const auto provider = poll(std::make_unique<MemoryCloud>(state), 1ms);
   REQUIRE(eventually([&] { return provider->view() != nullptr; }));
-  weather.failing = true;
-  REQUIRE(eventually([&] { return weather.failed_reads > 0; }));
+  state.failing = true;
+  REQUIRE(eventually([&] { return state.failed_reads > 0; }));
   const auto last = provider->view();
-  REQUIRE(eventually([&] { return weather.failed_reads > 3; }));
+  REQUIRE(eventually([&] { return state.failed_reads > 3; }));
   CHECK(provider->view() == last);
   CHECK(last->groups.at(0).target == 3);
-  weather.failing = false;
+  state.failing = false;
   CHECK(eventually([&] { return provider->view()->as_of > last->as_of; }));
 }
 
 TEST_CASE("a read that hangs holds up neither views, commands nor the end") {
-  Weather weather{.hanging = true};
-  const auto provider = poll(std::make_unique<MemoryCloud>(weather), 1ms);
+  CloudState state{.hanging = true};
+  const auto provider = poll(std::make_unique<MemoryCloud>(state), 1ms);
   CHECK(provider->view() == nullptr);
   CHECK(std::holds_alternative<outcome::Done>(provider->execute(Resize{"ci"}, {})));
 }
 
-TEST_CASE("a group's commands run one at a time, and bring a new view before it is due") {
-  Weather weather;
-  const auto provider = poll(std::make_unique<MemoryCloud>(weather), 1h);
+TEST_CASE("a command brings a new view before it is due") {
+  CloudState state;
+  const auto provider = poll(std::make_unique<MemoryCloud>(state), 1h);
   REQUIRE(eventually([&] { return provider->view() != nullptr; }));
-  {
-    std::vector<std::jthread> callers;
-    while (callers.size() < 8) callers.emplace_back([&] { (void)provider->execute(Resize{"ci"}, {}); });
-  }
-  CHECK(eventually([&] { return provider->view()->groups.at(0).target == 8; }));
+  (void)provider->execute(Resize{"ci"}, {});
+  CHECK(eventually([&] { return provider->view()->groups.at(0).target == 1; }));
+}
+
+TEST_CASE("a slow deletion does not hold up its group's growth") {
+  CloudState state;
+  const auto provider = poll(std::make_unique<MemoryCloud>(state), 1h);
+  const std::jthread caller{[&](const std::stop_token& stop) { (void)provider->execute(DeleteInstance{"ci"}, stop); }};
+  REQUIRE(eventually([&] { return state.deleting.load(); }));
+  CHECK(std::holds_alternative<outcome::Done>(provider->execute(Resize{"ci"}, {})));
 }
 
 TEST_CASE("only a write in doubt ends as unknown") {
-  Weather weather{.error_class = ErrorClass::Throttled};
-  const auto provider = poll(std::make_unique<MemoryCloud>(weather), 1h);
+  CloudState state{.error_class = ErrorClass::Throttled};
+  const auto provider = poll(std::make_unique<MemoryCloud>(state), 1h);
   CHECK(std::holds_alternative<outcome::Failed>(provider->execute(Resize{"ci"}, {})));
-  weather.error_class = ErrorClass::Unclear;
+  state.error_class = ErrorClass::Unclear;
   CHECK(std::holds_alternative<outcome::Unknown>(provider->execute(Resize{"ci"}, {})));
 }
 
@@ -90,6 +98,12 @@ TEST_CASE("a template is kept until its source changes, and does not outlive it"
   const NodePtr first = templates.get("ci", "v1", make).template_node;
   CHECK(templates.get("ci", "v1", make).template_node == first);
   CHECK(templates.get("ci", "v2", []() -> GroupTemplate { throw Error("denied"); }).template_node == nullptr);
+}
+
+TEST_CASE("a partial template is better than none") {
+  GroupTemplates templates;
+  const auto make = [] { return GroupTemplate{.template_node = std::make_shared<const Node>(), .partial = true}; };
+  CHECK(templates.get("ci", "v1", make).template_node != nullptr);
 }
 
 TEST_CASE("a template that is slow to make holds up no read, and is used once it is there") {
