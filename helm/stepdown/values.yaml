@@ -107,8 +107,10 @@ controller:
 
   # [{name: ci, min: 0, max: 20}]
   nodeGroups: []
-  # As for --node-group-auto-discovery: ["asg:tag=k8s.io/cluster-autoscaler/enabled"].
+  # As for --node-group-auto-discovery: ["asg:tag=k8s.io/cluster-autoscaler/enabled,k8s.io/cluster-autoscaler/CLUSTER"].
+  # Name your cluster, as here: EKS puts the first tag on the groups of every cluster in the account.
   autoDiscovery: []
+  # The cluster's name at the provider, which tells its groups from another cluster's.
   clusterName: ""
   # For extraArgs.expander=priority. The highest priority with a pattern that matches a group wins: {50: [".*spot.*"]}.
   expanderPriorities: {}

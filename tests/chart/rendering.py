@@ -18,13 +18,13 @@ EVERYTHING = {
 }
 
 
-def helm(*arguments, values):
-    return subprocess.run([program("helm"), *arguments, CHART, "--namespace=ci-tools", "--kube-version=1.34.0",
+def helm(*arguments, values, namespace="ci-tools"):
+    return subprocess.run([program("helm"), *arguments, CHART, f"--namespace={namespace}", "--kube-version=1.34.0",
                            "--values=-"], input=json.dumps(values), capture_output=True, text=True)
 
 
-def render(release="stepdown", **values):
+def render(release="stepdown", namespace="ci-tools", **values):
     """Objects by "Kind/name"."""
-    done = helm("template", release, values=values)
+    done = helm("template", release, values=values, namespace=namespace)
     assert done.returncode == 0, done.stderr
     return {f"{item['kind']}/{item['metadata']['name']}": item for item in yaml.safe_load_all(done.stdout) if item}

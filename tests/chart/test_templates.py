@@ -138,6 +138,27 @@ def test_the_controllers_rights_follow_its_mode(controller, allowed, hook):
     assert writes(objects, "untaint") == ({"patch nodes"} if hook else set())
 
 
+@pytest.mark.parametrize("controller, name", [
+    ({"cloudProvider": "gke"}, "stepdown-autoscaler"),
+    ({"cloudProvider": "aws", "extraArgs": {"ignore-cluster-autoscaler-lease": True}}, "stepdown-autoscaler"),
+    ({"cloudProvider": "aws"}, "cluster-autoscaler"),
+])
+def test_in_kube_system_the_rights_are_to_names_that_no_running_autoscaler_has(controller, name):
+    allowed = writes(render(namespace="kube-system", controller=controller), "controller")
+    assert allowed >= {f"update leases {name}", f"update configmaps {name}-status"}
+
+
+def test_cluster_api_may_scale_another_cluster_and_the_hook_follows_it_there():
+    kubeconfig = "/etc/stepdown/credentials/value"
+    objects = render(controller={"cloudProvider": "clusterapi", "credentialsSecretName": "ci-kubeconfig",
+                                 "extraArgs": {"kubeconfig": kubeconfig, "namespace": "kube-system"}})
+    for pod in (pod_of(objects, "controller")["spec"], objects["Job/stepdown-untaint"]["spec"]["template"]["spec"]):
+        assert f"--kubeconfig={kubeconfig}" in pod["containers"][0]["args"]
+        assert pod["containers"][0]["volumeMounts"][0]["mountPath"] == "/etc/stepdown/credentials"
+        assert pod["volumes"][0]["secret"] == {"secretName": "ci-kubeconfig"}
+    assert container_of(objects, "controller")["args"][-1] == "--namespace=kube-system"
+
+
 def test_values_reach_the_flags_as_they_were_typed():
     extra = {"max-nodes-total": 1000000, "scale-down-utilization-threshold": 0.65, "scale-down-enabled": False,
              "max-bulk-soft-taint-count": 0, "balancing-label": ["a", "b: #c"]}

@@ -14,9 +14,13 @@ address: set controller.httpPort
 cloud-provider: set controller.cloudProvider
 retire-nodes: set controller.retireNodes
 dry-run: set controller.dryRun
+kubernetes: the chart's rights and its uninstall hook are for the cluster that it is installed in
+{{- /* Only Cluster API has a reason to run outside the cluster that it scales. */}}
+{{- if not (and (eq .Values.controller.cloudProvider "clusterapi") .Values.controller.extraArgs.kubeconfig) }}
 namespace: it is the release's namespace
-{{- range list "kubeconfig" "kubernetes" "context" }}
+{{- range list "kubeconfig" "context" }}
 {{ . }}: the chart's rights and its uninstall hook are for the cluster that it is installed in
+{{- end }}
 {{- end }}
 leader-elect: a rollout runs two controllers at once, so the chart always elects a leader
 {{- end }}

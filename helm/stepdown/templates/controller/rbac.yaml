@@ -8,6 +8,12 @@
 {{- if $scaling }}
 {{- $lease = get $controller.extraArgs "leader-elect-resource-name" | default "cluster-autoscaler" }}
 {{- $status = get $controller.extraArgs "status-config-map-name" | default "cluster-autoscaler-status" }}
+{{- /* Beside an autoscaler that keeps running, those names are taken. */}}
+{{- $beside := dig "ignore-cluster-autoscaler-lease" (eq $controller.cloudProvider "gke") $controller.extraArgs }}
+{{- if and (eq (toString $beside) "true") (eq .Release.Namespace "kube-system") }}
+{{- if eq $lease "cluster-autoscaler" }}{{ $lease = "stepdown-autoscaler" }}{{ end }}
+{{- if eq $status "cluster-autoscaler-status" }}{{ $status = "stepdown-autoscaler-status" }}{{ end }}
+{{- end }}
 {{- end -}}
 
 {{ include "stepdown.serviceAccount" (merge (pick $controller.serviceAccount "annotations") $part) }}
@@ -67,6 +73,9 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments, machinepools, machines, machinesets]
     verbs: [{{ if $scaling }}get, {{ end }}list, watch]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [clusters]
+    verbs: [get]
   {{- with $controller.clusterAPI.infrastructureGroups }}
   - apiGroups: {{ toJson . }}
     resources: ["*"]

@@ -40,5 +40,24 @@ spec:
       restartPolicy: Never
       containers:
         - {{ include "stepdown.container" $part | indent 10 | trim }}
-          args: [untaint{{ if eq $mode "scaling" }}, --all{{ end }}]
+          args:
+            - untaint
+            {{- if eq $mode "scaling" }}
+            - --all
+            {{- end }}
+      {{- /* The nodes are in another cluster, so the hook needs the controller's kubeconfig. */}}
+      {{- $controller := .Values.controller }}
+      {{- if $controller.extraArgs.kubeconfig }}
+            {{- include "stepdown.flags" (pick $controller.extraArgs "kubeconfig" "context") | trim | nindent 12 }}
+        {{- $volumes := $controller.extraVolumes }}
+        {{- $mounts := $controller.extraVolumeMounts }}
+        {{- with $controller.credentialsSecretName }}
+        {{- $volumes = append $volumes (dict "name" "credentials" "secret" (dict "secretName" .)) }}
+        {{- $mounts = append $mounts (dict "name" "credentials" "mountPath" "/etc/stepdown/credentials" "readOnly" true) }}
+        {{- end }}
+          volumeMounts:
+            {{- toYaml $mounts | nindent 12 }}
+      volumes:
+        {{- toYaml $volumes | nindent 8 }}
+      {{- end }}
 {{- end }}
