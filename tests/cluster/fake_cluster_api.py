@@ -15,22 +15,26 @@ NAMESPACE = "default"
 SCALABLE = ["MachineDeployment", "MachineSet", "MachinePool"]
 
 
-def define(api, group, kind):
-    api.versions[kind] = f"{group}/v1beta2"
+def define(api, group, kind, served="v1beta2"):
+    api.versions[kind] = f"{group}/{served}"
     if api.call("GET", api.path(kind))[0] == 200:
         return
     plural = kind.lower() + "s"
     scale = {"scale": {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}}
-    version = {"name": "v1beta2", "served": True, "storage": True,
+    version = {"name": served, "served": True, "storage": True,
                "subresources": {"status": {}, **(scale if kind in SCALABLE else {})},
                "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}
     api.create(objects.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec={
         "group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [version]}))
-    wait_for(lambda: f'"{plural}"'.encode() in api.call("GET", f"/apis/{group}/v1beta2")[1], f"{kind} to be served")
+    wait_for(lambda: f'"{plural}"'.encode() in api.call("GET", f"/apis/{group}/{served}")[1], f"{kind} to be served")
 
 
 def name_of(item):
     return item["metadata"]["name"]
+
+
+def infrastructure_of(group):
+    return group["spec"]["template"]["spec"].get("infrastructureRef", {}).get("kind")
 
 
 def is_marked(machine):
@@ -53,16 +57,17 @@ class FakeClusterApi:
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def __enter__(self):
-        for kind in [*SCALABLE, "Machine"]:
+        for kind in [*SCALABLE, "Machine", "Cluster"]:
             define(self.api, GROUP, kind)
         define(self.api, INFRASTRUCTURE, "FakeMachineTemplate")
+        define(self.api, INFRASTRUCTURE, "OlderMachineTemplate", "v1alpha1")  # another provider's, in the same group
         self._thread.start()
         return self
 
     def __exit__(self, *_):
         self._stop.set()
         self._thread.join()
-        for kind in [*SCALABLE, "Machine", "FakeMachineTemplate"]:
+        for kind in [*SCALABLE, "Machine", "Cluster", "FakeMachineTemplate", "OlderMachineTemplate"]:
             self.api.delete(kind, namespace=NAMESPACE)
 
     def add(self, name, replicas, kind="MachineDeployment", bounds=(0, 5), cluster="ci", annotations=None, **machine):
@@ -70,14 +75,20 @@ class FakeClusterApi:
         size = f"{GROUP}/cluster-api-autoscaler-node-group-"
         notes = {size + "min-size": str(bounds[0]), size + "max-size": str(bounds[1]), **(annotations or {})}
         spec = {"clusterName": cluster, "replicas": replicas, "template": {"spec": machine}}
-        if kind != "MachinePool":
+        if kind == "MachinePool":
+            machine.setdefault("infrastructureRef", {"apiGroup": INFRASTRUCTURE, "kind": "DockerMachinePool"})
+        else:
             spec["selector"] = {"matchLabels": {"pool": name}}
+        labels = {"pool": name, f"topology.{GROUP}/deployment-name": name}
         self._serials[name] = itertools.count(1)
         with self.turn:
-            group = self.api.create(objects.manifest(VERSION, kind, name, NAMESPACE, {"pool": name}, notes, spec=spec))
+            group = self.api.create(objects.manifest(VERSION, kind, name, NAMESPACE, labels, notes, spec=spec))
             if kind == "MachineDeployment":
                 self.add_set(group, f"{name}-set", replicas)
             self.step()
+
+    def add_cluster(self, name="ci", **spec):
+        self.api.create(objects.manifest(VERSION, "Cluster", name, NAMESPACE, spec=spec))
 
     def add_set(self, deployment, name, replicas):
         machine_set = objects.manifest(VERSION, "MachineSet", name, NAMESPACE, deployment["metadata"]["labels"],
@@ -95,6 +106,12 @@ class FakeClusterApi:
 
     def step(self):
         with self.turn:
+            for cluster in self.api.items("Cluster"):
+                if cluster["spec"].get("paused"):
+                    return
+                for stated in cluster["spec"].get("topology", {}).get("workers", {}).get("machineDeployments", []):
+                    if "replicas" in stated:
+                        self.scale(stated["name"], stated["replicas"])
             for deployment in self.api.items("MachineDeployment"):
                 sets = self._owned_by(deployment, "MachineSet")
                 if len(sets) == 1 and sets[0]["spec"]["replicas"] != deployment["spec"]["replicas"]:
@@ -115,13 +132,18 @@ class FakeClusterApi:
 
     def _reconcile(self, owner):
         machines, replicas = self._owned_by(owner, "Machine"), owner["spec"]["replicas"]
-        if len(machines) == replicas:
+        surplus = max(len(machines) - replicas, 0)
+        if infrastructure_of(owner) == "AzureMachinePool":  # deletes marked machines whatever its replicas are
+            surplus = max(surplus, sum(map(is_marked, machines)))
+        if len(machines) == replicas and not surplus:
             return
         for _ in range(replicas - len(machines)):
             self._launch(owner)
         # Cluster API's order: marked machines, then those without a node, then by name.
         machines.sort(key=lambda m: (not is_marked(m), "nodeRef" in m.get("status", {}), name_of(m)))
-        for machine in machines[:max(len(machines) - replicas, 0)]:
+        if infrastructure_of(owner) == "AWSMachinePool":  # never reads the mark, and its cloud ends the oldest
+            machines.sort(key=lambda m: int(name_of(m).rpartition("-")[2]))
+        for machine in machines[:surplus]:
             self._workload.delete("Node", name_of(machine))
             self.api.delete("Machine", name_of(machine), NAMESPACE)
             self.removed.append(name_of(machine))

@@ -27,9 +27,16 @@ def start(scene, *flags, **options):
     return scene.controller("--cloud-provider=clusterapi", "--retire-nodes=false", *flags, **options)
 
 
-def one_busy_one_empty(scene, capi, kind="MachineDeployment"):
-    capi.add("ci", 2, kind)
+def one_busy_one_empty(scene, capi, kind="MachineDeployment", **machine):
+    capi.add("ci", 2, kind, **machine)
     scene.build("long-build", "ci-1")
+
+
+def is_kept_untouched(controller, interceptor, words):
+    """The empty node is refused beforehand, with a reason, and is not drained to find that out."""
+    wait_for(lambda: words in str(controller.verdict("ci-2")), f"ci-2 to be kept because {words}")
+    passes(controller, 10)
+    assert not interceptor.seen(f"{SCALING}|{MARKING_MACHINE}|^PATCH .*{DELETING}")
 
 
 def ends_with(scene, capi, *nodes, kind="MachineDeployment"):
@@ -57,14 +64,18 @@ def test_groups_grow_from_zero_by_their_annotations_or_their_template(api, scene
     capi.add("stated", 0, annotations={**SIZED, CAPACITY + "labels": "pool=stated"})
     capi.add("templated", 0, annotations={CAPACITY + "labels": "pool=templated"},
              infrastructureRef={"apiGroup": INFRASTRUCTURE, "kind": "FakeMachineTemplate", "name": "large"})
+    api.create(objects.manifest(f"{INFRASTRUCTURE}/v1alpha1", "OlderMachineTemplate", "large", NAMESPACE,
+                                status={"capacity": {"cpu": "4", "memory": "16Gi"}}))
+    capi.add("older", 0, annotations={CAPACITY + "labels": "pool=older"},
+             infrastructureRef={"apiGroup": INFRASTRUCTURE, "kind": "OlderMachineTemplate", "name": "large"})
     capi.add("unsized", 0)
     capi.add("mistyped", 0, bounds=(0, "many"))
-    for pool in ("stated", "templated"):
+    for pool in ("stated", "templated", "older"):
         api.create(objects.build(pool, nodeSelector={"pool": pool}))
 
     controller = start(scene, "--scale-down-unneeded-time=1h")
 
-    scene.settles_at("stated-1", "templated-1")
+    scene.settles_at("stated-1", "templated-1", "older-1")
     assert "MachineDeployment/default/unsized may not be able to grow from zero" in controller.log()
     assert re.search('mistyped: .*max-size is not a whole number.*"many"', controller.log())
 
@@ -106,6 +117,7 @@ def test_a_separate_management_cluster_needs_only_the_documented_rights(api, sce
                                                subjects=[{"kind": "ServiceAccount", "name": "stepdown"}]))
         kubeconfig = management.write_kubeconfig({"token": management.token("stepdown", NAMESPACE)})
         one_busy_one_empty(scene, capi)
+        capi.add_cluster()
 
         controller = start(scene, f"--cloud-config={kubeconfig}", "--scale-down-delay-after-add=1h",
                            f"--node-group-auto-discovery=clusterapi:namespace={NAMESPACE}")
@@ -114,7 +126,7 @@ def test_a_separate_management_cluster_needs_only_the_documented_rights(api, sce
         api.create(objects.build("next", cpu="3"))
         scene.wait_running("next")
         ends_with(scene, capi, "ci-1", "ci-3")
-        assert "forbidden" not in controller.log()
+        assert not re.search("forbidden|cannot get the Cluster", controller.log())
 
 
 def test_a_mark_left_by_a_crash_does_not_divert_the_next_decrement(scene, capi, interceptor):
@@ -129,7 +141,8 @@ def test_a_mark_left_by_a_crash_does_not_divert_the_next_decrement(scene, capi, 
     controller.start()
 
     wait_for(lambda: capi.removed, "the new, empty machine to go")
-    ends_with(scene, capi, "ci-1", "ci-2")
+    assert (capi.removed, capi.marked(), capi.replicas("ci")) == (["ci-3"], set(), 2)
+    assert scene.nodes() == {"ci-1", "ci-2"} and not scene.kubelet.lost
 
 
 def test_a_crash_after_the_decrement_leads_to_no_second_one(scene, capi, interceptor):
@@ -196,14 +209,12 @@ def test_someone_elses_change_of_replicas_is_not_overwritten(scene, capi, interc
     ends_with(scene, capi, "ci-1", "ci-3")
 
 
-def test_nothing_is_deleted_past_someone_elses_mark(api, scene, capi):
+def test_nothing_is_deleted_past_someone_elses_mark(api, scene, capi, interceptor):
     one_busy_one_empty(scene, capi)
     api.patch("Machine", "ci-1", {"metadata": {"annotations": {MARK: "yes"}}}, NAMESPACE)
 
-    start(scene)
+    is_kept_untouched(start(scene), interceptor, "ci-1 is annotated delete-machine")
 
-    assert "ci-1 is annotated delete-machine" in scene.event("ScaleDownFailed", "ci-2")
-    assert (capi.marked(), capi.replicas("ci")) == ({"ci-1"}, 2)
     api.patch("Machine", "ci-1", {"metadata": {"annotations": {MARK: None}}}, NAMESPACE)
     ends_with(scene, capi, "ci-1")
 
@@ -213,13 +224,44 @@ def test_nothing_is_deleted_in_a_rollout(api, scene, capi, interceptor):
     with capi.turn:
         capi.add_set(api.get("MachineDeployment", "ci", NAMESPACE), "ci-next", replicas=1)
 
-        controller = start(scene)
+        is_kept_untouched(start(scene), interceptor, "rollout")
 
-        passes(controller, 15)
-        assert not interceptor.seen(f"{SCALING}|{MARKING_MACHINE}")
-        assert "rollout" in scene.event("ScaleDownFailed", "ci-2")
         api.delete("MachineSet", "ci-next", NAMESPACE)
     ends_with(scene, capi, "ci-1")
+
+
+@pytest.mark.parametrize("spec, words", [
+    ({"paused": True}, "Cluster is paused"),
+    ({"topology": {"workers": {"machineDeployments": [{"name": "ci", "replicas": 2}]}}}, "states its replicas"),
+], ids=["paused", "topology"])
+def test_nothing_is_deleted_against_the_clusters_own_spec(api, scene, capi, interceptor, spec, words):
+    one_busy_one_empty(scene, capi)
+    capi.add_cluster(**spec)
+
+    is_kept_untouched(start(scene), interceptor, words)
+
+    api.delete("Cluster", "ci", NAMESPACE)
+    ends_with(scene, capi, "ci-1")
+
+
+def test_a_pool_that_ignores_the_mark_is_not_shrunk(scene, capi, interceptor):
+    one_busy_one_empty(scene, capi, "MachinePool", infrastructureRef={"kind": "AWSMachinePool"})
+
+    is_kept_untouched(start(scene), interceptor, "the cloud would choose")
+
+    ends_with(scene, capi, "ci-1", "ci-2", kind="MachinePool")
+
+
+def test_a_node_is_not_reopened_once_its_mark_alone_has_doomed_it(scene, capi, interceptor):
+    one_busy_one_empty(scene, capi, "MachinePool", infrastructureRef={"kind": "AzureMachinePool"})
+    scaling = interceptor.on(SCALING, before=refuse(403))
+    with capi.turn:
+        controller = start(scene)
+        scaling.wait()
+        passes(controller, 20)
+        assert capi.marked() == {"ci-2"} and DELETING in scene.taints("ci-2")
+    wait_for(lambda: capi.removed[:2] == ["ci-2", "ci-3"], "the marked machine to go, and then its replacement")
+    ends_with(scene, capi, "ci-1", kind="MachinePool")
 
 
 def test_a_node_that_cannot_be_decoded_is_not_taken_for_one_that_never_registered(api, scene, capi, interceptor):

@@ -15,7 +15,8 @@ from .fake_server import Trap
 from .moto import Moto
 
 QUICK = ["--namespace=default", "--leader-elect=false", "--verbose", "--scan-interval=500ms",
-         "--scale-down-unneeded-time=1s", "--scale-down-delay-after-add=0s", "--node-delete-delay-after-taint=0s"]
+         "--scale-down-unneeded-time=1s", "--scale-down-delay-after-add=0s", "--node-delete-delay-after-taint=0s",
+         "--scale-down-linger-time=0s"]
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Stands in front of moto, and adds what it lacks: paging, failed launches, expiry, IMDSv2 and Pod Identity."""
+"""In front of moto, adds what it lacks: paging, slow and failed launches, expiry, IMDSv2 and Pod Identity."""
 
 import json
 import re
@@ -31,6 +31,7 @@ class FakeAws(FakeServer):
         self.tag = f"test-{secrets.token_hex(4)}"  # on this test's groups, since all tests share one moto
         self.groups = []
         self.sold_out = {}  # group -> the capacity that it wants and cannot launch
+        self.in_flight = set()  # those of them for which AWS is trying another zone
         self.keys_seen, self.expired = set(), set()
         self._failed_at = {}
         super().__init__()
@@ -63,6 +64,18 @@ class FakeAws(FakeServer):
 
     def desired(self, name):
         return self.describe(name)[0]["DesiredCapacity"]
+
+    def finish_launch(self, name):
+        """The launch in flight succeeds. If that is an instance too many, AWS ends the oldest."""
+        with self.lock:
+            self.in_flight.remove(name)
+            wanted, before = self.sold_out.pop(name), self.describe(name)[0]["Instances"]
+            autoscaling = self.moto.autoscaling
+            autoscaling.set_desired_capacity(AutoScalingGroupName=name, DesiredCapacity=max(wanted, len(before) + 1))
+            if wanted <= len(before):
+                autoscaling.terminate_instance_in_auto_scaling_group(InstanceId=before[0]["InstanceId"],
+                                                                     ShouldDecrementDesiredCapacity=True)
+            self._register()
 
     def route(self, request):
         if request.path.startswith("/latest/"):
@@ -110,18 +123,28 @@ class FakeAws(FakeServer):
         if action == "DescribeAutoScalingGroups" and reply.status == 200:
             return self._page(reply)
         if action in ("SetDesiredCapacity", "TerminateInstanceInAutoScalingGroup"):
-            groups = self.describe(*self.groups)
-            self.registrar.sync([_node(asg, instance) for asg in groups for instance in asg["Instances"]])
+            self._register()
         return reply
+
+    def _register(self):
+        """A group that is tagged for a cluster other than ours brings no Nodes here."""
+        def is_ours(asg):
+            return all(tag["Value"] == self.tag for tag in asg["Tags"] if tag["Key"] == "eks:cluster-name")
+        groups = filter(is_ours, self.describe(*self.groups))
+        self.registrar.sync([_node(asg, instance) for asg in groups for instance in asg["Instances"]])
 
     def _forward(self, request):
         return self.moto.send(request.method, request.path, request.body, dict(request.headers))
 
     def _activities(self, group):
-        return Reply(200, f"""<DescribeScalingActivitiesResponse><DescribeScalingActivitiesResult><Activities><member>
-            <Description>Launching a new EC2 instance.</Description><StartTime>{self._failed_at[group]}</StartTime>
-            <StatusCode>Failed</StatusCode><StatusMessage>We do not have sufficient capacity.</StatusMessage>
-            </member></Activities></DescribeScalingActivitiesResult></DescribeScalingActivitiesResponse>""")
+        members = "".join(
+            f"<member><Description>Launching a new EC2 instance.</Description><StatusCode>{status}</StatusCode>"
+            f"<StartTime>{self._failed_at[group]}</StartTime>"
+            "<StatusMessage>We do not have sufficient capacity.</StatusMessage></member>"
+            for status in (["InProgress", "Failed"] if group in self.in_flight else ["Failed"]))
+        return Reply(200, "<DescribeScalingActivitiesResponse><DescribeScalingActivitiesResult>"
+                          f"<Activities>{members}</Activities>"
+                          "</DescribeScalingActivitiesResult></DescribeScalingActivitiesResponse>")
 
     def _page(self, reply):
         """One group a page. To moto, a token is the name of the last group before."""

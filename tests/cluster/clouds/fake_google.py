@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import jwt
 
@@ -18,6 +18,7 @@ PROJECT, REGION, CLUSTER = "builds", "us-central1", "main"
 ZONES = [f"{REGION}-a", f"{REGION}-b"]
 BASE = f"https://www.googleapis.com/compute/v1/projects/{PROJECT}"
 GPU, GPU_LABEL = "nvidia.com/gpu", "cloud.google.com/gke-accelerator"
+SPOT = "cloud.google.com/gke-spot"
 EFFECTS = {"NO_SCHEDULE": "NoSchedule", "PREFER_NO_SCHEDULE": "PreferNoSchedule", "NO_EXECUTE": "NoExecute"}
 # Cores, MiB and L4 GPUs.
 MACHINES = {"e2-standard-2": (2, 8192, 0), "e2-standard-4": (4, 16384, 0), "e2-standard-8": (8, 32768, 0),
@@ -79,6 +80,8 @@ class FakeGoogle(FakeServer):
     def add_pool(self, name, config, locations=ZONES[:1], **fields):
         """Returns its instance groups."""
         labels = {**config.get("labels", {}), "cloud.google.com/gke-nodepool": name}
+        if config.get("spot"):  # GKE adds the label, and no taint
+            labels[SPOT] = "true"
         taints = [{**taint, "effect": EFFECTS[taint["effect"]]} for taint in config.get("taints", [])]
         for accelerator in config.get("accelerators", []):
             assert int(accelerator["acceleratorCount"]) == MACHINES[config["machineType"]][2]
@@ -91,6 +94,18 @@ class FakeGoogle(FakeServer):
             self.pools[name] = {"name": name, "config": config, "locations": locations, "status": "RUNNING",
                                 "instanceGroupUrls": urls, **fields}
         return migs
+
+    def begin_blue_green(self, name, phase):
+        """The pool's one instance group turns blue. Returns the green one, which the pool lists too."""
+        with self.lock:
+            pool = self.pools[name]
+            [blue_url] = pool["instanceGroupUrls"]
+            blue = self.migs[blue_url.rpartition("/")[2]]
+            green = self.migs[f"{blue.name}-green"] = replace(blue, name=f"{blue.name}-green", instances={})
+            pool.update(status="RECONCILING", instanceGroupUrls=[blue_url, f"{blue_url}-green"], updateInfo={
+                "blueGreenInfo": {"phase": phase, "blueInstanceGroupUrls": [blue_url],
+                                  "greenInstanceGroupUrls": [f"{blue_url}-green"]}})
+        return green
 
     def route(self, request):
         if request.path.startswith("/computeMetadata/v1/"):
@@ -215,8 +230,9 @@ class FakeGoogle(FakeServer):
 
     def _instanceGroupManagers_resize(self, request, _zone, name):
         def shrink():
-            while len(self.migs[name].instances) > int(request.query["size"]):
-                assert self.migs[name].instances.popitem()[1], "a resize ended a running instance"
+            instances = self.migs[name].instances
+            while len(instances) > int(request.query["size"]):  # Google chooses, and here takes the oldest
+                assert instances.pop(next(iter(instances))), "a resize ended a running instance"
         return self._operate(request, shrink)
 
     def _operate(self, request, change):
@@ -243,7 +259,7 @@ class FakeGoogle(FakeServer):
     def _clusters_get(self, _, location, name):
         assert (location, name) == (REGION, CLUSTER)
         for pool in self.pools.values():
-            if time.monotonic() >= self._ready_at.get(pool["name"], 0):
+            if pool["status"] == "PROVISIONING" and time.monotonic() >= self._ready_at.get(pool["name"], 0):
                 pool["status"] = "RUNNING"
         return {"name": name, "locations": ZONES, "nodePools": list(self.pools.values()),
                 "autoscaling": {"resourceLimits": self.limits}}

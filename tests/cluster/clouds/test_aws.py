@@ -1,5 +1,6 @@
 """The aws provider under the controller."""
 
+from controller_support import passes
 from tools.harness import objects, wait_for
 
 from .fake_aws import error
@@ -44,6 +45,54 @@ def test_falls_back_after_a_stock_out(controller, aws, api):
     assert "We do not have sufficient capacity" in server.log() and TERMINATE not in aws.calls
 
 
+def test_the_capacity_stays_while_a_launch_is_in_flight(controller, aws, api):
+    group = aws.add_group("ci", tags=CI)
+    server = controller("aws", f"--nodes=0:5:{group}", "--max-node-provision-time=2s")
+    api.create(ci_build("first"))
+    busy = runs(api, "first")
+    with aws.lock:
+        aws.sold_out[group] = 1
+        aws.in_flight.add(group)
+
+    api.create(ci_build("second"))
+    wait_for(lambda: aws.sold_out[group] == 2 and server.metric("cluster_autoscaler_failed_scale_ups_total"),
+             "the wait for the launch to time out")
+    passes(server, 4)
+    aws.finish_launch(group)
+
+    assert {busy, runs(api, "second")} == instances(aws, group)
+
+
+def test_another_clusters_group_is_left_alone(controller, aws, api):
+    ours = aws.add_group("ci", tags={**CI, "eks:cluster-name": aws.tag})
+    theirs = aws.add_group("shop", tags={"eks:cluster-name": "shop"})
+    aws.moto.autoscaling.set_desired_capacity(AutoScalingGroupName=theirs, DesiredCapacity=2)
+    server = controller("aws", f"--node-group-auto-discovery=asg:tag={aws.tag}", f"--cluster-name={aws.tag}",
+                        "--unregistered-node-removal-time=100ms")
+
+    api.create(ci_build("build"))
+    assert {runs(api, "build")} == instances(aws, ours)
+    passes(server, 4)
+    assert aws.desired(theirs) == 2 and TERMINATE not in aws.calls
+
+
+def test_grows_from_zero_with_auto_scaling_and_launch_templates_alone(controller, aws, api):
+    eksctl = {"eks:cluster-name": aws.tag, "eks:nodegroup-name": "ci",
+              "k8s.io/cluster-autoscaler/node-template/taint/ci": "true"}
+    group = aws.add_group("ci", tags={**CI, **eksctl})
+    aws.outages = {"eks": error(503, "ServiceUnavailable"), "DescribeScalingActivities": error(400, "Throttling"),
+                   "DescribeInstanceTypes": error(403, "UnauthorizedOperation"),
+                   "DescribeImages": error(403, "UnauthorizedOperation")}
+    aws.sold_out[group] = 0
+    server = controller("aws", f"--nodes=0:5:{group}")
+
+    api.create(ci_build("build"))
+    wait_for(lambda: aws.calls.count("DescribeScalingActivities") > 1, "the group to be read while it is short")
+    assert aws.sold_out[group] == 1 and "cannot read the node groups" not in server.log()
+    for warning in ("DescribeNodegroup", "DescribeInstanceTypes", "DescribeImages", "skipping the tag for the taint"):
+        assert warning in server.log()
+
+
 def test_rides_out_an_outage_and_an_expired_session(controller, aws, api):
     group = aws.add_group("ci", tags=CI)
     server = controller("aws", f"--nodes=0:5:{group}")
@@ -82,5 +131,7 @@ def test_plans_by_mixed_instances_and_eks_and_warns_of_hazards(controller, aws, 
     api.delete("Pod", "build", "default")
     api.create(objects.build("manual", nodeSelector={"team": "docs"}))
     wait_for(lambda: planned(server) == {managed: ["default/manual"]}, "a plan for the managed group")
-    for warning in (f"{mixed} spans zones with AZRebalance on", f"leaving {weighted} alone", "Scaling group absent"):
+    assert "DescribeImages" in aws.calls and "DescribeImages:" not in server.log()
+    for warning in (f"{mixed} spans zones with AZRebalance on", f"{mixed} has no scale-in protection",
+                    f"leaving {weighted} alone", "Scaling group absent"):
         assert server.log().count(warning) == 1

@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
+
+from controller_support import passes
 from tools.harness import holds_for, objects, wait_for
 
-from .fake_google import GPU, GPU_LABEL, PROJECT, QUEUED, ZONES, error
+from .fake_google import GPU, GPU_LABEL, PROJECT, QUEUED, SPOT, ZONES, error
 from .fake_server import LOST
 from .steps import ci_build, is_turned_down, runs, three_builds_come_and_go
 
@@ -73,10 +76,7 @@ def test_a_cloud_that_hangs_holds_up_neither_passes_nor_the_end(controller, goog
     api.create(ci_build("build"))
     wait_for(lambda: CREATE in google.calls, "the call that hangs")
 
-    def passes():
-        return server.metric("cluster_autoscaler_function_duration_seconds_count", function="main")
-    before = passes()
-    wait_for(lambda: passes() > before + 6, "more passes")
+    passes(server, 7)
     assert google.calls.count(CREATE) == 1
     assert server.stop(seconds=20) == 0
 
@@ -126,14 +126,55 @@ def test_a_dry_run_and_a_plan_only_read(controller, stepdown, google, api):
     holds_for(lambda: CREATE not in google.calls, "nothing is created", 1)
 
 
-def test_gke_grows_from_zero_and_back(controller, google, api, kubelet):
+@pytest.fixture
+def gkes_own_lease(api):
+    """GKE's control plane holds this Lease even where no pool is autoscaled."""
+    api.delete("Lease", "cluster-autoscaler", "kube-system")
+    api.create(objects.manifest("coordination.k8s.io/v1", "Lease", "cluster-autoscaler", "kube-system",
+                                spec={"holderIdentity": "gke-control-plane", "leaseDurationSeconds": 3600}))
+    yield
+    for name in ("cluster-autoscaler", "stepdown-autoscaler"):
+        api.delete("Lease", name, "kube-system")
+
+
+def test_gke_grows_from_zero_and_back_beside_its_own_autoscaler(gkes_own_lease, controller, google, api, kubelet):
     google.add_pool("fixed", pool_config())
-    migs = google.add_pool("ci", pool_config(), ZONES, autoscaling={"enabled": True, "maxNodeCount": 2})
-    server = controller("gke")
+    [theirs] = google.add_pool("theirs", pool_config(), autoscaling={"enabled": True, "maxNodeCount": 9})
+    migs = google.add_pool("ci", pool_config(), ZONES)
+    server = controller("gke", "--nodes=0:2:ci", "--nodes=0:9:theirs", "--namespace=kube-system", "--leader-elect")
 
     three_builds_come_and_go(api, kubelet, lambda: {*migs[0].instances, *migs[1].instances})
-    assert set(google.pools) == {"fixed", "ci"}
-    assert server.log().count("GKE's own autoscaler also scales the pool ci") == 1
+    assert set(google.pools) == {"fixed", "theirs", "ci"} and not theirs.instances
+    assert server.log().count("GKE's own autoscaler scales the pool theirs") == 1
+    assert api.get("Lease", "cluster-autoscaler", "kube-system")["spec"]["holderIdentity"] == "gke-control-plane"
+
+
+def test_gke_grows_only_the_green_group_in_an_upgrade_and_shrinks_neither(controller, google, api, kubelet):
+    [blue] = google.add_pool("ci", pool_config())
+    server = controller("gke", "--nodes=0:5:ci")
+    api.create(ci_build("first"))
+    runs(api, "first")
+
+    green = google.begin_blue_green("ci", "DRAINING_BLUE_POOL")
+    api.create(ci_build("second"))
+    assert [runs(api, "second")] == list(green.instances)
+    kubelet.finish("first")
+    kubelet.finish("second")
+    passes(server, 8)
+    assert DELETE not in google.calls
+
+    google.pools["ci"]["updateInfo"]["blueGreenInfo"]["phase"] = "NODE_POOL_SOAKING"
+    wait_for(lambda: not green.instances, "the green node to go")
+    assert len(blue.instances) == 1
+
+
+def test_gke_keeps_ordinary_builds_off_the_spot_pool_that_it_makes(controller, google, api):
+    controller("gke", AUTOPROVISION, "--autoprovisioning-machine-types=e2-standard-4")
+    api.create(objects.build("cheap", nodeSelector={SPOT: "true"}, tolerations=[{"key": SPOT, "operator": "Exists"}]))
+    spot = runs(api, "cheap")
+
+    api.create(objects.build("ordinary", cpu="100m"))
+    assert runs(api, "ordinary") != spot
 
 
 def test_gke_falls_back_after_a_stock_out_and_keeps_to_the_limits_of_the_cluster(controller, google, api):

@@ -101,7 +101,7 @@ def test_aws_takes_off_what_eks_reserves(template, aws):
     aws.faults["DescribeInstanceTypes"] = [fake_aws.error(503, "RequestLimitExceeded")]
     node = node_from(template(f"{AWS} --disk-size 20Gi"))
     assert node["status"]["allocatable"] == {
-        "cpu": "1930m", "memory": "6903Mi", "ephemeral-storage": "17Gi", "pods": "29"}
+        "cpu": "1930m", "memory": "7378Mi", "ephemeral-storage": "17Gi", "pods": "29"}
     node = node_from(template("aws --instance-type g5g.16xlarge --zone us-east-1a -o json"))
     assert node["metadata"]["labels"]["kubernetes.io/arch"] == "arm64"
     assert node["status"]["capacity"]["nvidia.com/gpu"] == "2"
