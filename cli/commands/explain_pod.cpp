@@ -7,6 +7,7 @@
 #include "cli/output/fit_json.hpp"
 #include "cli/output/output.hpp"
 #include "core/fit/pod_fit.hpp"
+#include "core/fit/schedulers.hpp"
 
 namespace stepdown {
 namespace {
@@ -69,7 +70,7 @@ void print_circumstances(const Pod& pod, const PodFit& fit, const Ledger& ledger
   } else if (pod.scheduling == Scheduling::Gated) {
     print_line("It has scheduling gates: the scheduler will not try it until they are removed.", Colour::Yellow);
   }
-  if (!pod.spec->scheduler.empty()) {
+  if (!has_default_filters(*pod.spec)) {
     print_line(fmt::format("Its scheduler is {}, whose rules may differ.", pod.spec->scheduler), Colour::Yellow);
   }
 }

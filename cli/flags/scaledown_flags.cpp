@@ -44,6 +44,9 @@ void add_verdict_flags(Command& command, ScaleDownPolicy& policy) {
               "Keep a node for a pod whose controller is of an unknown kind, or gone.");
   add_amount(command, "min-replica-count", drain.min_replicas,
              "Keep a node for a pod of a ReplicaSet smaller than this.");
+  add_keys(command, "scheduler-with-default-filters", drain.default_filter_schedulers,
+           "A scheduler that rules out the same nodes as the default one, so that its pods may be moved.")
+      .type = "NAME";
 }
 
 void add_timer_flags(Command& command, ScaleDownPolicy& policy) {

@@ -59,6 +59,12 @@ Value evidence(const FilterFailure& failure) {
         return Value{{"claim", m.claim.str()}, {"volume", m.volume.str()}, {"unmet", texts(m.unmet)}};
       },
       [](const NoVolumeToBind& m) { return Value{{"claim", m.claim.str()}, {"storageClass", m.storage_class.str()}}; },
+      [](const InsufficientStorage& m) {
+        return Value{{"claim", m.claim.str()},
+                     {"storageClass", m.storage_class.str()},
+                     {"required", m.required.binary()},
+                     {"available", m.available.binary()}};
+      },
       [](const AttachLimitReached& m) { return Value{{"driver", m.driver.str()}, {"limit", m.limit}}; },
       [](const InvalidSelector& m) { return Value{{"fault", m.fault}}; },
       [](const Unmodelled& m) { return Value{{"what", m.what.str()}}; });

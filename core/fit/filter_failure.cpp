@@ -1,7 +1,5 @@
 #include "core/fit/filter_failure.hpp"
 
-#include <array>
-
 #include "core/model/hash.hpp"
 #include "core/model/resources.hpp"
 
@@ -15,30 +13,57 @@ struct Kind {
   std::string_view cure;
 };
 
-// In the order of the variant.
-constexpr auto kKinds = std::to_array<Kind>({
-    {"Cordoned", "uncordon the node"},
-    {"UntoleratedTaint", "add a toleration to the pod, or remove the taint"},
-    {"MissingLabel", "label the nodes, or change the pod's nodeSelector"},
-    {"UnmatchedLabel", "add nodes with that value, or change the pod's nodeSelector"},
-    {"UnmatchedNodeSelector", "add nodes that match, or widen the pod's node affinity"},
-    {"InsufficientResources", "lower the pod's request, or add a node with room for it"},
-    {"HostPortInUse", "drop the hostPort, or add a node"},
-    {"UnmatchedPodAffinity", "start the pods that it follows, or make the affinity preferred"},
-    {"PodAntiAffinityConflict", "add a node in another domain, or make the anti-affinity preferred"},
-    {"RepelledByPod", "add a node in another domain, or narrow the other pod's anti-affinity"},
-    {"MissingTopologyLabel", "label the nodes, or change the topologyKey"},
-    {"TopologySkew", "add room in the emptiest domain, raise maxSkew, or use ScheduleAnyway"},
-    {"UnusableClaim", "see kubectl describe pvc; with -f, include claims, volumes and storage classes"},
-    {"ClaimInUse", "wait for the other pod to end, or give this one its own claim"},
-    {"DiskInUse", "wait for the other pod to end, or use a claim"},
-    {"UnreachableVolume", "add room where the volume is"},
-    {"NoVolumeToBind", "add a volume, or room within the class's allowedTopologies"},
-    {"AttachLimitReached", "add a node, or use fewer volumes"},
-    {"InvalidSelector", "correct the selector"},
-    {"Unmodelled", "see the scheduler's events with kubectl describe pod"},
-});
-static_assert(kKinds.size() == std::variant_size_v<FilterFailure>);
+Kind kind_of(const Cordoned&) { return {"Cordoned", "uncordon the node"}; }
+Kind kind_of(const UntoleratedTaint&) {
+  return {"UntoleratedTaint", "add a toleration to the pod, or remove the taint"};
+}
+Kind kind_of(const MissingLabel&) { return {"MissingLabel", "label the nodes, or change the pod's nodeSelector"}; }
+Kind kind_of(const UnmatchedLabel&) {
+  return {"UnmatchedLabel", "add nodes with that value, or change the pod's nodeSelector"};
+}
+Kind kind_of(const UnmatchedNodeSelector&) {
+  return {"UnmatchedNodeSelector", "add nodes that match, or widen the pod's node affinity"};
+}
+Kind kind_of(const InsufficientResources&) {
+  return {"InsufficientResources", "lower the pod's request, or add a node with room for it"};
+}
+Kind kind_of(const HostPortInUse&) { return {"HostPortInUse", "drop the hostPort, or add a node"}; }
+Kind kind_of(const UnmatchedPodAffinity&) {
+  return {"UnmatchedPodAffinity", "start the pods that it follows, or make the affinity preferred"};
+}
+Kind kind_of(const PodAntiAffinityConflict&) {
+  return {"PodAntiAffinityConflict", "add a node in another domain, or make the anti-affinity preferred"};
+}
+Kind kind_of(const RepelledByPod&) {
+  return {"RepelledByPod", "add a node in another domain, or narrow the other pod's anti-affinity"};
+}
+Kind kind_of(const MissingTopologyLabel&) {
+  return {"MissingTopologyLabel", "label the nodes, or change the topologyKey"};
+}
+Kind kind_of(const TopologySkew&) {
+  return {"TopologySkew", "add room in the emptiest domain, raise maxSkew, or use ScheduleAnyway"};
+}
+Kind kind_of(const UnusableClaim&) {
+  return {"UnusableClaim", "see kubectl describe pvc; with -f, include claims, volumes and storage classes"};
+}
+Kind kind_of(const ClaimInUse&) {
+  return {"ClaimInUse", "wait for the other pod to end, or give this one its own claim"};
+}
+Kind kind_of(const DiskInUse&) { return {"DiskInUse", "wait for the other pod to end, or use a claim"}; }
+Kind kind_of(const UnreachableVolume&) { return {"UnreachableVolume", "add room where the volume is"}; }
+Kind kind_of(const NoVolumeToBind&) {
+  return {"NoVolumeToBind", "add a volume, or room within the class's allowedTopologies"};
+}
+Kind kind_of(const InsufficientStorage&) {
+  return {"InsufficientStorage", "free or add storage, or ask for a smaller volume"};
+}
+Kind kind_of(const AttachLimitReached&) { return {"AttachLimitReached", "add a node, or use fewer volumes"}; }
+Kind kind_of(const InvalidSelector&) { return {"InvalidSelector", "correct the selector"}; }
+Kind kind_of(const Unmodelled&) { return {"Unmodelled", "see the scheduler's events with kubectl describe pod"}; }
+
+Kind kind_of_any(const FilterFailure& failure) {
+  return std::visit([](const auto& reason) { return kind_of(reason); }, failure);
+}
 
 std::string any_of(const std::vector<Requirement>& requirements) {
   std::string text;
@@ -96,12 +121,19 @@ std::string say(const MissingTopologyLabel& m) {
 std::string say(const TopologySkew& m) {
   return fmt::format("the skew over {} would be {}, and the pod allows {}", m.label, m.skew, m.max_skew);
 }
-std::string say(const UnusableClaim& m) {
-  constexpr std::array kProblems{"does not exist",      "is being deleted",
-                                 "has lost its volume", "belongs to another pod",
-                                 "is not bound yet",    "is bound to a volume that does not exist"};
-  return fmt::format("the claim {} {}", m.claim, kProblems.at(static_cast<std::size_t>(m.problem)));
+std::string_view say(UnusableClaim::Problem problem) {
+  using enum UnusableClaim::Problem;
+  switch (problem) {
+    case Missing: return "does not exist";
+    case Terminating: return "is being deleted";
+    case Lost: return "has lost its volume";
+    case NotOwned: return "belongs to another pod";
+    case Unbound: return "is not bound yet";
+    case VolumeMissing: break;
+  }
+  return "is bound to a volume that does not exist";
 }
+std::string say(const UnusableClaim& m) { return fmt::format("the claim {} {}", m.claim, say(m.problem)); }
 std::string say(const ClaimInUse& m) {
   return fmt::format("the claim {} is ReadWriteOncePod, and another pod uses it", m.claim);
 }
@@ -113,6 +145,10 @@ std::string say(const UnreachableVolume& m) {
 std::string say(const NoVolumeToBind& m) {
   return fmt::format("the claim {} can get no volume of the class {} on the node", m.claim, m.storage_class);
 }
+std::string say(const InsufficientStorage& m) {
+  return fmt::format("the claim {} requires {}, and the class {} has room for {} on the node", m.claim,
+                     m.required.binary(), m.storage_class, m.available.binary());
+}
 std::string say(const AttachLimitReached& m) {
   return fmt::format("the pod's volumes would exceed the node's limit of {} for {}", m.limit, m.driver);
 }
@@ -121,8 +157,8 @@ std::string say(const Unmodelled& m) { return fmt::format("stepdown cannot predi
 
 }  // namespace
 
-std::string_view type_name(const FilterFailure& failure) { return kKinds.at(failure.index()).name; }
-std::string_view cure(const FilterFailure& failure) { return kKinds.at(failure.index()).cure; }
+std::string_view type_name(const FilterFailure& failure) { return kind_of_any(failure).name; }
+std::string_view cure(const FilterFailure& failure) { return kind_of_any(failure).cure; }
 
 std::string sentence(const FilterFailure& failure) {
   return std::visit([](const auto& reason) { return say(reason); }, failure);

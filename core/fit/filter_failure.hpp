@@ -119,6 +119,15 @@ struct NoVolumeToBind {
   auto operator<=>(const NoVolumeToBind&) const = default;
 };
 
+// By the CSIStorageCapacities of the claim's class.
+struct InsufficientStorage {
+  Symbol claim;
+  Symbol storage_class;
+  Quantity required;
+  Quantity available;
+  auto operator<=>(const InsufficientStorage&) const = default;
+};
+
 struct AttachLimitReached {
   Symbol driver;
   std::int32_t limit = 0;
@@ -143,8 +152,8 @@ using FilterFailure =
                  filter::UnmatchedNodeSelector, filter::InsufficientResources, filter::HostPortInUse,
                  filter::UnmatchedPodAffinity, filter::PodAntiAffinityConflict, filter::RepelledByPod,
                  filter::MissingTopologyLabel, filter::TopologySkew, filter::UnusableClaim, filter::ClaimInUse,
-                 filter::DiskInUse, filter::UnreachableVolume, filter::NoVolumeToBind, filter::AttachLimitReached,
-                 filter::InvalidSelector, filter::Unmodelled>;
+                 filter::DiskInUse, filter::UnreachableVolume, filter::NoVolumeToBind, filter::InsufficientStorage,
+                 filter::AttachLimitReached, filter::InvalidSelector, filter::Unmodelled>;
 
 // The name of its struct: "UntoleratedTaint".
 [[nodiscard]] std::string_view type_name(const FilterFailure& failure);

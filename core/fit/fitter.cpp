@@ -50,6 +50,7 @@ struct Fitter::Filters {
   Filters(LedgerState& ledger, const Pod& pod)
       : state(ledger),
         spec(*pod.spec),
+        request(pod.node.empty() ? spec.request : state.replacements.request_of(pod)),
         rules(state.static_filters.filter_for(spec.node_rules)),
         peers(state.topology_counts, pod) {
     if (!spec.claims.empty() || !spec.disks.empty()) volumes.emplace(state.storage, pod);
@@ -74,6 +75,7 @@ struct Fitter::Filters {
 
   LedgerState& state;
   const PodSpec& spec;
+  Resources request;
   StaticFilter& rules;
   PeerFilter peers;
   std::optional<VolumeFilter> volumes;
@@ -86,7 +88,7 @@ Fitter::~Fitter() = default;
 
 bool Fitter::fits(NodeId node) const {
   const NodeInfo& info = filters_->state.node_infos[node];
-  if (!info.present || !fits_in(filters_->spec.request, info.free) || !filters_->rules.admits(node, *info.node)) {
+  if (!info.present || !fits_in(filters_->request, info.free) || !filters_->rules.admits(node, *info.node)) {
     return false;
   }
   FilterResult result;
@@ -99,7 +101,7 @@ std::vector<FilterFailure> Fitter::why_not(NodeId node) const {
   std::vector<FilterFailure> failures;
   FilterResult result{failures};
   if (!filters_->rules.admits(node, *info.node)) filters_->rules.check(*info.node, result);
-  list_shortages(filters_->spec.request, info, failures);
+  list_shortages(filters_->request, info, failures);
   filters_->check_others(node, result);
   std::ranges::sort(failures);
   return failures;
@@ -107,7 +109,7 @@ std::vector<FilterFailure> Fitter::why_not(NodeId node) const {
 
 bool Fitter::suits(NodeId node) const {
   const Node& candidate = *filters_->state.node_infos[node].node;
-  return filters_->rules.admits(node, candidate) && fits_in(filters_->spec.request, candidate.allocatable);
+  return filters_->rules.admits(node, candidate) && fits_in(filters_->request, candidate.allocatable);
 }
 
 std::optional<Pin> Fitter::pinned() const {

@@ -11,7 +11,7 @@ namespace {
 
 using ChangeKind = LedgerState::Change::Kind;
 
-// These five change the state and write nothing in the journal, so they both do and undo.
+// These change the state and write nothing in the journal, so they both do and undo.
 
 void set_present(LedgerState& state, NodeId node, bool present) {
   state.node_infos[node].present = present;
@@ -38,12 +38,17 @@ void drop_last_node(LedgerState& state) {
   state.node_infos.pop_back();
 }
 
+// A pod gets to another node only by being made again.
+Resources request_on(LedgerState& state, const Pod& pod, const NodeInfo& info) {
+  return pod.node.empty() || pod.node == info.node->name ? pod.spec->request : state.replacements.request_of(pod);
+}
+
 void occupy(LedgerState& state, NodeId node, PlacedPodId placed, std::size_t position) {
   NodeInfo& info = state.node_infos[node];
   const Pod& pod = state.topology_counts.set_pod_present(placed, true);
   info.pods.insert(info.pods.begin() + static_cast<std::ptrdiff_t>(position), &pod);
   info.placed_ids.insert(info.placed_ids.begin() + static_cast<std::ptrdiff_t>(position), placed);
-  info.free -= pod.spec->request;
+  info.free -= request_on(state, pod, info);
   state.storage.count_user(pod, 1);
 }
 
@@ -52,7 +57,7 @@ void vacate(LedgerState& state, NodeId node, std::size_t position) {
   const Pod& pod = state.topology_counts.set_pod_present(info.placed_ids[position], false);
   info.pods.erase(info.pods.begin() + static_cast<std::ptrdiff_t>(position));
   info.placed_ids.erase(info.placed_ids.begin() + static_cast<std::ptrdiff_t>(position));
-  info.free += pod.spec->request;
+  info.free += request_on(state, pod, info);
   state.storage.count_user(pod, -1);
 }
 
@@ -94,7 +99,7 @@ Ledger::Ledger(const Objects& objects) : state_(std::make_unique<LedgerState>(ob
   state_->node_infos.reserve(nodes.size());
   for (const NodePtr& each : nodes) append_node(*state_, each, each->name);
 
-  // In the order given, in which the pods lie in memory and replicas are neighbours. The counts keeps to it as well.
+  // In the order given, in which the pods lie in memory and replicas are neighbours. The counts keep to it as well.
   for (const PodPtr& pod : objects.pods) {
     if (const auto home = find(pod->node); home && !pod->finished()) place_last(*state_, *pod, *home);
   }
@@ -112,6 +117,8 @@ std::span<const Pod* const> Ledger::pods_on(NodeId node) const { return state_->
 const Resources& Ledger::free(NodeId node) const { return state_->node_infos[node].free; }
 std::int32_t Ledger::lowest_priority() const { return state_->lowest_priority; }
 
+Resources Ledger::replacement_request(const Pod& pod) const { return state_->replacements.request_of(pod); }
+
 std::optional<NodeId> Ledger::find(const Symbol& name) const {
   const NodeId* id = name.empty() ? nullptr : find_in(state_->ids, identity(name));
   return id != nullptr ? std::optional{*id} : std::nullopt;
@@ -119,6 +126,7 @@ std::optional<NodeId> Ledger::find(const Symbol& name) const {
 
 NodeId Ledger::add_node(NodePtr node, const Symbol& modelled_on) {
   const NodeId id = append_node(*state_, std::move(node), modelled_on);
+  state_->node_infos[id].hypothetical = true;
   state_->journal.push_back({ChangeKind::NodeAdded, id});
   return id;
 }

@@ -16,7 +16,7 @@ namespace stepdown {
 struct LedgerState;
 
 // kube-scheduler's filters for one pod. Valid until its ledger next changes.
-// A pod that is on a node counts against itself, so lift it first.
+// A pod that is on a node counts against itself, so lift it first. It asks for what its replacement would.
 class Fitter {
  public:
   Fitter(Fitter&&) noexcept;
@@ -66,12 +66,16 @@ class Ledger {
   [[nodiscard]] const Resources& free(NodeId node) const;
   // Of all the pods that it has ever held.
   [[nodiscard]] std::int32_t lowest_priority() const;
+  // What the pod would ask for if its workload made it again.
+  [[nodiscard]] Resources replacement_request(const Pod& pod) const;
 
-  // Its name must be new. It has the volume attach limits of the node named `modelled_on`.
+  // Its name must be new, or a removed node's, which find() still gives.
+  // It has the volume attach limits of the node named `modelled_on`.
   NodeId add_node(NodePtr node, const Symbol& modelled_on = {});
   // Lifts the pods still on it. It keeps its id, and counts in no topology domain.
   void remove_node(NodeId node);
-  // Neither reads pod.node or checks fit. One Pod may be on several nodes, as a DaemonSet's is.
+  // Neither checks fit. One Pod may be on several nodes, as a DaemonSet's is. A bound pod that is placed on another
+  // node than its own takes its replacement's room.
   void place(const Pod& pod, NodeId node);
   void lift(const Pod& pod, NodeId node);
 

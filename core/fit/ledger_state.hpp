@@ -5,6 +5,7 @@
 
 #include "core/fit/node_info.hpp"
 #include "core/fit/node_types.hpp"
+#include "core/fit/replacements.hpp"
 #include "core/fit/storage.hpp"
 #include "core/fit/topology_counts.hpp"
 
@@ -20,12 +21,14 @@ struct LedgerState {
     std::uint32_t position = 0;  // among the node's pods
   };
 
-  explicit LedgerState(const Objects& objects) : topology_counts(objects, node_infos), storage(objects) {}
+  explicit LedgerState(const Objects& objects)
+      : topology_counts(objects, node_infos), storage(objects), replacements(objects) {}
 
   std::vector<NodeInfo> node_infos;
   ByIdentity<NodeId> ids;  // by name
   TopologyCounts topology_counts;
   Storage storage;
+  Replacements replacements;
   StaticFilters static_filters;
   std::vector<Change> journal;
   std::int32_t lowest_priority = INT32_MAX;

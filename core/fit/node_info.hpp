@@ -20,6 +20,7 @@ struct NodeInfo {
   std::vector<const Pod*> pods;
   std::vector<PlacedPodId> placed_ids;  // of `pods`
   const CsiNode* csi = nullptr;
+  bool hypothetical = false;  // added to the ledger, and so no driver has published its storage
 };
 
 }  // namespace stepdown

@@ -1,28 +1,33 @@
 #include "core/fit/pin.hpp"
 
-#include <array>
-
 namespace stepdown {
 namespace {
 
-struct Words {
+struct PinWords {
   std::string_view name;
   std::string_view description;
   std::string_view cure;
 };
 
-constexpr std::array<Words, 4> kCauses{{
-    {"HostName", "its choice of host", "make room on that host, or let the pod choose others"},
-    {"PodAffinity", "its affinity to other pods", "make room beside those pods, or make the affinity preferred"},
-    {"AffinityAssistant", "Tekton's affinity assistant",
-     "wait for room on the assistant's node, or lower the task's request"},
-    {"LocalVolume", "a volume on the node", "make room on that node, or give the pod a new claim"},
-}};
+PinWords words_for(Pin::Cause cause) {
+  switch (cause) {
+    case Pin::Cause::HostName:
+      return {"HostName", "its choice of host", "make room on that host, or let the pod choose others"};
+    case Pin::Cause::PodAffinity:
+      return {"PodAffinity", "its affinity to other pods",
+              "make room beside those pods, or make the affinity preferred"};
+    case Pin::Cause::AffinityAssistant:
+      return {"AffinityAssistant", "Tekton's affinity assistant",
+              "wait for room on the assistant's node, or lower the task's request"};
+    case Pin::Cause::LocalVolume: break;
+  }
+  return {"LocalVolume", "a volume on the node", "make room on that node, or give the pod a new claim"};
+}
 
 }  // namespace
 
-std::string_view name_of(Pin::Cause cause) { return kCauses.at(static_cast<std::size_t>(cause)).name; }
-std::string_view describe(Pin::Cause cause) { return kCauses.at(static_cast<std::size_t>(cause)).description; }
-std::string_view cure(Pin::Cause cause) { return kCauses.at(static_cast<std::size_t>(cause)).cure; }
+std::string_view name_of(Pin::Cause cause) { return words_for(cause).name; }
+std::string_view describe(Pin::Cause cause) { return words_for(cause).description; }
+std::string_view cure(Pin::Cause cause) { return words_for(cause).cure; }
 
 }  // namespace stepdown

@@ -27,6 +27,8 @@ Storage::Storage(const Objects& objects)
     : volumes_(by_name(objects.volumes)),
       classes_(by_name(objects.storage_classes)),
       csi_nodes_(by_name(objects.csi_nodes)) {
+  if (objects.available("CSIStorageCapacity")) drivers_ = by_name(objects.csi_drivers);
+  for (const auto& each : objects.storage_capacities) capacities_[identity(each->storage_class)].add(*each);
   for (const auto& each : objects.claims) {
     claims_[{identity(each->ns), identity(each->name)}] = each.get();
     if (std::ranges::count(each->shape.access_modes, kReadWriteOncePod) > 0) exclusive_users_[each.get()] = 0;
@@ -54,6 +56,45 @@ std::span<const Volume* const> Storage::unbound_volumes(const Symbol& storage_cl
   return volumes != nullptr ? std::span{*volumes} : std::span<const Volume* const>{};
 }
 
+void Storage::Capacities::add(const StorageCapacity& capacity) {
+  if (!capacity.nodes) return;
+  // A segment may name a zone as well as a host. The label with the fewest entries so far tells most apart.
+  std::vector<std::pair<std::size_t, const Requirement*>> choices;
+  for (const Requirement& label : capacity.nodes->requirements) {
+    if (label.op != Operator::In || label.values.size() != 1) continue;
+    const auto* entries = find_in(by_label, std::array{identity(label.key), identity(label.values.front())});
+    choices.emplace_back(entries != nullptr ? entries->size() : 0, &label);
+  }
+  if (choices.empty()) return others.push_back(&capacity);
+  const Requirement& label = *std::ranges::min(choices).second;
+  if (std::ranges::count(keys, label.key) == 0) keys.push_back(label.key);
+  by_label[{identity(label.key), identity(label.values.front())}].push_back(&capacity);
+}
+
+bool Storage::tracks_capacity(const StorageClass& maker) const {
+  const CsiDriver* driver = or_null(drivers_, identity(maker.driver));
+  return driver != nullptr && driver->publishes_capacity;
+}
+
+std::optional<Quantity> Storage::largest_volume(const Symbol& class_name, const Node& node) const {
+  const Capacities* capacities = find_in(capacities_, identity(class_name));
+  if (capacities == nullptr) return std::nullopt;
+  std::optional<Quantity> largest;
+  const auto consider = [&](const std::vector<const StorageCapacity*>& entries) {
+    for (const StorageCapacity* each : entries) {
+      if (each->nodes->matches(node.labels)) largest = std::max(largest.value_or(Quantity{}), each->largest_volume);
+    }
+  };
+  consider(capacities->others);
+  for (const Symbol& key : capacities->keys) {
+    const Symbol value = node.labels.get(key);
+    if (const auto* entries = find_in(capacities->by_label, std::array{identity(key), identity(value)})) {
+      consider(*entries);
+    }
+  }
+  return largest;
+}
+
 void Storage::add_attachments(const Pod& pod, std::vector<Attachment>& attachments) const {
   const auto add = [&](const Symbol& driver, Identity what) {
     const Attachment attachment{&driver, what};
@@ -77,7 +118,7 @@ void Storage::count_user(const Pod& pod, std::int32_t change) {
   }
 }
 
-bool Storage::present(const Claim& claim) const {
+bool Storage::in_use(const Claim& claim) const {
   const std::int32_t* users = find_in(exclusive_users_, &claim);
   return users != nullptr && *users > 0;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,19 +28,34 @@ class Storage {
   [[nodiscard]] const CsiNode* csi_node(const Symbol& name) const;
   // The volumes of a class that are not bound, smallest first.
   [[nodiscard]] std::span<const Volume* const> unbound_volumes(const Symbol& storage_class) const;
+  // Whether the scheduler goes by published capacity for the class's new volumes.
+  [[nodiscard]] bool tracks_capacity(const StorageClass& maker) const;
+  // The largest volume of the class that can be made for the node, if any capacity is published for it.
+  [[nodiscard]] std::optional<Quantity> largest_volume(const Symbol& class_name, const Node& node) const;
 
   // Appends those of the pod that the list does not have.
   void add_attachments(const Pod& pod, std::vector<Attachment>& attachments) const;
 
   void count_user(const Pod& pod, std::int32_t change);
   // Whether the claim is for one pod only, and has it.
-  [[nodiscard]] bool present(const Claim& claim) const;
+  [[nodiscard]] bool in_use(const Claim& claim) const;
 
  private:
+  // Those of one class. Local storage has one for each node, so they are indexed by a label that they require.
+  struct Capacities {
+    std::vector<Symbol> keys;
+    ByIdentities<2, std::vector<const StorageCapacity*>> by_label;  // key and value
+    std::vector<const StorageCapacity*> others;
+
+    void add(const StorageCapacity& capacity);
+  };
+
   ByIdentities<2, const Claim*> claims_;
   ByIdentity<const Volume*> volumes_;
   ByIdentity<const StorageClass*> classes_;
   ByIdentity<const CsiNode*> csi_nodes_;
+  ByIdentity<const CsiDriver*> drivers_;
+  ByIdentity<Capacities> capacities_;  // by class
   ByIdentity<std::vector<const Volume*>> unbound_;
   boost::unordered_flat_map<const Claim*, std::int32_t> exclusive_users_;
 };

@@ -88,7 +88,7 @@ std::optional<Problem> VolumeFilter::resolve(const ClaimRef& reference) {
   if (claim->state == Claim::State::Lost) return Problem::Lost;
   if (claim->terminating) return Problem::Terminating;
   if (reference.ephemeral && claim->controller_uid.str() != pod_.uid) return Problem::NotOwned;
-  if (storage_.present(*claim)) everywhere_.emplace_back(filter::ClaimInUse{claim->name});
+  if (storage_.in_use(*claim)) everywhere_.emplace_back(filter::ClaimInUse{claim->name});
 
   if (claim->state == Claim::State::Bound) {
     const Volume* volume = storage_.volume(claim->volume);
@@ -100,6 +100,7 @@ std::optional<Problem> VolumeFilter::resolve(const ClaimRef& reference) {
   if (storage_class == nullptr || !storage_class->binds_late || !claim->volume.empty()) return Problem::Unbound;
   Late& late = late_.emplace_back(Late{claim});
   if (!storage_class->driver.empty()) late.provisioning.emplace(storage_class->allowed_topologies);
+  late.needs_capacity = storage_.tracks_capacity(*storage_class);
   if (claim->selected_node.empty()) {
     for (const Volume* volume : volumes_for(*claim, storage_)) late.offers.push_back({volume, reach_of(*volume)});
   }
@@ -109,7 +110,7 @@ std::optional<Problem> VolumeFilter::resolve(const ClaimRef& reference) {
 void VolumeFilter::check(const NodeInfo& info, FilterResult& result) const {
   for (const FilterFailure& failure : everywhere_) result.reject([&] { return failure; });
   check_bound(*info.node, result);
-  check_late(*info.node, result);
+  check_late(info, result);
   check_attach_limits(info, result);
   check_inline_disks(info, result);
 }
@@ -128,7 +129,8 @@ void VolumeFilter::check_bound(const Node& node, FilterResult& result) const {
   }
 }
 
-void VolumeFilter::check_late(const Node& node, FilterResult& result) const {
+void VolumeFilter::check_late(const NodeInfo& info, FilterResult& result) const {
+  const Node& node = *info.node;
   std::vector<const Volume*> chosen;
   for (const Late& late : late_) {
     const Claim& claim = *late.claim;
@@ -140,8 +142,20 @@ void VolumeFilter::check_late(const Node& node, FilterResult& result) const {
       chosen.push_back(offer->volume);
     } else if (promised_elsewhere || !late.provisioning || !late.provisioning->matches(node)) {
       result.reject([&] { return filter::NoVolumeToBind{claim.name, claim.shape.storage_class}; });
+    } else if (late.needs_capacity) {
+      check_capacity(claim, info, result);
     }
   }
+}
+
+// Like the scheduler, this takes each claim alone, and deducts nothing for other pods.
+void VolumeFilter::check_capacity(const Claim& claim, const NodeInfo& info, FilterResult& result) const {
+  const std::optional<Quantity> published = storage_.largest_volume(claim.shape.storage_class, *info.node);
+  if (!published && info.hypothetical) return;  // it may bring its own disks
+  const Quantity largest = published.value_or(Quantity{});
+  if (claim.shape.size <= largest) return;
+  result.reject(
+      [&] { return filter::InsufficientStorage{claim.name, claim.shape.storage_class, claim.shape.size, largest}; });
 }
 
 void VolumeFilter::check_attach_limits(const NodeInfo& info, FilterResult& result) const {

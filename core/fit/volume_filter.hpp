@@ -33,11 +33,13 @@ class VolumeFilter {
     const Claim* claim;
     std::optional<NodeMatcher> provisioning;  // where a volume can be made for it, if one can
     std::vector<Offer> offers;                // the volumes that it could bind to, best first
+    bool needs_capacity = false;
   };
 
   std::optional<filter::UnusableClaim::Problem> resolve(const ClaimRef& reference);
   void check_bound(const Node& node, FilterResult& result) const;
-  void check_late(const Node& node, FilterResult& result) const;
+  void check_late(const NodeInfo& info, FilterResult& result) const;
+  void check_capacity(const Claim& claim, const NodeInfo& info, FilterResult& result) const;
   void check_attach_limits(const NodeInfo& info, FilterResult& result) const;
   void check_inline_disks(const NodeInfo& info, FilterResult& result) const;
 

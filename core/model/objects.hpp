@@ -11,6 +11,7 @@
 #include "core/model/node.hpp"
 #include "core/model/pod.hpp"
 #include "core/model/pod_usage.hpp"
+#include "core/model/resource_slice.hpp"
 #include "core/model/storage.hpp"
 #include "core/model/workload.hpp"
 
@@ -34,6 +35,10 @@ struct Objects {
   All<Volume> volumes;
   All<StorageClass> storage_classes;
   All<CsiNode> csi_nodes;
+  All<CsiDriver> csi_drivers;
+  All<StorageCapacity> storage_capacities;
+  All<LimitRange> limit_ranges;
+  All<ResourceSlice> resource_slices;
   All<Profile> profiles;
 
   // Optional kinds that could not be read, or of which the files hold none. Their lists are empty, which says nothing

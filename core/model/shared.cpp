@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "core/model/containers.hpp"
 #include "core/model/hash.hpp"
 #include "core/model/pod.hpp"
 
@@ -71,6 +72,7 @@ std::size_t Shared<T>::population() {
 template class Shared<std::string>;
 template class Shared<Labels>;
 template class Shared<NodeRules>;
+template class Shared<PodContainers>;
 template class Shared<PodSpec>;
 template class Shared<PodTraits>;
 template class Shared<Work>;

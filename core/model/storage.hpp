@@ -61,4 +61,18 @@ struct CsiNode {
   bool operator==(const CsiNode&) const = default;
 };
 
+struct CsiDriver {
+  Symbol name;
+  bool publishes_capacity = false;  // then the scheduler asks for a volume only where a StorageCapacity has room
+  bool operator==(const CsiDriver&) const = default;
+};
+
+// A CSIStorageCapacity.
+struct StorageCapacity {
+  Symbol storage_class;
+  std::optional<Selector> nodes;  // absent: none
+  Quantity largest_volume;
+  bool operator==(const StorageCapacity&) const = default;
+};
+
 }  // namespace stepdown

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "core/model/error.hpp"
 
@@ -9,6 +10,14 @@ namespace stepdown {
 namespace {
 
 constexpr std::array<std::string_view, 3> kEffects{"NoSchedule", "PreferNoSchedule", "NoExecute"};
+
+// Kubernetes takes only the canonical form: no plus sign and no leading zeros.
+std::optional<std::int64_t> taint_integer(const Symbol& value) {
+  const std::string& text = value.str();
+  std::int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return std::to_string(number) == text ? std::optional{number} : std::nullopt;
+}
 
 }  // namespace
 
@@ -32,6 +41,15 @@ Taint Taint::parse(std::string_view text) {
 
 std::string Taint::str() const {
   return fmt::format("{}{}{}:{}", key, value.empty() ? "" : "=", value, name_of(effect));
+}
+
+bool Toleration::tolerates(const Taint& taint) const {
+  if ((!key.empty() && key != taint.key) || (effect && *effect != taint.effect)) return false;
+  if (!value) return true;
+  if (comparison == Comparison::Equal) return *value == taint.value;
+  const auto ours = taint_integer(*value);
+  const auto theirs = taint_integer(taint.value);
+  return ours && theirs && (comparison == Comparison::Less ? *theirs < *ours : *theirs > *ours);
 }
 
 }  // namespace stepdown

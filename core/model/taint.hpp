@@ -26,14 +26,15 @@ struct Taint {
 };
 
 struct Toleration {
+  // How the taint's value must compare with ours. Less and Greater hold only between integers.
+  enum class Comparison : std::uint8_t { Equal, Less, Greater };
+
   Symbol key;                    // empty: any
   std::optional<Symbol> value;   // absent: any
   std::optional<Effect> effect;  // absent: any
+  Comparison comparison = Comparison::Equal;
 
-  [[nodiscard]] bool tolerates(const Taint& taint) const {
-    return (key.empty() || key == taint.key) && (!value || *value == taint.value) &&
-           (!effect || *effect == taint.effect);
-  }
+  [[nodiscard]] bool tolerates(const Taint& taint) const;
   auto operator<=>(const Toleration&) const = default;
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/model/containers.hpp"
 #include "core/model/pod.hpp"
 
 namespace stepdown {
@@ -14,12 +15,14 @@ struct Workload {
   Symbol ns;
   Symbol name;
   std::int32_t replicas = 1;
-  PodPtr daemon_pod;  // of a DaemonSet: what it would start on a new node
+  PodPtr daemon_pod;                 // of a DaemonSet: what it would start on a new node
+  Shared<PodContainers> containers;  // of its pod template, before any LimitRange's defaults
 
   bool operator==(const Workload& other) const {
     const bool same_pod =
         daemon_pod && other.daemon_pod ? *daemon_pod == *other.daemon_pod : daemon_pod == other.daemon_pod;
-    return kind == other.kind && ns == other.ns && name == other.name && replicas == other.replicas && same_pod;
+    return kind == other.kind && ns == other.ns && name == other.name && replicas == other.replicas && same_pod &&
+           containers == other.containers;
   }
 };
 

@@ -1,5 +1,7 @@
 #include "core/scaledown/drain_rules.hpp"
 
+#include "core/fit/schedulers.hpp"
+
 namespace stepdown {
 namespace {
 
@@ -98,7 +100,7 @@ std::optional<BlockingPod> DrainRules::check_eviction(const Pod& pod) const {
   if (!pod.traits->controller) return std::nullopt;
   if (!pod.spec->unmodelled.empty())
     return BlockingPod{&pod, BlockingPodReason::UnpredictablePlacement, pod.spec->unmodelled};
-  if (!pod.spec->scheduler.empty()) {
+  if (!has_default_filters(*pod.spec, policy_.default_filter_schedulers)) {
     return BlockingPod{&pod, BlockingPodReason::UnpredictablePlacement,
                        fmt::format("the scheduler {}", pod.spec->scheduler)};
   }

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/model/symbol.hpp"
 #include "core/model/time.hpp"
 
 namespace stepdown {
@@ -16,6 +17,7 @@ struct DrainPolicy {
   Duration system_pod_timeout = 1h;
   std::int32_t min_replicas = 0;
   bool owners_at_hand = true;  // false for files, where a missing owner proves nothing
+  std::vector<Symbol> default_filter_schedulers;
 };
 
 // Pods of this priority and above, up to the next band, are evicted together.

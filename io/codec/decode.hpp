@@ -25,6 +25,9 @@ namespace stepdown {
 [[nodiscard]] Volume decode_volume(Json volume);
 [[nodiscard]] StorageClass decode_storage_class(Json storage_class);
 [[nodiscard]] CsiNode decode_csi_node(Json csi_node);
+[[nodiscard]] CsiDriver decode_csi_driver(Json csi_driver);
+[[nodiscard]] StorageCapacity decode_storage_capacity(Json capacity);
+[[nodiscard]] ResourceSlice decode_resource_slice(Json slice);
 
 // For a live cluster, where one odd pod must neither stop us nor make its node look empty: a pod that cannot be
 // decoded becomes a stand-in that holds its node.

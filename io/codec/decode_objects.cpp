@@ -129,7 +129,13 @@ Workload decode_workload(Json object, std::string_view kind) {
     pod.spec = Shared{decode_daemon_spec(object["spec"]["template"], pod)};
     workload.daemon_pod = std::make_shared<const Pod>(std::move(pod));
   }
+  // A Deployment keeps its old ReplicaSets at zero, and a Job's pods are not moved.
+  if (workload.replicas > 0 && kind != "Job") {
+    workload.containers = Shared{decode_containers(object["spec"]["template"]["spec"])};
+  }
   return workload;
 }
+
+ResourceSlice decode_resource_slice(Json object) { return {object["spec"]["nodeName"].text()}; }
 
 }  // namespace stepdown

@@ -83,4 +83,14 @@ CsiNode decode_csi_node(Json object) {
   return node;
 }
 
+CsiDriver decode_csi_driver(Json object) {
+  return {object["metadata"]["name"].text(), object["spec"]["storageCapacity"].boolean()};
+}
+
+StorageCapacity decode_storage_capacity(Json object) {
+  const Json largest = object["maximumVolumeSize"];
+  return {object["storageClassName"].text(), decode_selector(object["nodeTopology"]),
+          decode_quantity(largest ? largest : object["capacity"])};
+}
+
 }  // namespace stepdown

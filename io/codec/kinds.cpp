@@ -50,6 +50,12 @@ std::vector<Kind> make_kinds() {
        into(&Objects::storage_classes, decode_storage_class)},
       {"storage.k8s.io", "v1", "CSINode", "csinodes", Cluster, into(&Objects::csi_nodes, decode_csi_node)},
       {"stepdown.dev", "v1alpha1", "Profile", "profiles", Namespaced, into(&Objects::profiles, decode_profile), Optional},
+      {"storage.k8s.io", "v1", "CSIDriver", "csidrivers", Cluster, into(&Objects::csi_drivers, decode_csi_driver), Optional},
+      {"storage.k8s.io", "v1", "CSIStorageCapacity", "csistoragecapacities", Namespaced,
+       into(&Objects::storage_capacities, decode_storage_capacity), Optional},
+      {"", "v1", "LimitRange", "limitranges", Namespaced, into(&Objects::limit_ranges, decode_limit_range), Optional},
+      {"resource.k8s.io", "v1", "ResourceSlice", "resourceslices", Cluster,
+       into(&Objects::resource_slices, decode_resource_slice), Optional},
   };
   // clang-format on
 }

@@ -11,16 +11,33 @@ namespace {
 
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 
+// Nothing for an operator that is newer than we are.
+std::optional<Toleration> decode_toleration(Json json) {
+  Toleration toleration{json["key"].text(), Symbol{json["value"].text()}, decode_effect(json["effect"])};
+  const std::string_view op = json["operator"].string();
+  if (op == "Exists") {
+    toleration.value.reset();
+  } else if (op == "Lt" || op == "Gt") {
+    toleration.comparison = op == "Lt" ? Toleration::Comparison::Less : Toleration::Comparison::Greater;
+  } else if (!op.empty() && op != "Equal") {
+    return std::nullopt;
+  }
+  return toleration;
+}
+
 NodeRules decode_node_rules(Json spec) {
   NodeRules rules{decode_labels(spec["nodeSelector"]),
                   decode_node_affinity(spec["affinity"]["nodeAffinity"][kRequired])};
-  for (const Json& toleration : spec["tolerations"].items()) {
-    const bool any_value = toleration["operator"].string() == "Exists";
-    rules.tolerations.push_back({toleration["key"].text(),
-                                 any_value ? std::nullopt : std::optional<Symbol>{toleration["value"].text()},
-                                 decode_effect(toleration["effect"])});
+  for (const Json& json : spec["tolerations"].items()) {
+    if (auto toleration = decode_toleration(json)) rules.tolerations.push_back(std::move(*toleration));
   }
   return rules;
+}
+
+Symbol find_unmodelled(Json spec, const NodeRules& rules) {
+  if (!spec["resourceClaims"].items().empty()) return "resource claims";
+  if (rules.tolerations.size() < spec["tolerations"].items().size()) return "a toleration with an unknown operator";
+  return {};
 }
 
 std::vector<HostPort> decode_host_ports(Json spec) {
@@ -85,20 +102,24 @@ bool resize_is_infeasible(Json status) {
   });
 }
 
-// While a container is resized in place, the scheduler counts the most of what it wants, has been granted, and has.
+// During a resize in place, the scheduler counts the most of what is wanted, has been granted, and is in force.
+// `status` is that of the container or the pod whose requests these are.
+void count_resize(ResourceList& requests, Json status, Json pod_status) {
+  const Json actual = status["resources"];
+  if (!actual) return;
+  if (resize_is_infeasible(pod_status)) requests = {};
+  for (const Json& held : {actual["requests"], status["allocatedResources"]}) {
+    for (const auto& [name, amount] : decode_resource_list(held)) requests[name] = std::max(requests.get(name), amount);
+  }
+}
+
 void count_resizes(std::vector<Container>& containers, Json statuses, Json pod_status) {
   for (const Json& status : statuses.items()) {
-    const Json actual = status["resources"];
-    if (!actual) continue;
+    if (!status["resources"]) continue;
     const auto container = std::ranges::find(containers, status["name"].text(), &Container::name);
     if (container == containers.end()) continue;
     if (statuses.key() == "initContainerStatuses" && !container->sidecar) continue;
-    ResourceList& requests = container->resources.requests;
-    if (resize_is_infeasible(pod_status)) requests = {};
-    for (const Json& held : {actual["requests"], status["allocatedResources"]}) {
-      for (const auto& [name, amount] : decode_resource_list(held))
-        requests[name] = std::max(requests.get(name), amount);
-    }
+    count_resize(container->resources.requests, status, pod_status);
   }
 }
 
@@ -107,6 +128,7 @@ Resources decode_request(Json spec, Json status) {
   default_requests(pod);
   count_resizes(pod.containers, status["containerStatuses"], status);
   count_resizes(pod.init_containers, status["initContainerStatuses"], status);
+  if (!pod.pod_level.requests.empty()) count_resize(pod.pod_level.requests, status, status);
   return effective_request(pod);
 }
 
@@ -129,8 +151,9 @@ PodSpec decode_pod_spec(Json object, const Pod& pod) {
   const Json spec = object["spec"];
   const Json affinity = spec["affinity"];
   const std::string_view scheduler = spec["schedulerName"].string();
+  const Shared rules{decode_node_rules(spec)};
   return {.request = decode_request(spec, object["status"]),
-          .node_rules = Shared{decode_node_rules(spec)},
+          .node_rules = rules,
           .host_ports = decode_host_ports(spec),
           .affinity = decode_terms(affinity["podAffinity"], pod),
           .anti_affinity = decode_terms(affinity["podAntiAffinity"], pod),
@@ -140,7 +163,7 @@ PodSpec decode_pod_spec(Json object, const Pod& pod) {
           .priority = spec["priority"].int32(),
           .never_preempts = spec["preemptionPolicy"].string() == "Never",
           .scheduler = scheduler == "default-scheduler" ? "" : scheduler,
-          .unmodelled = spec["resourceClaims"].items().empty() ? "" : "resource claims"};
+          .unmodelled = find_unmodelled(spec, *rules)};
 }
 
 }  // namespace stepdown

@@ -228,5 +228,8 @@ void add(Objects& objects, Claim claim) { append(objects.claims, std::move(claim
 void add(Objects& objects, Volume volume) { append(objects.volumes, std::move(volume)); }
 void add(Objects& objects, StorageClass storage_class) { append(objects.storage_classes, std::move(storage_class)); }
 void add(Objects& objects, CsiNode csi_node) { append(objects.csi_nodes, std::move(csi_node)); }
+void add(Objects& objects, CsiDriver csi_driver) { append(objects.csi_drivers, std::move(csi_driver)); }
+void add(Objects& objects, StorageCapacity capacity) { append(objects.storage_capacities, std::move(capacity)); }
+void add(Objects& objects, LimitRange range) { append(objects.limit_ranges, std::move(range)); }
 
 }  // namespace stepdown

@@ -107,6 +107,9 @@ void add(Objects& objects, Claim claim);
 void add(Objects& objects, Volume volume);
 void add(Objects& objects, StorageClass storage_class);
 void add(Objects& objects, CsiNode csi_node);
+void add(Objects& objects, CsiDriver csi_driver);
+void add(Objects& objects, StorageCapacity capacity);
+void add(Objects& objects, LimitRange range);
 
 template <class... Things>
 [[nodiscard]] Objects objects_of(const Things&... things) {

@@ -127,5 +127,32 @@ TEST_CASE("two pods share a disk only if both may") {
   CHECK(why_not(objects, with_disk(false), "a") == "DiskInUse: another pod on the node uses the disk disk-1");
 }
 
+TEST_CASE_FIXTURE(Volumes, "a driver that publishes capacity makes a volume only where it has room") {
+  add(others, StorageCapacity{"fast", Selector::parse("kubernetes.io/hostname=a"), "9Gi"_q});
+  add(others, StorageCapacity{"slow", Selector{}, "1Ti"_q});
+  add(others, StorageCapacity{"fast", std::nullopt, "1Ti"_q});
+  CHECK(nodes() == "a b");
+  add(others, CsiDriver{"disks", true});
+  CHECK(nodes() == "");
+  CHECK(why_not_a() ==
+        "InsufficientStorage: the claim data requires 10Gi, and the class fast has room for 9Gi on the node");
+  add(others, StorageCapacity{"fast", Selector::parse("topology.kubernetes.io/zone in (b,c)"), "10Gi"_q});
+  CHECK(nodes() == "b");
+  others.unavailable_kinds = {"CSIStorageCapacity"};
+  CHECK(nodes() == "a b");
+}
+
+TEST_CASE_FIXTURE(Volumes, "a node that does not exist yet has room, unless capacity is published for its zone") {
+  add(others, CsiDriver{"disks", true});
+  add(others, StorageCapacity{"fast", Selector::parse("topology.kubernetes.io/zone=a"), "1Gi"_q});
+  const Objects all = objects();
+  const PodPtr waiting = pod;
+  Ledger ledger{all};
+  const NodeId in_a = ledger.add_node(a_node("new-a").label(kZone, "a"));
+  const NodeId in_b = ledger.add_node(a_node("new-b").label(kZone, "b"));
+  CHECK_FALSE(ledger.fitter(*waiting).fits(in_a));
+  CHECK(ledger.fitter(*waiting).fits(in_b));
+}
+
 }  // namespace
 }  // namespace stepdown

@@ -110,6 +110,10 @@ TEST_CASE_FIXTURE(Drain, "local storage blocks") {
 TEST_CASE_FIXTURE(Drain, "no annotation frees a pod whose eviction or placement cannot be foreseen") {
   const auto safe = [] { return marked(a_pod("p"), SafeToEvict::Yes); };
   CHECK(fate_of(safe().with([](PodSpec& spec) { spec.scheduler = "volcano"; })) == "UnpredictablePlacement");
+  CHECK(fate_of(safe().with([](PodSpec& spec) { spec.scheduler = "gke.io/optimize-utilization-scheduler"; })) ==
+        fate_of(safe()));
+  policy.default_filter_schedulers = {"packer"};
+  CHECK(fate_of(safe().with([](PodSpec& spec) { spec.scheduler = "packer"; })) == fate_of(safe()));
   CHECK(fate_of(safe().with([](PodSpec& spec) { spec.unmodelled = "resource claims"; })) == "UnpredictablePlacement");
   CHECK(fate_of(safe().with([](PodTraits& traits) { traits.undecodable = true; })) == "UndecodablePod");
   add(objects, DisruptionBudget{"default", "one", Selector{}, 5});

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the pods that workloads make from now on will ask for.
+
+#include <optional>
+#include <vector>
+
+#include "core/fit/identity.hpp"
+#include "core/model/objects.hpp"
+
+namespace stepdown {
+
+// Points into the Objects.
+class Replacements {
+ public:
+  explicit Replacements(const Objects& objects);
+
+  // The pod's own request, raised to that of its workload's template with its namespace's LimitRange defaults. The
+  // pod may have been shrunk in place, or the template changed; what admission added to it will be added again.
+  [[nodiscard]] Resources request_of(const Pod& pod);
+
+ private:
+  struct Entry {
+    const Workload* workload = nullptr;
+    std::optional<Resources> request;  // worked out on first use
+  };
+
+  [[nodiscard]] Resources template_request(const Workload& workload) const;
+
+  ByIdentities<3, Entry> workloads_;                   // by kind, namespace and name
+  ByIdentity<std::vector<const LimitRange*>> ranges_;  // by namespace, in name order
+};
+
+}  // namespace stepdown
