@@ -10,6 +10,7 @@
 #include "controller/price_warnings.hpp"
 #include "controller/priorities.hpp"
 #include "controller/reporting/publisher.hpp"
+#include "controller/reporting/saved_scale_up.hpp"
 #include "controller/watches.hpp"
 #include "core/model/error.hpp"
 #include "core/model/overloaded.hpp"
@@ -89,7 +90,9 @@ class Controller {
     const auto began = Steady::now();
     try {
       take_leadership(stop);
-      handle(event::Scanned{snapshot()});
+      Snapshot seen = snapshot();
+      if (!restored_) restore_scale_up(stop);
+      handle(event::Scanned{std::move(seen)});
       publisher_.activity().passed(Steady::now() - began, wall_now());
       // However fast pods arrive, passes take no more than half of the time.
       rest_until_ = steady_now() + std::min(since(began), options_.policy.scan_interval);
@@ -97,6 +100,17 @@ class Controller {
       status_.could_not_pass(error.what());
       warn_of_no_pass(error);
       rest_until_ = steady_now() + kPollInterval;
+    }
+  }
+
+  // Before the first pass, and again on taking over. Scaling does not wait for it to succeed.
+  void restore_scale_up(const std::stop_token& stop) {
+    restored_ = true;
+    if (!provider_ || !options_.write_status) return;
+    try {
+      handle(event::Restored{read_saved_scale_up(client_, options_.reporting().status, {stop})});
+    } catch (const Error& error) {
+      log::warn("starting without what was learned of node groups: {}", error.what());
     }
   }
 
@@ -144,6 +158,7 @@ class Controller {
     if (options_.role() == ControllerRole::Scale) provider_->take_over(stop);
     actuator_.emplace(client_, provider_.get(), inbox_, [this, term] { return leadership_.term() == term; });
     term_ = term;
+    restored_ = false;
     standby_reason_.clear();
     log::info("leading");
     handle(event::StartedLeading{});
@@ -167,6 +182,7 @@ class Controller {
   std::optional<Leadership::Term> term_;
   std::string standby_reason_;
   bool prices_checked_ = false;
+  bool restored_ = false;
   Time rest_until_;
   Steady::time_point warned_;
 };

@@ -2,6 +2,7 @@
 
 #include "controller/price_warnings.hpp"
 #include "controller/priorities.hpp"
+#include "controller/reporting/saved_scale_up.hpp"
 #include "core/loop/margins.hpp"
 #include "io/codec/files.hpp"
 #include "io/log/log.hpp"
@@ -17,7 +18,19 @@ void wait_until(const std::function<bool()>& done, std::string_view what) {
   }
 }
 
-Snapshot read_cluster(const kube::Config& config, const ControllerOptions& options, Policy& policy) {
+Snapshot read_files(const ControllerFlags& flags) {
+  Snapshot snapshot{read_objects(flags.source.files)};
+  snapshot.cloud = flags.provider().offline_view(snapshot.objects.nodes);
+  if (!snapshot.cloud && flags.options().make_provider) {
+    log::warn(
+        "with -f the provider {} is not asked, so nothing is bought and every node counts as managed; "
+        "--cloud-provider=simulated can describe its groups",
+        flags.provider().name());
+  }
+  return snapshot;
+}
+
+Snapshot read_cluster(const kube::Config& config, const ControllerOptions& options, Policy& policy, Memory& memory) {
   const kube::Client client{config, options.rate_limit};
   if (!options.make_provider) return {list_objects(client)};
 
@@ -29,6 +42,11 @@ Snapshot read_cluster(const kube::Config& config, const ControllerOptions& optio
     if (const auto invalid = priorities.update(policy.up.priorities)) log::warn("{}", invalid->message);
   }
   wait_until([&] { return provider->view() != nullptr; }, "the provider's node groups");
+  try {
+    memory.up.restore(read_saved_scale_up(client, options.reporting().status));
+  } catch (const Error& error) {
+    log::warn("planning without what the controller has learned of node groups: {}", error.what());
+  }
   return {std::move(objects), provider->view()};
 }
 
@@ -45,10 +63,9 @@ Report OnePass::run() const {
   policy.cluster.trusts_timestamps = true;
   const bool from_files = !flags.source.files.empty();
   policy.down.drain.owners_at_hand = !from_files;
-  Snapshot snapshot =
-      from_files ? Snapshot{read_objects(flags.source.files)} : read_cluster(flags.cluster(), flags.options(), policy);
-  if (snapshot.cloud) warn_of_unknown_groups(policy.up, *snapshot.cloud);
   Memory memory;
+  Snapshot snapshot = from_files ? read_files(flags) : read_cluster(flags.cluster(), flags.options(), policy, memory);
+  if (snapshot.cloud) warn_of_unknown_groups(policy.up, *snapshot.cloud);
   return {std::move(snapshot), memory, policy, steady_now()};
 }
 

@@ -76,7 +76,8 @@ void print_scale_up(const ScaleUpPlan& plan) {
   if (plan.growths.empty() && plan.unhelped.empty() && !plan.new_group) return;
   print_line();
   for (const Growth& growth : plan.growths) {
-    const std::string why = growth.pods.empty() ? "to reach its minimum" : "for " + counted(growth.pods.size(), "pod");
+    std::string why = growth.pods.empty() ? "to reach its minimum" : "for " + counted(growth.pods.size(), "pod");
+    if (!growth.instead_of.empty()) why += fmt::format(", in place of {}", fmt::join(growth.instead_of, ", "));
     print_line(fmt::format("Add {} to {}, {}.", counted(growth.add, "node"), growth.group, why), Colour::Green);
   }
   if (plan.new_group) {
@@ -124,8 +125,8 @@ Command plan_command() {
   Command command{.name = "plan",
                   .summary = "Show what the controller would do now, and why every other node stays.",
                   .details =
-                      "It only reads, and takes the controller's flags. With no provider, or with -f, every node "
-                      "counts as managed.",
+                      "It only reads, and takes the controller's flags. With no provider every node counts as "
+                      "managed, and nothing is bought. With -f, only the simulated provider is asked.",
                   .examples = {"plan", "plan --retire-nodes --node-selector=pool=ci", "plan -f dump.json -o json"}};
   auto& pass = command.keep<OnePass>();
   pass.add_to(command);

@@ -44,6 +44,9 @@ void add_cluster_policy_flags(Command& command, ClusterPolicy& policy) {
               "A pod of lower priority gets no new node and, unless it is a build, keeps none.");
   add_keys(command, "startup-taint", policy.startup_taints, "A taint that says its node is still starting.").aliases = {
       "ignore-taint"};
+  add_keys(command, "startup-taint-prefix", policy.startup_taint_prefixes, "The start of such taints' keys.");
+  add_amount(command, "max-node-startup-time", policy.startup_time,
+             "How long to wait for a Node that has registered to take pods.");
   add_amount(command, "ok-total-unready-count", policy.ok_unready_count, "This many unready nodes never halt scaling.");
   add_amount(command, "max-total-unready-percentage", policy.max_unready_percentage, "More do, above this percentage.");
   add_amount(command, "max-node-provision-time", policy.provision_time,

@@ -1,1 +1,1 @@
-stepdown_library(USES core_loop io_kube io_metrics PRIVATELY nlohmann_json::nlohmann_json yaml-cpp)
+stepdown_library(USES core_loop core_scaleup io_kube io_metrics PRIVATELY io_codec nlohmann_json::nlohmann_json yaml-cpp)

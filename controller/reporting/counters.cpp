@@ -32,6 +32,8 @@ ActivityMetrics::ActivityMetrics(Metrics& m, Time now)
       last_pass_(
           m.gauges("stepdown_last_pass_timestamp_seconds", "When the last pass ended, or the process began.")({})),
       builds_lost_(m.counters("stepdown_builds_lost_total", "Builds on nodes that were removed as long unready.")({})),
+      fallback_nodes_(m.counters("stepdown_fallback_nodes_total",
+                                 "Nodes ordered from a group in place of one that had failed.")({})),
       removals_(from_zero(m.counters("stepdown_removals_total", "Removals that have ended.", {"result"}),
                           {"removed", "aborted", "failed"})),
       last_activity_(m.gauges("cluster_autoscaler_last_activity", "When it last ran, in Unix seconds.", {"activity"})),
@@ -69,6 +71,9 @@ void ActivityMetrics::passed(std::chrono::duration<double> took, Time now) const
 void ActivityMetrics::could_not_pass() const { errors_({"apiCallError"}).add(); }
 
 void ActivityMetrics::acted(const Plan& plan) const {
+  for (const Growth& growth : plan.scale_up.growths) {
+    if (!growth.instead_of.empty()) fallback_nodes_.add(growth.add);
+  }
   std::set<std::pair<std::string, Symbol>> held;
   for (const Symbol& resource : plan.scale_up.resource_limits_reached) held.emplace("up", resource);
   for (const NodeVerdict& judged : plan.nodes) {

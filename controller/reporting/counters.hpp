@@ -25,6 +25,7 @@ class ActivityMetrics {
   Gauge leader_;
   Gauge last_pass_;
   Counter builds_lost_;
+  Counter fallback_nodes_;
   Counters removals_;
 
   Gauges last_activity_;

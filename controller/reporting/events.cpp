@@ -111,6 +111,14 @@ Events Announcer::actions(const Plan& plan) const {
     const std::string message = fmt::format("pod triggered scale-up: [{{{} {}->{} (max: {})}}]", growth.group,
                                             growth.from, growth.from + growth.add, growth.max);
     for (const Pod* pod : growth.pods) events.push_back({about(*pod), Normal, "TriggeredScaleUp", message});
+    if (growth.instead_of.empty()) continue;
+    events.push_back(
+        {status_, Warning, "FallbackScaleUp",
+         fmt::format("group {} grows in place of {}, which failed", growth.group, fmt::join(growth.instead_of, ", "))});
+  }
+  for (const auto& [group, node, difference] : up.differences) {
+    events.push_back({status_, Warning, "NodeDidNotHelp",
+                      fmt::format("node {} is not as the template of group {} promised: {}", node, group, difference)});
   }
   for (const Unhelped& unhelped : up.unhelped) {
     const std::string message = "pod didn't trigger scale-up: " + sentence(unhelped);

@@ -1,5 +1,6 @@
 #include "controller/reporting/publisher.hpp"
 
+#include "controller/reporting/saved_scale_up.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
 
@@ -72,7 +73,7 @@ void Publisher::planned(const Report& report, const Memory& memory, std::span<co
   }
   activity_.lead(true);
   gauges_.show({report.snapshot, plan, memory});
-  if (options_.write_status) update_status(plan);
+  if (options_.write_status) update_status(plan, memory.up);
 }
 
 void Publisher::standing_by() const {
@@ -95,13 +96,16 @@ void Publisher::log_dry_run(const Plan& plan) {
   }
 }
 
-void Publisher::update_status(const Plan& plan) {
+void Publisher::update_status(const Plan& plan, const ScaleUpMemory& memory) {
   std::string yaml = status_text_.render(plan);
-  if (!status_text_.changed() && plan.time - status_written_ < kStatusHeartbeat) return;
+  std::string scale_up = plan.cluster.has_provider ? encode_scale_up(memory) : "";
+  if (!status_text_.changed() && scale_up == saved_scale_up_ && plan.time - status_written_ < kStatusHeartbeat) return;
   status_written_ = plan.time;
+  saved_scale_up_ = scale_up;
   queues_.clear("status");
-  queues_.post("status", [this, yaml = std::move(yaml), now = plan.time](const std::stop_token& stop) {
-    std::string uid = write_status(client_, options_.status, yaml, now, {stop});
+  queues_.post("status", [this, yaml = std::move(yaml), scale_up = std::move(scale_up),
+                          now = plan.time](const std::stop_token& stop) {
+    std::string uid = write_status(client_, options_.status, yaml, scale_up, now, {stop});
     const std::scoped_lock lock{uid_mutex_};
     status_uid_ = std::move(uid);
   });

@@ -27,7 +27,7 @@ class Publisher {
  private:
   void record(kube::Event event);
   void log_dry_run(const Plan& plan);
-  void update_status(const Plan& plan);
+  void update_status(const Plan& plan, const ScaleUpMemory& memory);
 
   ReportingOptions options_;
   kube::Client client_;  // its own, so that events never use up the rate limit of a removal
@@ -36,6 +36,7 @@ class Publisher {
   ActivityMetrics activity_;
   PlanGauges gauges_;
   StatusText status_text_;
+  std::string saved_scale_up_;
   Time status_written_;
   std::mutex uid_mutex_;
   std::string status_uid_;

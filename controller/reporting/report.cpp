@@ -47,13 +47,16 @@ void add_state(Value& json, const NodeVerdict& judged) {
 }
 
 Value growth_json(const Growth& growth) {
-  return {{"group", growth.group.str()}, {"add", growth.add}, {"pods", array_of(growth.pods, &Pod::key)}};
+  Value json{{"group", growth.group.str()}, {"add", growth.add}, {"pods", array_of(growth.pods, &Pod::key)}};
+  if (!growth.instead_of.empty()) json["insteadOf"] = array_of(growth.instead_of, &Symbol::str);
+  return json;
 }
 
 Value group_json(const GroupState& group) {
   Value json{{"name", group.id().str()}, {"min", group.group->min},     {"max", group.group->max},
              {"target", group.target},   {"ready", group.counts.ready}, {"upcoming", group.upcoming},
              {"healthy", group.healthy}};
+  if (group.failed_at) json["failedAt"] = format_time(*group.failed_at);
   if (const auto& backoff = group.backoff) {
     json["backoff"] = {
         {"until", format_time(backoff->until())}, {"code", backoff->fault.code}, {"message", backoff->fault.message}};

@@ -30,8 +30,9 @@ class StatusText {
   bool changed_ = false;
 };
 
-// Creates the ConfigMap if need be, and keeps whatever else it holds. Returns its uid. Throws Error.
+// Creates the ConfigMap if need be, and keeps whatever else it holds, `scale_up` too if that is empty.
+// Returns its uid. Throws Error.
 std::string write_status(const kube::Client& client, const kube::ObjectRef& config_map, const std::string& yaml,
-                         Time now, const kube::Call& call);
+                         const std::string& scale_up, Time now, const kube::Call& call);
 
 }  // namespace stepdown

@@ -20,7 +20,14 @@ std::optional<Symbol> gpu_resource(const Node& node) {
   return std::nullopt;
 }
 
+bool is_virtual(const Node& node) {
+  static const Symbol label = "type";
+  static const Symbol taint = "virtual-kubelet.io/provider";
+  return node.labels.get(label).str() == "virtual-kubelet" || node.find_taint(taint) != nullptr;
+}
+
 ResourceList limited_resources(const Node& node, const Symbol& gpu_label) {
+  if (is_virtual(node)) return {};
   ResourceList amounts{{kCpu, node.capacity.cpu}, {kMemory, node.capacity.memory}};
   const Symbol* type = node.labels.find(gpu_label);
   if (const auto gpu = gpu_resource(node); gpu && type != nullptr) amounts[*type] = node.allocatable.get(*gpu);

@@ -20,6 +20,9 @@ struct ResourceLimits {
 // The resource under which the node advertises GPUs, if it has any to give.
 [[nodiscard]] std::optional<Symbol> gpu_resource(const Node& node);
 
+// A virtual kubelet's node is no machine, and its capacity is made up. It counts against no limit.
+[[nodiscard]] bool is_virtual(const Node& node);
+
 // What a node counts for under the limits. Its GPU type is its value of the provider's `gpu_label`.
 [[nodiscard]] ResourceList limited_resources(const Node& node, const Symbol& gpu_label);
 

@@ -43,6 +43,7 @@ struct GroupMemory {
   std::optional<Time> empty_since;
   std::optional<Time> viewed_at;
   std::map<std::string, UnregisteredRecord> unregistered;  // by instance
+  std::map<std::string, bool> was_ready;                   // by instance, of those that have had a Node
 };
 
 // A scale-up that came to nothing.

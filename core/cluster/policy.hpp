@@ -12,11 +12,13 @@ struct ClusterPolicy {
   Selector node_selector;  // the nodes that we may remove or retire
   ResourceLimits limits;
   std::vector<Symbol> startup_taints;
+  std::vector<Symbol> startup_taint_prefixes;
   std::int32_t expendable_priority_cutoff = -10;
 
   int ok_unready_count = 3;
   double max_unready_percentage = 45;
   Duration provision_time = 15min;
+  Duration startup_time = 15min;              // from a Node's registering to its taking pods
   std::optional<Duration> unregistered_time;  // absent: the provision time
   bool force_delete_unregistered = false;
   Duration initial_backoff = 5min;

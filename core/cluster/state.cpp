@@ -9,21 +9,6 @@
 namespace stepdown {
 namespace {
 
-constexpr Duration kStartupTime = 15min;
-
-bool awaits_gpus(const Node& node, const Symbol& gpu_label) {
-  return node.labels.contains(gpu_label) && !gpu_resource(node);
-}
-
-bool takes_pods(const Node& node, const Symbol& gpu_label, const ClusterPolicy& policy) {
-  const auto holds_back = [&](const Taint& taint) {
-    const std::string& key = taint.key.str();
-    return key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/disk-pressure" ||
-           key == "node.kubernetes.io/network-unavailable" || is_startup_taint(taint, policy);
-  };
-  return node.ready && !node.impaired && !awaits_gpus(node, gpu_label) && std::ranges::none_of(node.taints, holds_back);
-}
-
 // A group that has this many overdue instances, and has never had a node here, gets no more.
 constexpr int kMaxInstancesWithoutANode = 3;
 
@@ -31,8 +16,8 @@ bool too_many_unready(int unready, int all, const ClusterPolicy& policy) {
   return unready > policy.ok_unready_count && unready * 100 > policy.max_unready_percentage * all;
 }
 
-void count(NodeCounts& counts, const Node& node, Readiness readiness, const Symbol& gpu_label) {
-  if (readiness == Readiness::Unready && node.ready && awaits_gpus(node, gpu_label)) ++counts.resource_unready;
+void count(NodeCounts& counts, const Node& node, Readiness readiness, const ReadinessRules& rules) {
+  if (readiness == Readiness::Unready && node.ready && rules.awaits_gpus(node)) ++counts.resource_unready;
   switch (readiness) {
     case Readiness::Ready: ++counts.ready; break;
     case Readiness::NotStarted: ++counts.not_started; break;
@@ -47,8 +32,12 @@ bool may_have_joined_a_cluster(const Instance* instance) {
 
 class Assessor {
  public:
-  Assessor(const All<Node>& nodes, const CloudView* cloud, ClusterMemory& memory, const ClusterPolicy& policy, Time now)
-      : memory_(memory), policy_(policy), now_(now) {
+  Assessor(const Objects& objects, const CloudView* cloud, ClusterMemory& memory, const ClusterPolicy& policy, Time now)
+      : memory_(memory),
+        policy_(policy),
+        now_(now),
+        readiness_(objects.resource_slices, cloud != nullptr ? cloud->gpu_label : Symbol{}, policy, now) {
+    const All<Node>& nodes = objects.nodes;
     memory.nodes.observe(nodes, policy.max_observation_gap, now);
     state_.limits = policy.limits;
     state_.nodes.reserve(nodes.size());
@@ -56,22 +45,19 @@ class Assessor {
     for (const NodePtr& node : nodes) {
       if (state_.nodes.contains(node->name)) continue;
       const bool going = node->terminating || node->find_taint(kDeletionTaint) != nullptr;
-      add_node(*node, {going ? Readiness::BeingDeleted : readiness(*node)});
+      add_node(*node, {going ? Readiness::BeingDeleted : readiness_.of(*node)});
     }
-    state_.healthy = !too_many_unready(state_.counts.unready, state_.counts.registered(), policy);
+    // A node that lacks only its GPUs is no sign that the cluster is in trouble.
+    const NodeCounts& counts = state_.counts;
+    state_.healthy = !too_many_unready(counts.unready - counts.resource_unready, counts.registered(), policy);
   }
 
   ClusterState finish() && { return std::move(state_); }
 
  private:
-  [[nodiscard]] Readiness readiness(const Node& node) const {
-    if (takes_pods(node, state_.gpu_label, policy_)) return Readiness::Ready;
-    return now_ - node.created < kStartupTime ? Readiness::NotStarted : Readiness::Unready;
-  }
-
   void add_node(const Node& node, const NodeState& state) {
     state_.nodes.emplace(node.name, state);
-    count(state_.counts, node, state.readiness, state_.gpu_label);
+    count(state_.counts, node, state.readiness, readiness_);
   }
 
   void add_groups(const CloudView& cloud, const All<Node>& nodes) {
@@ -141,14 +127,20 @@ class Assessor {
     GroupState& group = state_.groups[index];
     GroupMemory& memory = memory_.groups[group.id()];
     const auto unregistered_before = std::exchange(memory.unregistered, {});
+    const auto seen_before = std::exchange(memory.was_ready, {});
     int not_coming = 0;
     for (const Instance& instance : group.group->instances) {
       const bool deleting = instance.state == InstanceState::Deleting;
       const bool deletion_requested = !deleting && memory_.awaits(DeleteInstance{group.id(), instance.id});
+      const auto seen = seen_before.find(instance.id);
+      const bool had_node = seen != seen_before.end();
+      const bool was_ready = had_node && seen->second;
       if (const NodePtr node = node_of(instance); node && !state_.nodes.contains(node->name)) {
         const bool going = deleting || deletion_requested;
-        add_node(*node, {going ? Readiness::BeingDeleted : readiness(*node), index, &instance});
-        count(group.counts, *node, state_.of(*node).readiness, state_.gpu_label);
+        const Readiness readiness = going ? Readiness::BeingDeleted : readiness_.of(*node, was_ready);
+        add_node(*node, {readiness, index, &instance});
+        count(group.counts, *node, readiness, readiness_);
+        memory.was_ready.emplace(instance.id, was_ready || readiness == Readiness::Ready);
         if (!going) group.nodes.push_back(node);
         memory.had_nodes = true;
         memory_.nodes.note_in_group(*node);
@@ -161,7 +153,10 @@ class Assessor {
         if (!deletion_requested) group.unregistered.push_back(&instance);
         ++(overdue ? group.counts.long_unregistered : group.counts.unregistered);
         if (!deletion_requested && (overdue || instance.launch_failure)) group.failed_instances.push_back(&instance);
-        not_coming += deletion_requested || overdue || instance.launch_failure ? 1 : 0;
+        // A kubelet does not register again when its Node is deleted. The provider may hear of a new Node a pass
+        // before we do, so its word counts from the next one.
+        if (had_node || instance.registration == Registration::Done) memory.was_ready.emplace(instance.id, was_ready);
+        not_coming += deletion_requested || overdue || instance.launch_failure || had_node ? 1 : 0;
       }
     }
     std::ranges::sort(group.nodes, {}, &Node::name);
@@ -186,10 +181,10 @@ class Assessor {
     memory.timed_out_waiting = memory.timed_out_waiting || timed_out;
     if (group.membership != Membership::AnotherCluster) back_off_for_failures(group, timed_out);
 
-    group.upcoming = memory.timed_out_waiting ? 0 : expected;
+    group.upcoming = memory.timed_out_waiting ? std::min(expected, counts.not_started) : expected;
     const int missing = counts.unready + expected - group.upcoming;
     group.healthy = !too_many_unready(missing, counts.ready + counts.unready + counts.not_started, policy_);
-    group.has_failed = memory.backoff.has_value();
+    if (memory.backoff) group.failed_at = memory.backoff->failed_at;
     if (memory_.backed_off(group.id(), now_)) group.backoff = memory.backoff;
   }
 
@@ -213,6 +208,7 @@ class Assessor {
   ClusterMemory& memory_;
   const ClusterPolicy& policy_;
   Time now_;
+  ReadinessRules readiness_;
   ClusterState state_;
   std::unordered_map<Symbol, NodePtr> by_name_;
   std::unordered_map<std::string_view, NodePtr> by_provider_id_;
@@ -220,16 +216,9 @@ class Assessor {
 
 }  // namespace
 
-bool is_startup_taint(const Taint& taint, const ClusterPolicy& policy) {
-  const std::string& key = taint.key.str();
-  return key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/") ||
-         key.starts_with("ignore-taint.cluster-autoscaler.kubernetes.io/") ||
-         std::ranges::find(policy.startup_taints, taint.key) != policy.startup_taints.end();
-}
-
-ClusterState assess(const All<Node>& nodes, const CloudView* cloud, ClusterMemory& memory, const ClusterPolicy& policy,
+ClusterState assess(const Objects& objects, const CloudView* cloud, ClusterMemory& memory, const ClusterPolicy& policy,
                     Time now) {
-  return Assessor{nodes, cloud, memory, policy, now}.finish();
+  return Assessor{objects, cloud, memory, policy, now}.finish();
 }
 
 }  // namespace stepdown

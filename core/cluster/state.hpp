@@ -8,16 +8,10 @@
 #include <vector>
 
 #include "core/cluster/memory.hpp"
+#include "core/cluster/readiness.hpp"
 #include "core/model/objects.hpp"
 
 namespace stepdown {
-
-enum class Readiness : std::uint8_t {
-  Ready,
-  NotStarted,  // new, and not ready yet
-  Unready,
-  BeingDeleted,  // its instance is going or gone
-};
 
 struct NodeCounts {
   int ready = 0;
@@ -46,7 +40,7 @@ struct GroupState {
   int upcoming = 0;  // nodes that we still expect, those not started among them
   bool healthy = true;
   std::optional<Backoff> backoff;  // while it lasts
-  bool has_failed = false;         // lately: a group that has not is tried first
+  std::optional<Time> failed_at;   // its last failure, until the back-off is reset
 
   [[nodiscard]] const Symbol& id() const { return group->id; }
 };
@@ -84,11 +78,8 @@ struct ClusterState {
   }
 };
 
-// Whether the taint only says that its node is still starting.
-[[nodiscard]] bool is_startup_taint(const Taint& taint, const ClusterPolicy& policy);
-
 // `cloud` is null without a provider. Backs off the groups whose nodes failed to come.
-[[nodiscard]] ClusterState assess(const All<Node>& nodes, const CloudView* cloud, ClusterMemory& memory,
+[[nodiscard]] ClusterState assess(const Objects& objects, const CloudView* cloud, ClusterMemory& memory,
                                   const ClusterPolicy& policy, Time now);
 
 }  // namespace stepdown

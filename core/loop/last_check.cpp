@@ -15,8 +15,8 @@ Fault check_node_in_view(const RemovalOrder& order, const Report& latest) {
 
 Fault check_cleanup(const CloudCommand& command, All<Node> nodes, const Report& latest, ClusterMemory memory,
                     const ClusterPolicy& policy, Time now) {
-  const Objects objects{.nodes = std::move(nodes)};
-  const ClusterState cluster = assess(objects.nodes, latest.snapshot.cloud.get(), memory, policy, now);
+  const Objects objects{.nodes = std::move(nodes), .resource_slices = latest.snapshot.objects.resource_slices};
+  const ClusterState cluster = assess(objects, latest.snapshot.cloud.get(), memory, policy, now);
   const Cleanup cleanup = plan_cleanup(objects.nodes, cluster, memory, policy, now);
   if (std::ranges::count(cleanup.commands, command, &CleanupCommand::command) > 0) return std::nullopt;
   return "its group or the cluster's nodes have changed";

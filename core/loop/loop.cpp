@@ -14,6 +14,7 @@ LoopEffects Loop::on(LoopEvent event, Time now) {
       event, [&](event::Scanned& scanned) { scan(std::move(scanned.snapshot), now); },
       [&](event::PodUnschedulable) { pod_waits_ = policy_.frequent_loops; },
       [&](event::PrioritiesChanged& changed) { policy_.up.priorities = std::move(changed.priorities); },
+      [&](event::Restored& restored) { memory_.up.restore(std::move(restored.scale_up)); },
       [&](event::TimerDue) {
         if (actions_) actions_->run_timers(now);
       },

@@ -53,6 +53,9 @@ struct PodUnschedulable {};
 struct PrioritiesChanged {
   GroupPriorities priorities;
 };
+struct Restored {  // what an earlier leader saved
+  ScaleUpMemory scale_up;
+};
 struct TimerDue {};  // next_timer() has come
 struct Replied {
   CallId id;
@@ -69,8 +72,8 @@ struct ShuttingDown {};
 }  // namespace event
 
 using LoopEvent =
-    std::variant<event::Scanned, event::PodUnschedulable, event::PrioritiesChanged, event::TimerDue, event::Replied,
-                 event::Wrote, event::StartedLeading, event::StoppedLeading, event::ShuttingDown>;
+    std::variant<event::Scanned, event::PodUnschedulable, event::PrioritiesChanged, event::Restored, event::TimerDue,
+                 event::Replied, event::Wrote, event::StartedLeading, event::StoppedLeading, event::ShuttingDown>;
 
 // What has come of the work, for events and metrics.
 namespace answer {

@@ -89,7 +89,7 @@ std::vector<ClusterWrite> Plan::writes() const { return {retaints.begin(), retai
 Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, Time now) {
   const Objects& objects = snapshot.objects;
   const bool stale = snapshot.cloud && now - snapshot.cloud->as_of > policy.max_view_age;
-  Plan plan{now, assess(objects.nodes, snapshot.cloud.get(), memory.cluster, policy.cluster, now)};
+  Plan plan{now, assess(objects, snapshot.cloud.get(), memory.cluster, policy.cluster, now)};
   plan.halt = find_halt(objects, plan.cluster, stale, policy);
   plan.cleanup = plan_cleanup(objects.nodes, plan.cluster, memory.cluster, policy.cluster, now);
   plan.may_clean_up = plan.halt != HaltReason::Paused && plan.cluster.healthy && !stale;

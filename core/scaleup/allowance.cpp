@@ -20,6 +20,8 @@ Allowance::Allowance(const All<Node>& nodes, const ClusterState& cluster, std::s
     charge(group.cost, group.target);
   }
   for (const NodePtr& node : nodes) {
+    if (cluster.of(*node).readiness == Readiness::Ready && policy.max_nodes_total > 0 && is_virtual(*node))
+      ++nodes_left_;
     const auto group = cluster.of(*node).group;
     if (!group || !candidates[*group].node_template) charge(limited_resources(*node, cluster.gpu_label), 1);
   }

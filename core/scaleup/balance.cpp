@@ -6,7 +6,7 @@
 namespace stepdown {
 namespace {
 
-// These name a machine, its place or its group, and say nothing of what it can do.
+// These name a machine, its place, its group or how it is paid for, and say nothing of what it can do.
 const auto kIgnoredLabels = std::to_array<Symbol>({
     "kubernetes.io/hostname",
     "topology.kubernetes.io/zone",
@@ -19,6 +19,7 @@ const auto kIgnoredLabels = std::to_array<Symbol>({
     "alpha.eksctl.io/nodegroup-name",
     "eks.amazonaws.com/nodegroup",
     "k8s.amazonaws.com/eniConfig",
+    "lifecycle",
     "topology.ebs.csi.aws.com/zone",
     "topology.k8s.aws/zone-id",
     "topology.gke.io/zone",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -17,21 +18,30 @@ struct Candidate {
   int target = 0;
   int max = 0;
   int upcoming = 0;
-  std::optional<GroupSkipReason> stop;  // what keeps it from growing at all
-  bool has_failed = false;
+  std::optional<NoScaleUpReason> stop;  // what keeps it from growing at all
+  std::optional<Time> failed_at;
+  bool has_failed = false;  // while a pod that it suits was waiting, so other groups are tried first
   bool autoprovisioned = false;
   NodePtr to_create;  // the template node, if the group does not exist yet
 
   std::optional<NodeTemplate> node_template;
-  ResourceList cost;  // of one node, under the cluster's limits
+  std::vector<Symbol> zones{Symbol{}};  // where its nodes may come up; the empty one is the template's
+  ResourceList cost;                    // of one node, under the cluster's limits
 
   std::vector<PodGroup*> suited;    // the pod groups whose node rules and size its nodes meet, in packing order
   std::vector<Candidate*> similar;  // the others that it is balanced with
 
   // Puts a node and its daemons in the ledger. The nodes of one group that are there at once need different ordinals.
-  NodeId open_node(Ledger& ledger, int ordinal);
+  NodeId open_node(Ledger& ledger, int ordinal, const Symbol& zone = {});
 
-  std::vector<NodePtr> copies;  // by ordinal: every estimate needs the same ones
+  struct OpenedNode {
+    NodeId id;
+    Symbol zone;
+  };
+  // The same, in the first zone where the pod fits it. If there is none, the ledger is as it was.
+  [[nodiscard]] std::optional<OpenedNode> open_node_for(const Pod& pod, Ledger& ledger, int ordinal);
+
+  std::map<std::pair<int, Symbol>, NodePtr> copies;  // by ordinal and zone: every estimate needs the same ones
 };
 
 }  // namespace stepdown

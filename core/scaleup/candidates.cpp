@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/scaleup/pool_requirements.hpp"
+#include "core/scaleup/siblings.hpp"
 
 namespace stepdown {
 namespace {
@@ -17,19 +18,24 @@ std::optional<GroupSkipReason> cluster_stop(const ClusterState& cluster, const S
   return std::nullopt;
 }
 
-std::optional<GroupSkipReason> group_stop(const GroupState& group) {
+std::optional<NoScaleUpReason> group_stop(const GroupState& group) {
+  if (group.cannot_grow) return CannotGrow{*group.cannot_grow};
   if (!group.healthy) return GroupSkipReason::NotReady;
   if (group.backoff) return GroupSkipReason::BackedOff;
   return std::nullopt;
+}
+
+// Whether the group failed while one of these pods was waiting.
+bool waited_on(const Candidate& group, const PodGroup& pod_group) {
+  return group.failed_at && std::ranges::any_of(pod_group.waiting(), [&](const Pod* pod) {
+           return pod->node.empty() && pod->created <= *group.failed_at;
+         });
 }
 
 }  // namespace
 
 std::vector<Candidate> existing_candidates(const ClusterState& cluster, const TemplateMaker& templates,
                                            ScaleUpMemory& memory, const ScaleUpPolicy& policy) {
-  std::erase_if(memory.templates, [&](const auto& entry) {
-    return !std::ranges::binary_search(cluster.groups, entry.first, {}, &GroupState::id);
-  });
   const std::optional<GroupSkipReason> stop = cluster_stop(cluster, policy);
   std::vector<Candidate> candidates;
   for (const GroupState& group : cluster.groups) {
@@ -38,11 +44,15 @@ std::vector<Candidate> existing_candidates(const ClusterState& cluster, const Te
                         .target = group.target,
                         .max = group.group->max,
                         .upcoming = group.upcoming,
-                        .stop = stop ? stop : group_stop(group),
-                        .has_failed = group.has_failed,
+                        .stop = stop ? NoScaleUpReason{*stop} : group_stop(group),
+                        .failed_at = group.failed_at,
                         .autoprovisioned = group.group->autoprovisioned,
                         .node_template = templates.of_group(group, memory)};
-    if (candidate.node_template) candidate.cost = limited_resources(*candidate.node_template->node, cluster.gpu_label);
+    if (candidate.node_template) {
+      const Node& node = *candidate.node_template->node;
+      candidate.cost = limited_resources(node, cluster.gpu_label);
+      std::ranges::remove_copy(group.group->zones, std::back_inserter(candidate.zones), zone_of(node));
+    }
     candidates.push_back(std::move(candidate));
   }
   return candidates;
@@ -81,13 +91,17 @@ void match_pod_groups(std::span<Candidate> candidates, std::span<PodGroup* const
   const Ledger::Mark before = ledger.mark();
   std::vector<std::pair<Candidate*, NodeId>> samples;
   for (Candidate& group : candidates) {
-    if (group.node_template) samples.emplace_back(&group, group.open_node(ledger, group.upcoming));
+    if (!group.node_template) continue;
+    for (const Symbol& zone : group.zones) samples.emplace_back(&group, group.open_node(ledger, group.upcoming, zone));
   }
   for (PodGroup* pod_group : pod_groups) {
     const Fitter fitter = ledger.fitter(pod_group->sample());
     for (const auto& [group, node] : samples) {
+      const bool listed = !group->suited.empty() && group->suited.back() == pod_group;
+      if (listed || pod_group->hold_on(group->id) != nullptr) continue;
       if (fitter.suits(node) && fits_in(pod_group->sample().spec->request, ledger.free(node))) {
         group->suited.push_back(pod_group);
+        group->has_failed = group->has_failed || waited_on(*group, *pod_group);
       }
     }
   }

@@ -19,7 +19,7 @@ void propose_candidates(std::vector<Candidate>& candidates, std::span<PodGroup* 
                         const ClusterState& cluster, const TemplateMaker& templates, const ScaleUpPolicy& policy,
                         Time now);
 
-// Fills in Candidate::suited.
+// Fills in Candidate::suited and Candidate::has_failed.
 void match_pod_groups(std::span<Candidate> candidates, std::span<PodGroup* const> pod_groups, Ledger& ledger);
 
 }  // namespace stepdown

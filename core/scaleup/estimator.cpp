@@ -19,7 +19,7 @@ class Packer {
   void pack(PodGroup& pod_group) {
     std::size_t cursor = 0;
     for (const Pod* pod : pod_group.waiting()) {
-      if (!first_fit_.place(*pod, cursor) && !open_node_for(*pod)) return;
+      if (!first_fit_.place(pod_group, *pod, cursor) && !open_node_for(pod_group, *pod)) return;
       estimate_.placements.push_back({&pod_group, cursor});
       estimate_.requested += pod->spec->request;
     }
@@ -36,17 +36,14 @@ class Packer {
   }
 
   // Places the pod on it too.
-  bool open_node_for(const Pod& pod) {
+  bool open_node_for(const PodGroup& pod_group, const Pod& pod) {
     for (Candidate* group : growing_) {
-      const Ledger::Mark before = ledger_.mark();
-      const NodeId node = group->open_node(ledger_, group->upcoming + allowance_.added(*group));
-      if (!ledger_.fitter(pod).fits(node)) {
-        ledger_.rollback(before);
-        continue;
-      }
-      ledger_.place(pod, node);
-      first_fit_.append(node);
-      estimate_.nodes.push_back({node, group});
+      if (pod_group.hold_on(group->id) != nullptr) continue;
+      const auto node = group->open_node_for(pod, ledger_, group->upcoming + allowance_.added(*group));
+      if (!node) continue;
+      ledger_.place(pod, node->id);
+      first_fit_.append(node->id, group->id);
+      estimate_.nodes.push_back({node->id, group, node->zone});
       allowance_.spend(*group);
       rank_groups();
       return true;

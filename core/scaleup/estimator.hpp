@@ -12,6 +12,7 @@ struct Estimate {
   struct NewNode {
     NodeId id;
     Candidate* group;
+    Symbol zone;
   };
   struct Placement {
     PodGroup* pod_group;  // whose next waiting pod it is

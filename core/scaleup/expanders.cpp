@@ -67,4 +67,15 @@ Candidate& choose_group(std::vector<Option> options, const ScaleUpPolicy& policy
   return *options[random() % options.size()].group;
 }
 
+bool ranks_below(const Option& option, const Option& other, const ScaleUpPolicy& policy, int cluster_size) {
+  std::mt19937_64 unused;
+  for (const Expander expander : policy.expanders) {
+    if (expander == Expander::Random) break;
+    const double ours = score(expander, option, policy, cluster_size, unused);
+    const double theirs = score(expander, other, policy, cluster_size, unused);
+    if (ours != theirs) return ours > theirs;
+  }
+  return false;
+}
+
 }  // namespace stepdown

@@ -1,9 +1,12 @@
 #pragma once
 
-// What scale-up remembers from one pass to the next. A restart may lose all of it safely.
+// What scale-up remembers from one pass to the next. Losing it costs at most one more purchase for each waiting pod.
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/model/node.hpp"
@@ -14,23 +17,70 @@ namespace stepdown {
 // A new node of a group, once it has started.
 struct NodeTemplate {
   NodePtr node;
-  std::vector<PodPtr> daemons;  // and mirror pods
+  std::vector<PodPtr> daemons;  // and the other pods that come with a node
   Symbol modelled_on;           // the real node that it is a copy of, if any
 };
 
-// A copy of a real node, for when its group has none left.
+// What a group's real nodes were like, for when it has none left.
 struct RememberedTemplate {
   NodeTemplate node_template;
-  NodePtr template_node;  // what the provider said then: once it says otherwise, the copy is out of date
+  std::string description;  // a digest of what the provider said then: once it says otherwise, this is out of date
   Time taken;
+};
+
+// What has kept pods off a node ever since we first found it ready.
+struct BootState {
+  std::string uid;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+};
+
+// A node that came, and would not take a pod that its group's template would.
+struct UnhelpfulNode {
+  NodeTemplate as_found;
+  std::string description;  // as in RememberedTemplate
+  Time nodes_since;         // of the purchase that it came from
+  std::string filter;       // the type of the FilterFailure
+  std::string difference;   // and its sentence
+  Time found;
+  Duration backoff{};  // for this long, no pod that would fail in the same way grows the group
+};
+
+// The node that a pod counts on. A cloud does not say which that will be, so it is any of its group's next nodes.
+struct Purchase {
+  Symbol group;
+  Time nodes_since;  // by the API server's clock, as the nodes' creation times are
+  bool own = false;  // made for this pod, and not only room on a node that was coming anyway
+};
+
+struct PodHistory {
+  std::string uid;
+  std::optional<Purchase> purchase;
+  bool had_node = false;              // a node that it counted on has come
+  std::vector<Symbol> failed_groups;  // whose node, bought for this pod, could not take it
+  int filled_purchases = 0;           // how many of its nodes were filled before it got there
+  Symbol filled_group;                // of the last of those
+  Time buys_again_at{};               // from that group
+  std::optional<Time> refused_since;  // by the scheduler, while a node had room for it
+};
+
+struct OrderedNode {
+  Symbol group;
+  Symbol zone;  // the one that its pods need, if that is not the template's
 };
 
 struct ScaleUpMemory {
   std::uint64_t seed = 0;
   std::map<Symbol, RememberedTemplate> templates;  // by group
-  // The group of each node that is on its way, as they were bought. Filled in this order again, those nodes hold the
-  // same pods, and a second pass buys nothing more.
-  std::vector<Symbol> ordered;
+  std::map<Symbol, UnhelpfulNode> unhelpful;       // the latest, by group
+  std::map<std::string, PodHistory> pods;          // of waiting pods, by key
+  std::unordered_map<Symbol, BootState> boots;     // by node
+  // The nodes that are on their way, as they were bought. Filled in this order again, they hold the same pods, and a
+  // second pass buys nothing more.
+  std::vector<OrderedNode> ordered;
+
+  // Takes in what an earlier leader saved.
+  void restore(ScaleUpMemory saved);
 };
 
 }  // namespace stepdown

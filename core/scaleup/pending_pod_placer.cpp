@@ -4,11 +4,12 @@
 
 namespace stepdown {
 
-PendingPodPlacer::PendingPodPlacer(Ledger& ledger, const ClusterState& cluster) : present_(ledger), upcoming_(ledger) {
+PendingPodPlacer::PendingPodPlacer(Ledger& ledger, const ClusterState& cluster, const PromisedNodes& promised)
+    : present_(ledger), upcoming_(ledger) {
   // The scheduler uses a node that we steer pods away from only when it must, and so its timer keeps running.
   std::vector<NodeId> avoided;
   for (NodeId id = 0; id < ledger.size(); ++id) {
-    if (!ledger.present(id)) continue;
+    if (!ledger.present(id) || promised.contains(id)) continue;
     const Node& node = ledger.node(id);
     if (cluster.of(node).readiness == Readiness::Ready &&
         std::ranges::count(node.taints, Effect::PreferNoSchedule, &Taint::effect) == 0) {
@@ -18,10 +19,11 @@ PendingPodPlacer::PendingPodPlacer(Ledger& ledger, const ClusterState& cluster) 
     }
   }
   for (const NodeId id : avoided) present_.append(id);
+  for (const auto& [id, node] : promised) present_.append(id, node.group);
 }
 
 bool PendingPodPlacer::place_next(PodGroup& pod_group, FirstFitNodes& first_fit, std::size_t& cursor) {
-  if (pod_group.met() || !first_fit.place(*pod_group.waiting().front(), cursor)) return false;
+  if (pod_group.met() || !first_fit.place(pod_group, *pod_group.waiting().front(), cursor)) return false;
   record(pod_group, first_fit[cursor]);
   return true;
 }

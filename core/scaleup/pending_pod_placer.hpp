@@ -4,6 +4,7 @@
 
 #include "core/cluster/state.hpp"
 #include "core/scaleup/first_fit_nodes.hpp"
+#include "core/scaleup/new_nodes.hpp"
 #include "core/scaleup/pod_group.hpp"
 
 namespace stepdown {
@@ -16,10 +17,10 @@ class PendingPodPlacer {
     NodeId node;
   };
 
-  // The nodes that are in the ledger now are the present ones.
-  PendingPodPlacer(Ledger& ledger, const ClusterState& cluster);
+  // The nodes that are in the ledger now are the present ones. The promised ones among them are tried last.
+  PendingPodPlacer(Ledger& ledger, const ClusterState& cluster, const PromisedNodes& promised = {});
 
-  void expect(NodeId node) { upcoming_.append(node); }
+  void expect(NodeId node, const Symbol& group) { upcoming_.append(node, group); }
   [[nodiscard]] std::size_t expected() const { return upcoming_.size(); }
 
   // Tries every node. Returns whether any pod was placed.

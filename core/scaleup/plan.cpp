@@ -19,17 +19,33 @@ std::string say(GroupSkipReason stop) {
   return "max total nodes in cluster reached";
 }
 
+std::string say(const StalledOnNode& stalled) {
+  return match(
+      stalled,
+      [](const StillStarting& starting) {
+        return fmt::format("it waits for the new node {}, which may still be starting: {}", starting.node,
+                           sentence(starting.failure));
+      },
+      [](const RefusedByScheduler& refused) {
+        return fmt::format("the scheduler refuses it though the node {} has room: see its FailedScheduling events",
+                           refused.node);
+      });
+}
+
 }  // namespace
 
 std::string sentence(const NoScaleUpReason& cause) {
   return match(
       cause, [](GroupSkipReason stop) { return say(stop); },
       [](const ResourceLimitReached& limit) { return fmt::format("max cluster {} limit reached", limit.resource); },
+      [](const CannotGrow& refusal) { return fmt::format("unable to grow because {}", refusal.why); },
+      [](const DidNotHelp& hold) { return hold.why.str(); },
       [](const FilterFailure& failure) { return fmt::format("where {}", sentence(failure)); });
 }
 
 std::string sentence(const Unhelped& unhelped) {
   if (unhelped.pin) return fmt::format("it is pinned by {}, so no new node could help", describe(unhelped.pin->cause));
+  if (unhelped.stalled) return say(*unhelped.stalled);
   if (unhelped.reasons.empty()) return "there are no node groups";
   std::vector<std::string> counted;
   for (const auto& [cause, groups] : unhelped.reasons) {

@@ -18,7 +18,8 @@ struct Growth {
   int from = 0;
   int add = 0;
   int max = 0;
-  std::vector<const Pod*> pods;  // none, if it only grows to its minimum
+  std::vector<const Pod*> pods;    // none, if it only grows to its minimum
+  std::vector<Symbol> instead_of;  // groups that could have been chosen, had they not failed
 };
 
 // Why a group does not grow, whichever pod asks.
@@ -39,7 +40,32 @@ struct ResourceLimitReached {
   auto operator<=>(const ResourceLimitReached&) const = default;
 };
 
-using NoScaleUpReason = std::variant<GroupSkipReason, ResourceLimitReached, FilterFailure>;
+// The provider would refuse.
+struct CannotGrow {
+  std::string why;
+  auto operator<=>(const CannotGrow&) const = default;
+};
+
+// An earlier node of the group did not help these pods, or pods like them.
+struct DidNotHelp {
+  Symbol why;
+  auto operator<=>(const DidNotHelp&) const = default;
+};
+
+using NoScaleUpReason = std::variant<GroupSkipReason, ResourceLimitReached, CannotGrow, DidNotHelp, FilterFailure>;
+
+// The node is ready, and differs from its template in a way that may pass.
+struct StillStarting {
+  Symbol node;
+  FilterFailure failure;
+};
+
+// We find room on the node, and the scheduler goes on refusing.
+struct RefusedByScheduler {
+  Symbol node;
+};
+
+using StalledOnNode = std::variant<StillStarting, RefusedByScheduler>;
 
 // Pods that have no place, and get none, for the same reasons.
 struct Unhelped {
@@ -49,8 +75,16 @@ struct Unhelped {
   };
 
   std::vector<const Pod*> pods;
-  std::optional<Pin> pin;       // then no group was asked
-  std::vector<Reason> reasons;  // commonest first; none if there are no groups
+  std::optional<Pin> pin;                // then no group was asked
+  std::vector<Reason> reasons;           // commonest first; none if there are no groups
+  std::optional<StalledOnNode> stalled;  // then too no group was asked
+};
+
+// A node that was found in this pass not to take a pod that its group's template would.
+struct NodeDifference {
+  Symbol group;
+  Symbol node;
+  std::string difference;
 };
 
 // Points at the pods that it was made from.
@@ -60,6 +94,7 @@ struct ScaleUpPlan {
   std::optional<Growth> new_group;
   std::vector<CloudCommand> commands;
   std::vector<Unhelped> unhelped;  // with no provider too
+  std::vector<NodeDifference> differences;
 
   // The limits that kept a node from a pod.
   bool max_nodes_total_reached = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -9,13 +10,25 @@
 
 namespace stepdown {
 
+// Keeps pods from growing a group, and from counting on its next nodes, because an earlier one did not help.
+struct Hold {
+  Symbol group;
+  Symbol why;  // completes "1 ...", as a NoScaleUpReason does
+  auto operator<=>(const Hold&) const = default;
+};
+
 // Waiting pods that no filter can tell apart: where one does not fit, nor does the next.
 struct PodGroup {
   std::vector<const Pod*> pods;  // oldest first
   std::size_t placed = 0;
   bool buys_nodes = false;
   bool tries_present_nodes = true;
+  std::vector<Hold> holds;
 
+  [[nodiscard]] const Hold* hold_on(const Symbol& group) const {
+    const auto hold = std::ranges::find(holds, group, &Hold::group);
+    return hold != holds.end() ? &*hold : nullptr;
+  }
   [[nodiscard]] const Pod& sample() const { return *pods.front(); }
   [[nodiscard]] std::span<const Pod* const> waiting() const { return std::span{pods}.subspan(placed); }
   [[nodiscard]] bool met() const { return placed == pods.size(); }

@@ -24,7 +24,8 @@ void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, 
                       const PendingPodPlacer& placer, const ClusterState& cluster) {
   std::vector<Growth> growths;
   for (const Candidate& group : candidates) {
-    growths.push_back({group.id, group.target, buyer.allowance().added(group), group.max});
+    growths.push_back(
+        {group.id, group.target, buyer.allowance().added(group), group.max, {}, buyer.passed_over_for(group)});
   }
   for (const auto& [pod, node] : placer.placements()) {
     if (const Candidate* node_group = buyer.group_of_new_node(node)) growths[node_group->index].pods.push_back(pod);
@@ -35,10 +36,11 @@ void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, 
     plan.commands.emplace_back(Resize{group.id, growth.from, growth.from + growth.add});
     plan.growths.push_back(std::move(growth));
   }
-  const auto first = std::ranges::find_if(buyer.bought(), [](const Candidate* group) { return !!group->to_create; });
+  const auto first =
+      std::ranges::find_if(buyer.bought(), [](const Buyer::Bought& node) { return node.group->to_create != nullptr; });
   if (first == buyer.bought().end() || cluster.creating_group) return;
-  plan.commands.emplace_back(CreateGroup{(*first)->id, (*first)->to_create});
-  plan.new_group = std::move(growths[(*first)->index]);
+  plan.commands.emplace_back(CreateGroup{first->group->id, first->group->to_create});
+  plan.new_group = std::move(growths[first->group->index]);
 }
 
 void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buyer& buyer, Ledger& ledger) {
@@ -52,15 +54,18 @@ void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buye
     const std::optional<NoScaleUpReason> refusal = buyer.allowance().refusal(group);
     if (refusal && !std::ranges::all_of(group.suited, &PodGroup::met)) note_limit(plan, *refusal);
     if (group.to_create) continue;
-    if (refusal || !group.node_template) {
-      for (Unhelped& report : reports) count(report, refusal.value_or(GroupSkipReason::NoTemplate));
-      continue;
-    }
     const Ledger::Mark before = ledger.mark();
-    const NodeId node = group.open_node(ledger, group.upcoming + buyer.allowance().added(group));
-    for (Unhelped& report : reports) {
-      const std::vector<FilterFailure> failures = ledger.fitter(*report.pods.front()).why_not(node);
-      if (!failures.empty()) count(report, failures.front());
+    std::optional<NodeId> node;
+    if (!refusal && group.node_template)
+      node = group.open_node(ledger, group.upcoming + buyer.allowance().added(group));
+    for (std::size_t i = 0; i < unmet.size(); ++i) {
+      if (const Hold* hold = unmet[i]->hold_on(group.id)) {
+        count(reports[i], DidNotHelp{hold->why});
+      } else if (!node) {
+        count(reports[i], refusal.value_or(GroupSkipReason::NoTemplate));
+      } else if (const auto failures = ledger.fitter(*reports[i].pods.front()).why_not(*node); !failures.empty()) {
+        count(reports[i], failures.front());
+      }
     }
     ledger.rollback(before);
   }

@@ -6,32 +6,54 @@
 #include "core/scaleup/balance.hpp"
 #include "core/scaleup/buyer.hpp"
 #include "core/scaleup/candidates.hpp"
+#include "core/scaleup/purchase_review.hpp"
 #include "core/scaleup/report.hpp"
 
 namespace stepdown {
 namespace {
 
+// A preemptor stops counting on a victim that is this long past its deadline.
+constexpr Duration kStuckVictimTime = 1min;
+
 // Brings the order of buying up to date: of a group's nodes, the first that were bought are the first to have come.
-void reconcile(std::vector<Symbol>& ordered, std::span<const Candidate> groups) {
+void reconcile(std::vector<OrderedNode>& ordered, std::span<const Candidate> groups) {
   std::map<Symbol, int> unlisted;
   for (const Candidate& group : groups) unlisted[group.id] = group.node_template ? group.upcoming : 0;
-  std::vector<Symbol> newest_first;
-  for (const Symbol& id : ordered | std::views::reverse) {
-    if (unlisted[id]-- > 0) newest_first.push_back(id);
+  std::vector<OrderedNode> newest_first;
+  for (const OrderedNode& node : ordered | std::views::reverse) {
+    if (unlisted[node.group] <= 0) continue;
+    --unlisted[node.group];
+    newest_first.push_back(node);
   }
   ordered.clear();
-  for (const auto& [id, count] : unlisted) ordered.insert(ordered.end(), std::max(count, 0), id);
+  for (const auto& [id, count] : unlisted) ordered.insert(ordered.end(), count, OrderedNode{id});
   ordered.insert(ordered.end(), newest_first.rbegin(), newest_first.rend());
 }
 
-// The scheduler has preempted for these, and keeps their room.
-void charge_nominated(std::vector<const Pod*>& pods, Ledger& ledger) {
-  std::erase_if(pods, [&](const Pod* pod) {
-    const auto node = ledger.find(pod->nominated_node);
-    if (!node || !ledger.present(*node)) return false;
-    ledger.place(*pod, *node);
-    return true;
-  });
+// The earliest deadline of the pods that are making room on the node for this one, if any are.
+std::optional<Time> victims_deadline(const Pod& preemptor, NodeId node, const Ledger& ledger) {
+  std::optional<Time> earliest;
+  for (const Pod* pod : ledger.pods_on(node)) {
+    if (!pod->deletion_deadline || pod->spec->priority >= preemptor.spec->priority) continue;
+    earliest = std::min(*pod->deletion_deadline, earliest.value_or(Time::max()));
+  }
+  return earliest;
+}
+
+// The creation times from which a group's nodes are the ones that pods wait for.
+struct NextNodes {
+  Time bought{};    // for a purchase made now
+  Time upcoming{};  // for nodes that are on their way, of which some may have registered
+};
+
+NextNodes next_nodes(const GroupState& group, const ClusterState& cluster) {
+  NextNodes next;
+  for (const NodePtr& node : group.nodes) next.bought = std::max(next.bought, node->created + 1ms);
+  next.upcoming = next.bought;
+  for (const NodePtr& node : group.nodes) {
+    if (cluster.of(*node).readiness == Readiness::NotStarted) next.upcoming = std::min(next.upcoming, node->created);
+  }
+  return next;
 }
 
 Resources typical_node(std::span<const Candidate> groups) {
@@ -56,58 +78,139 @@ void place_all(PendingPodPlacer& placer, std::vector<PodGroup*>& pod_groups) {
 
 class ScaleUpPlanner {
  public:
-  ScaleUpPlanner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, ScaleUpMemory& memory,
-                 const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now)
+  ScaleUpPlanner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, std::vector<const Pod*> pods,
+                 ScaleUpMemory& memory, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now)
       : objects_(objects),
         ledger_(ledger),
         cluster_(cluster),
         memory_(memory),
         policy_(policy),
+        cluster_policy_(cluster_policy),
         now_(now),
-        templates_(objects, ledger, cluster, policy, cluster_policy, now),
-        candidates_(existing_candidates(cluster, templates_, memory, policy)) {
-    reconcile(memory_.ordered, candidates_);
+        pods_(std::move(pods)),
+        histories_(pods_, memory, now),
+        templates_(objects, ledger, cluster, policy, cluster_policy, now) {
+    forget_outdated(memory, cluster, policy, cluster_policy, now);
+    observe_boots(cluster, ledger, memory, cluster_policy, now);
+    candidates_ = existing_candidates(cluster, templates_, memory, policy);
+    reconcile(memory.ordered, candidates_);
   }
 
-  ScaleUpPlan plan(std::vector<const Pod*> pods) && {
-    charge_nominated(pods, ledger_);
+  ScaleUpPlan plan() && {
+    std::vector<const Pod*> unplaced;
+    for (const Pod* pod : pods_) {
+      if (!charge_if_nominated(*pod)) unplaced.push_back(pod);
+    }
     std::vector<PodGroup> pod_groups =
-        sort_into_pod_groups(std::move(pods), objects_, typical_node(candidates_), policy_, now_);
-    std::vector<PodGroup*> buying;
+        sort_into_pod_groups(std::move(unplaced), objects_, typical_node(candidates_), policy_, now_);
+    std::vector<PodGroup> buying;
     std::vector<PodGroup*> others;
     std::vector<PodGroup*> pinned;
     for (PodGroup& pod_group : pod_groups) {
-      (ledger_.fitter(pod_group.sample()).pinned() ? pinned
-       : pod_group.buys_nodes                      ? buying
-                                                   : others)
-          .push_back(&pod_group);
+      if (ledger_.fitter(pod_group.sample()).pinned()) {
+        pinned.push_back(&pod_group);
+      } else if (pod_group.buys_nodes) {
+        buying.push_back(std::move(pod_group));
+      } else {
+        others.push_back(&pod_group);
+      }
     }
-    if (!buying.empty() || policy_.enforce_min_size) simulate(std::move(buying));
+    if (!buying.empty() || policy_.enforce_min_size) simulate(buying);
     // These come last, so that the room that they take never makes another pod buy a node.
     if (!others.empty()) {
       PendingPodPlacer placer{ledger_, cluster_};
       place_all(placer, others);
     }
     for (PodGroup* pod_group : pinned) place_pinned(*pod_group);
+    std::move(histories_).save(memory_);
     return std::move(plan_);
   }
 
  private:
+  // The scheduler keeps a nominated pod's room for it, and so do we while it has any prospect of getting there.
+  bool charge_if_nominated(const Pod& pod) {
+    const auto node = ledger_.find(pod.nominated_node);
+    if (!node || !ledger_.present(*node)) return false;
+    const std::optional<Time> deadline = victims_deadline(pod, *node, ledger_);
+    if (deadline && now_ - *deadline > kStuckVictimTime) return false;
+    if (!deadline && histories_.needs_new_node(pod)) return false;
+    ledger_.place(pod, *node);
+    if (!deadline) note_room(pod, *node);
+    return true;
+  }
+
+  // The pod has been given room on a real node, where the scheduler should put it at any moment.
+  void note_room(const Pod& pod, NodeId node) {
+    if (histories_.note_refused(pod)) report_stalled(pod, RefusedByScheduler{ledger_.node(node).name});
+  }
+
+  void report_stalled(const Pod& pod, StalledOnNode why) {
+    Unhelped report{.stalled = std::move(why)};
+    const auto [position, is_new] = stalled_.try_emplace(sentence(report), plan_.unhelped.size());
+    if (is_new) plan_.unhelped.push_back(std::move(report));
+    plan_.unhelped[position->second].pods.push_back(&pod);
+  }
+
   // Works with nodes that do not exist yet, then takes them away and keeps only what happened on the real ones.
-  void simulate(std::vector<PodGroup*> pod_groups) {
+  void simulate(const std::vector<PodGroup>& buying) {
     const std::size_t real_nodes = ledger_.size();
     const Ledger::Mark before = ledger_.mark();
-    PendingPodPlacer placer = placer_with_upcoming_nodes();
-    place_all(placer, pod_groups);
-    buy(placer, std::move(pod_groups));
+    const PromisedNodes promised =
+        replace_with_promised(ledger_, objects_, cluster_, candidates_, memory_, awaited_since(buying));
+    PurchaseReview purchases{ledger_, cluster_, candidates_, promised, histories_, memory_, cluster_policy_, now_};
+    std::vector<PodGroup> pod_groups = purchases.review(buying);
+    plan_.differences = purchases.differences();
+
+    std::vector<PodGroup*> unmet;
+    for (PodGroup& pod_group : pod_groups) unmet.push_back(&pod_group);
+    PendingPodPlacer placer = placer_with_upcoming_nodes(promised);
+    place_all(placer, unmet);
+    buy(placer, std::move(unmet));
     ledger_.rollback(before);
+
     for (const auto& [pod, node] : placer.placements()) {
-      if (node < real_nodes) ledger_.place(*pod, node);
+      if (node < real_nodes) {
+        ledger_.place(*pod, node);
+        note_room(*pod, node);
+      } else if (const auto found = promised.find(node); found != promised.end()) {
+        charge_to_starting_node(*pod, found->second);
+      }
+      histories_.note_placed(*pod);
     }
   }
 
+  // Nodes are waited for only while they are young, and if they may have been bought for a pod that still waits.
+  [[nodiscard]] Time awaited_since(const std::vector<PodGroup>& buying) {
+    Time since = Time::max();
+    for (const PodGroup& pod_group : buying) {
+      for (const Pod* pod : pod_group.pods) {
+        const PodHistory* history = histories_.find(*pod);
+        since = std::min(since, pod->created);
+        if (history != nullptr && history->purchase) since = std::min(since, history->purchase->nodes_since);
+      }
+    }
+    return std::max(since, now_ - cluster_policy_.startup_time + 1ms);
+  }
+
+  // The pod takes the real node's room whether or not it fits yet, which keeps the node from being removed as empty.
+  void charge_to_starting_node(const Pod& pod, const PromisedNode& promised) {
+    const Node& node = ledger_.node(promised.real);
+    const std::vector<FilterFailure> failures = ledger_.fitter(pod).why_not(promised.real);
+    ledger_.place(pod, promised.real);
+    if (failures.empty()) return note_room(pod, promised.real);
+    count_on(pod, {promised.group, node.created});
+    if (pod.node.empty()) report_stalled(pod, StillStarting{node.name, failures.front()});
+  }
+
+  void count_on(const Pod& pod, const Purchase& purchase) {
+    if (!pod.node.empty()) return;  // its replacement will have its own history
+    PodHistory& history = histories_.of(pod);
+    if (!purchase.own && history.purchase && history.purchase->group == purchase.group) return;
+    history.purchase = purchase;
+  }
+
   // A copy of the template stands in for each node that has not started, registered or not.
-  PendingPodPlacer placer_with_upcoming_nodes() {
+  PendingPodPlacer placer_with_upcoming_nodes(const PromisedNodes& promised) {
     for (const Candidate& group : candidates_) {
       for (const NodePtr& node : cluster_.groups[group.index].nodes) {
         if (group.node_template && cluster_.of(*node).readiness == Readiness::NotStarted) {
@@ -115,12 +218,28 @@ class ScaleUpPlanner {
         }
       }
     }
-    PendingPodPlacer placer{ledger_, cluster_};
+    PendingPodPlacer placer{ledger_, cluster_, promised};
     std::map<Symbol, int> opened;
-    for (const Symbol& id : memory_.ordered) {
-      placer.expect(std::ranges::lower_bound(candidates_, id, {}, &Candidate::id)->open_node(ledger_, opened[id]++));
+    for (const auto& [id, zone] : memory_.ordered) {
+      Candidate& group = *std::ranges::lower_bound(candidates_, id, {}, &Candidate::id);
+      const NodeId node = group.open_node(ledger_, opened[id]++, zone);
+      placer.expect(node, id);
+      upcoming_groups_.emplace(node, group.index);
     }
     return placer;
+  }
+
+  void remember_purchases(const PendingPodPlacer& placer, const Buyer& buyer) {
+    for (const auto& [group, zone] : buyer.bought()) memory_.ordered.push_back({group->id, zone});
+    std::vector<NextNodes> next;
+    for (const GroupState& group : cluster_.groups) next.push_back(next_nodes(group, cluster_));
+    for (const auto& [pod, node] : placer.placements()) {
+      if (const Candidate* group = buyer.group_of_new_node(node); group != nullptr && !group->to_create) {
+        count_on(*pod, {.group = group->id, .nodes_since = next[group->index].bought, .own = true});
+      } else if (const auto upcoming = upcoming_groups_.find(node); upcoming != upcoming_groups_.end()) {
+        count_on(*pod, {candidates_[upcoming->second].id, next[upcoming->second].upcoming});
+      }
+    }
   }
 
   void buy(PendingPodPlacer& placer, std::vector<PodGroup*> pod_groups) {
@@ -135,7 +254,7 @@ class ScaleUpPlanner {
     std::mt19937_64 random{memory_.seed};
     buyer.serve_pod_groups(policy_, cluster_.counts.ready, random);
     if (!buyer.bought().empty()) memory_.seed = random();
-    for (const Candidate* group : buyer.bought()) memory_.ordered.push_back(group->id);
+    remember_purchases(placer, buyer);
 
     report_purchases(plan_, candidates_, buyer, placer, cluster_);
     report_unmet(plan_, candidates_, buyer, ledger_);
@@ -146,7 +265,9 @@ class ScaleUpPlanner {
     Pin pin = ledger_.fitter(pod_group.sample()).pinned().value_or(Pin{Pin::Cause::PodAffinity});
     for (const NodeId node : pin.nodes) {
       while (!pod_group.met() && ledger_.fitter(pod_group.sample()).fits(node)) {
-        ledger_.place(*pod_group.pods[pod_group.placed++], node);
+        const Pod& pod = *pod_group.pods[pod_group.placed++];
+        ledger_.place(pod, node);
+        if (pod_group.buys_nodes) note_room(pod, node);
       }
     }
     if (pod_group.met() || !pod_group.buys_nodes) return;
@@ -158,9 +279,14 @@ class ScaleUpPlanner {
   const ClusterState& cluster_;
   ScaleUpMemory& memory_;
   const ScaleUpPolicy& policy_;
+  const ClusterPolicy& cluster_policy_;
   Time now_;
+  std::vector<const Pod*> pods_;
+  PodHistories histories_;
   TemplateMaker templates_;
   std::vector<Candidate> candidates_;
+  std::unordered_map<NodeId, std::size_t> upcoming_groups_;
+  std::map<std::string, std::size_t> stalled_;  // places in ScaleUpPlan::unhelped, by sentence
   ScaleUpPlan plan_;
 };
 
@@ -169,8 +295,8 @@ class ScaleUpPlanner {
 ScaleUpPlan plan_scale_up(const Objects& objects, Ledger& ledger, const ClusterState& cluster,
                           std::span<const Pod* const> displaced, ScaleUpMemory& memory, const ScaleUpPolicy& policy,
                           const ClusterPolicy& cluster_policy, Time now) {
-  return ScaleUpPlanner{objects, ledger, cluster, memory, policy, cluster_policy, now}.plan(
-      waiting_pods(objects, displaced, cluster_policy));
+  std::vector<const Pod*> pods = waiting_pods(objects, displaced, cluster_policy);
+  return ScaleUpPlanner{objects, ledger, cluster, std::move(pods), memory, policy, cluster_policy, now}.plan();
 }
 
 }  // namespace stepdown

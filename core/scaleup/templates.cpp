@@ -7,12 +7,16 @@
 #include "core/cluster/marks.hpp"
 #include "core/fit/node_rules.hpp"
 #include "core/model/priority.hpp"
+#include "core/scaleup/new_nodes.hpp"
+#include "core/scaleup/siblings.hpp"
 
 namespace stepdown {
 namespace {
 
 // Its DaemonSets' pods have arrived by then.
 constexpr Duration kSettlingTime = 1min;
+// The newest nodes say enough about their group.
+constexpr std::size_t kMaxSiblings = 32;
 
 constexpr auto kConditionTaints = std::to_array<std::string_view>({
     "node.kubernetes.io/not-ready",
@@ -46,34 +50,71 @@ bool of_one_set(const Pod& a, const Pod& b) {
   return a.ns == b.ns && first && second && first->kind == second->kind && first->name == second->name;
 }
 
-bool same_machine(const NodePtr& a, const NodePtr& b) {
-  return !a || !b || (a->capacity == b->capacity && a->labels == b->labels && a->taints == b->taints);
+bool has_taint(const Node* node, const Taint& taint) {
+  return node != nullptr && node->find_taint(taint.key) != nullptr;
+}
+
+void keep_newest(std::vector<NodePtr>& nodes) {
+  std::ranges::stable_sort(nodes, std::greater{}, &Node::created);
+  nodes.resize(std::min(nodes.size(), kMaxSiblings));
 }
 
 }  // namespace
+
+std::string description_of(const NodeGroup& group) {
+  if (!group.template_node) return {};
+  std::string text;
+  for (const auto& [resource, amount] : group.template_node->capacity.list()) {
+    text += fmt::format("{}={},", resource, amount.decimal());
+  }
+  for (const auto& [key, value] : group.template_node->labels) text += fmt::format("{}={},", key, value);
+  for (const Taint& taint : group.template_node->taints) text += taint.str() + ",";
+  return fmt::format("{:x}", std::hash<std::string>{}(text));
+}
+
+void forget_outdated(ScaleUpMemory& memory, const ClusterState& cluster, const ScaleUpPolicy& policy,
+                     const ClusterPolicy& cluster_policy, Time now) {
+  if (!cluster.has_provider) return;
+  const auto changed = [&](const Symbol& id, const std::string& before) {
+    const auto group = std::ranges::lower_bound(cluster.groups, id, {}, &GroupState::id);
+    if (group == cluster.groups.end() || group->id() != id) return true;
+    const std::string description = description_of(*group->group);
+    return !before.empty() && !description.empty() && description != before;
+  };
+  std::erase_if(memory.templates, [&](const auto& entry) {
+    return now - entry.second.taken > policy.template_lifetime || changed(entry.first, entry.second.description);
+  });
+  std::erase_if(memory.unhelpful, [&](const auto& entry) {
+    return now - entry.second.found > cluster_policy.backoff_reset || changed(entry.first, entry.second.description);
+  });
+}
 
 TemplateMaker::TemplateMaker(const Objects& objects, const Ledger& ledger, const ClusterState& cluster,
                              const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now)
     : ledger_(ledger), cluster_(cluster), policy_(policy), cluster_policy_(cluster_policy), now_(now) {
   for (const auto& workload : objects.workloads) {
-    if (workload->daemon_pod) daemon_sets_.push_back(workload.get());
+    if (!workload->daemon_pod) continue;
+    Pod daemon = *workload->daemon_pod;
+    PodSpec spec = *daemon.spec;
+    spec.request = ledger.replacement_request(daemon);  // with its namespace's defaults
+    daemon.spec = Shared{std::move(spec)};
+    daemons_.push_back(std::make_shared<const Pod>(std::move(daemon)));
   }
-  std::ranges::sort(daemon_sets_, {}, [](const Workload* set) { return std::tie(set->ns, set->name); });
+  std::ranges::sort(daemons_, {}, [](const PodPtr& pod) { return std::tie(pod->ns, pod->name); });
 }
 
 NodePtr TemplateMaker::as_new(Node node) const {
   std::erase_if(node.taints, [&](const Taint& taint) { return is_temporary(taint, policy_, cluster_policy_); });
   node.cordoned = false;
   node.annotations = {};
-  node.labels["cluster-autoscaler.kubernetes.io/template-node"] = "true";
-  node.name = "template-node";
+  node.labels[kTemplateLabel] = "true";
+  node.name = kTemplateName;
   node.labels[kHostnameLabel] = node.name;
   return std::make_shared<const Node>(std::move(node));
 }
 
 NodeTemplate TemplateMaker::with_daemons(NodeTemplate node_template, bool all) const {
-  for (const Workload* set : daemon_sets_) {
-    const PodPtr& daemon = set->daemon_pod;
+  for (const PodPtr& daemon : daemons_) {
     const auto is_its_pod = [&](const PodPtr& pod) { return of_one_set(*pod, *daemon); };
     if ((all || daemon->spec->priority >= kNodeCriticalPriority) &&
         std::ranges::none_of(node_template.daemons, is_its_pod) && runs_on(*daemon, *node_template.node)) {
@@ -83,14 +124,55 @@ NodeTemplate TemplateMaker::with_daemons(NodeTemplate node_template, bool all) c
   return node_template;
 }
 
-NodeTemplate TemplateMaker::of_node(const Node& node) const {
-  NodeTemplate node_template{.node = as_new(node), .modelled_on = node.name};
-  for (const Pod* pod : ledger_.pods_on(ledger_.find(node.name).value())) {
-    if ((pod->traits->daemon || pod->traits->mirror) && !pod->terminating()) {
-      node_template.daemons.push_back(std::make_shared<const Pod>(*pod));
-    }
-  }
+NodeTemplate TemplateMaker::without_deleted_daemons(NodeTemplate node_template) const {
+  std::erase_if(node_template.daemons, [&](const PodPtr& pod) {
+    const std::optional<Owner>& owner = pod->traits->controller;
+    return owner && owner->kind.str() == "DaemonSet" &&
+           std::ranges::none_of(daemons_, [&](const PodPtr& daemon) { return of_one_set(*pod, *daemon); });
+  });
   return node_template;
+}
+
+NodeTemplate TemplateMaker::of_nodes(std::vector<NodePtr> nodes, const NodeGroup& group,
+                                     const ScaleUpMemory& memory) const {
+  // A young node may still be booting, and one that did not help may be broken. While there are only such nodes, they
+  // take away no device or label that was expected, and add no taint.
+  const auto unhelpful = memory.unhelpful.find(group.id);
+  const auto young = [&](const NodePtr& node) { return now_ - node->created < cluster_policy_.startup_time; };
+  const auto in_doubt = [&](const NodePtr& node) {
+    return young(node) || (unhelpful != memory.unhelpful.end() && node->created >= unhelpful->second.nodes_since);
+  };
+  const Node* described = group.template_node.get();
+  const Node* expected = nullptr;
+  if (std::ranges::all_of(nodes, in_doubt)) {
+    const auto previous = memory.templates.find(group.id);
+    const bool as_before = previous != memory.templates.end() && std::ranges::all_of(nodes, young);
+    expected = as_before ? previous->second.node_template.node.get() : described;
+  } else {
+    std::erase_if(nodes, in_doubt);
+  }
+  keep_newest(nodes);
+
+  const Node& model = typical_sibling(nodes);
+  Node node = model;
+  node.labels = shared_labels(model, nodes, described);
+  for (const NodePtr& sibling : nodes) {
+    if (sibling->capacity.cpu == model.capacity.cpu) add_devices(node, *sibling);  // the model's may be unhealthy
+  }
+  if (expected != nullptr) {
+    add_devices(node, *expected);
+    add_labels(node, *expected);
+  }
+  std::erase_if(node.taints, [&](const Taint& taint) {
+    const auto has_it = [&](const NodePtr& each) { return has_taint(each.get(), taint); };
+    const auto booted_with_it = [&](const NodePtr& each) {
+      return std::ranges::count(memory.boots.at(each->name).taints, taint.key, &Taint::key) > 0;
+    };
+    if (has_taint(described, taint)) return !std::ranges::all_of(nodes, has_it);
+    if (described != nullptr && group.describes_taints) return true;
+    return (expected != nullptr && !has_taint(expected, taint)) || !std::ranges::all_of(nodes, booted_with_it);
+  });
+  return with_pods_of(as_new(std::move(node)), ledger_.find(model.name).value(), ledger_);
 }
 
 NodeTemplate TemplateMaker::of_template_node(const Node& template_node) const {
@@ -103,29 +185,26 @@ NodeTemplate TemplateMaker::of_template_node(const Node& template_node) const {
 }
 
 std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, ScaleUpMemory& memory) const {
-  const auto ready = [&](const NodePtr& node) {
-    return cluster_.of(*node).readiness == Readiness::Ready && ledger_.present(ledger_.find(node->name).value());
-  };
-  const auto settled = [&](const NodePtr& node) {
-    return ready(node) && !node->cordoned && now_ - node->ready_changed >= kSettlingTime;
-  };
-  const NodePtr& template_node = group.group->template_node;
-
-  if (const auto model = std::ranges::find_if(group.nodes, settled); model != group.nodes.end()) {
-    memory.templates[group.id()] = {of_node(**model), template_node, now_};
+  std::vector<NodePtr> ready;
+  std::vector<NodePtr> settled;
+  for (const NodePtr& node : group.nodes) {
+    if (cluster_.of(*node).readiness != Readiness::Ready || !ledger_.present(ledger_.find(node->name).value()))
+      continue;
+    ready.push_back(node);
+    if (!node->cordoned && now_ - node->ready_changed >= kSettlingTime) settled.push_back(node);
   }
+  if (!settled.empty()) {
+    NodeTemplate learned = of_nodes(std::move(settled), *group.group, memory);
+    memory.templates[group.id()] = {learned, description_of(*group.group), now_};
+    return with_daemons(std::move(learned), policy_.force_daemons);
+  }
+  // In the cases below, no node shows which DaemonSets run in the group today.
   if (const auto known = memory.templates.find(group.id()); known != memory.templates.end()) {
-    const RememberedTemplate& copy = known->second;
-    if (now_ - copy.taken <= policy_.template_lifetime && same_machine(copy.template_node, template_node)) {
-      return with_daemons(copy.node_template, policy_.force_daemons);
-    }
-    memory.templates.erase(known);
+    return with_daemons(without_deleted_daemons(known->second.node_template), true);
   }
-  if (template_node) return of_template_node(*template_node);
-  const auto model = std::ranges::find_if(group.nodes, ready);
-  if (model == group.nodes.end()) return std::nullopt;
-  // It may be so new that its DaemonSets' pods have not arrived.
-  return with_daemons(of_node(**model), true);
+  if (group.group->template_node) return of_template_node(*group.group->template_node);
+  if (ready.empty()) return std::nullopt;
+  return with_daemons(of_nodes(std::move(ready), *group.group, memory), true);
 }
 
 }  // namespace stepdown

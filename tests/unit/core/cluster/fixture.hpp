@@ -9,6 +9,7 @@ namespace stepdown {
 // A provider with one group, "ci", and a clock.
 struct OneGroup {
   All<Node> nodes;
+  All<ResourceSlice> slices;
   CloudView cloud{.as_of = kNow, .groups = {{.id = "ci", .max = 100}}, .gpu_label = "gpu-type"};
   ClusterMemory memory;
   ClusterPolicy policy;
@@ -33,7 +34,7 @@ struct OneGroup {
     memory.answered(command, outcome, policy, now);
   }
 
-  ClusterState state() { return assess(nodes, &cloud, memory, policy, now); }
+  ClusterState state() { return assess({.nodes = nodes, .resource_slices = slices}, &cloud, memory, policy, now); }
   GroupState group_state() { return state().groups.front(); }
 };
 

@@ -67,7 +67,7 @@ TEST_CASE_FIXTURE(OneGroup, "back-off doubles up to its limit, and starts again 
     wait(expected);
   }
   wait(policy.backoff_reset);
-  CHECK_FALSE(group_state().has_failed);
+  CHECK_FALSE(group_state().failed_at);
   CHECK(fail() == 5min);
 }
 

@@ -16,25 +16,6 @@ TEST_CASE_FIXTURE(OneGroup, "a node is matched by its provider ID, or else by it
   CHECK(cluster.counts.ready == 3);
 }
 
-TEST_CASE_FIXTURE(OneGroup, "a node that takes no pods is starting while it is new, and unready after") {
-  policy.startup_taints = {"example.com/booting"};
-  NodeBuilder node = a_node("a");
-  SUBCASE("not Ready") { node.unready(); }
-  SUBCASE("under disk pressure") {
-    node.with([](Node& each) { each.impaired = true; });
-  }
-  SUBCASE("with a startup taint from the flag") { node.taint("example.com/booting:NoSchedule"); }
-  SUBCASE("with one by prefix") { node.taint("startup-taint.cluster-autoscaler.kubernetes.io/cni:NoSchedule"); }
-  SUBCASE("with GPUs that it does not advertise") { node.label("gpu-type", "a100"); }
-  join(node.aged(1min));
-
-  CHECK(state().of(*nodes[0]).readiness == Readiness::NotStarted);
-  CHECK(group_state().upcoming == 1);
-  wait(15min);
-  CHECK(state().of(*nodes[0]).readiness == Readiness::Unready);
-  CHECK(group_state().upcoming == 0);
-}
-
 TEST_CASE_FIXTURE(OneGroup, "a node whose instance is going leaves its group, and nothing is expected in its place") {
   Instance& instance = join(a_node("a"));
   SUBCASE("the view says so") {
@@ -78,7 +59,7 @@ TEST_CASE_FIXTURE(OneGroup, "nodes that do not come within the provision time ar
 
   wait(policy.initial_backoff);
   CHECK_FALSE(group_state().backoff);
-  CHECK(group_state().has_failed);
+  CHECK(group_state().failed_at);
   CHECK(memory.failures.size() == 1);
 }
 

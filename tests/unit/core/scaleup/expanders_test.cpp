@@ -48,7 +48,7 @@ TEST_CASE_FIXTURE(TwoSizes, "random tries every group, and the same seed gives t
   for (const std::string& earlier : plans) CHECK(growth() == earlier);
 }
 
-TEST_CASE_FIXTURE(TwoSizes, "a group that has failed is tried after one that has not") {
+TEST_CASE_FIXTURE(TwoSizes, "a group that failed while the pods waited is tried after one that has not") {
   cluster_memory.back_off("small", {"stockout"}, cluster_policy, now - 6min);
   CHECK(growth() == "large+1");
   group_named("large").max = 0;
@@ -91,6 +91,7 @@ TEST_CASE("which groups are similar") {
   };
   const auto twin = [] { return a_node("b").memory("1000Gi").label("team", "ci").label(kZone, "b"); };
   CHECK(similar(twin()));
+  CHECK(similar(twin().label("lifecycle", "spot")));
   CHECK(similar(twin().memory("986Gi")));
   CHECK_FALSE(similar(twin().memory("984Gi")));
   CHECK_FALSE(similar(twin().cpu("3999m")));

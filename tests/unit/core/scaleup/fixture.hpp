@@ -47,8 +47,7 @@ struct ScaleUpFixture {
   }
 
   ScaleUpPlan plan() {
-    const ClusterState cluster =
-        assess(objects.nodes, has_provider ? &cloud : nullptr, cluster_memory, cluster_policy, now);
+    const ClusterState cluster = assess(objects, has_provider ? &cloud : nullptr, cluster_memory, cluster_policy, now);
     ledger.emplace(objects);
     for (const Pod* pod : displaced) ledger->remove_node(ledger->find(pod->node).value());
     return plan_scale_up(objects, *ledger, cluster, displaced, memory, policy, cluster_policy, now);
@@ -62,7 +61,7 @@ struct ScaleUpFixture {
   }
 
   // Of the only pods that get no help.
-  std::string may_stay_unplaced() {
+  std::string why_unhelped() {
     const ScaleUpPlan made = plan();
     REQUIRE(made.unhelped.size() == 1);
     return sentence(made.unhelped.front());

@@ -128,7 +128,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "a pinned pod never buys a node") {
   pods(2, a_build("task").cpu("3").near(assistant));
   CHECK(growth() == "");
   CHECK(pods_on("a") == "assistant task-0");
-  CHECK(may_stay_unplaced() == "it is pinned by Tekton's affinity assistant, so no new node could help");
+  CHECK(why_unhelped() == "it is pinned by Tekton's affinity assistant, so no new node could help");
   CHECK(plan().unhelped[0].pin->nodes == std::vector<NodeId>{0});
 }
 
@@ -201,7 +201,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "limits") {
     }
   }
   CHECK(growth() == "ci+2");
-  CHECK(may_stay_unplaced() == why);
+  CHECK(why_unhelped() == why);
   CHECK(plan().unhelped[0].pods.size() == 7);
   CHECK(plan().resource_limits_reached == reached);
   CHECK(plan().max_nodes_total_reached == (policy.max_nodes_total > 0));
@@ -230,7 +230,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "each group's reason is counted") {
   group("tiny-2", a_node("x").cpu("1"));
   group("unknown", nullptr);
   add(objects, a_build("build").cpu("2"));
-  CHECK(may_stay_unplaced() ==
+  CHECK(why_unhelped() ==
         "2 where the pod requires 2 cpu, and the whole node has 1, 1 in backoff after failed scale-up, "
         "1 no node or template to model a new node on");
 }
@@ -240,13 +240,13 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "nothing is bought for a cluster or a group in
   add(objects, a_build("build"));
   SUBCASE("no ready node") {
     policy.from_zero = false;
-    CHECK(may_stay_unplaced() == "1 cluster has no ready nodes");
+    CHECK(why_unhelped() == "1 cluster has no ready nodes");
   }
   SUBCASE("unready nodes") {
     for (const char* name : {"a", "b", "c", "d"}) join("ci", a_node(name).unready());
-    CHECK(may_stay_unplaced() == "1 cluster has too many unready nodes");
+    CHECK(why_unhelped() == "1 cluster has too many unready nodes");
     for (const char* name : {"e", "f", "g", "h", "i"}) add(objects, a_node(name).cordoned());
-    CHECK(may_stay_unplaced() == "1 not ready for scale-up");
+    CHECK(why_unhelped() == "1 not ready for scale-up");
   }
   CHECK(plan().commands.empty());
 }

@@ -93,5 +93,79 @@ TEST_CASE_FIXTURE(Templates, "a copy of a node keeps its daemons, and gains the 
   CHECK(growth() == "ci+8");
 }
 
+TEST_CASE_FIXTURE(ScaleUpFixture, "a DaemonSet counts with its namespace's defaults") {
+  group("ci");
+  add(objects, a_build("build").cpu("3500m"));
+  Workload agent = daemon_set("agent", a_daemon("a"));
+  agent.containers = Shared{PodContainers{.containers = {{"agent"}}}};
+  add(objects, agent);
+  CHECK(growth() == "ci+1");
+  add(objects, LimitRange{"default", "defaults", {.default_request = {{kCpu, "1"_q}}}});
+  CHECK(why_unhelped() == "1 where the pod requires 3500m cpu, and no more than 3 is free");
+}
+
+// A group of real nodes, and what is learned from them.
+struct Siblings : ScaleUpFixture {
+  Siblings() { group("ci"); }
+  Node learned() {
+    (void)plan();
+    return *memory.templates.at("ci").node_template.node;
+  }
+};
+
+TEST_CASE_FIXTURE(Siblings, "a template has the labels that the group's nodes share") {
+  const auto node = [](const char* name) { return a_node(name).label("pool", "ci").label("lvm/node", name); };
+  join("ci", node("one").label("cache", "warm").label("rack", "1").label(kZone, "a"));
+  CHECK(learned().labels.get("lvm/node") == "template-node");
+  join("ci", node("two").label("rack", "2").label(kZone, "b"));
+  const Labels labels = learned().labels;
+  CHECK(labels.get("pool") == "ci");
+  CHECK(labels.get(kZone) == "a");
+  CHECK(labels.get("rack") == "template-node");
+  CHECK_FALSE(labels.contains("cache"));
+}
+
+TEST_CASE_FIXTURE(Siblings, "one odd node does not size the template") {
+  join("ci", a_node("a-small").cpu("2"));
+  join("ci", a_node("b-broken-device"));
+  join("ci", a_node("c").has("kvm", "1"));
+  join("ci", a_node("d-large").cpu("8"));
+  CHECK(learned().allocatable.cpu == "4"_q);
+  CHECK(learned().allocatable.get("kvm") == "1"_q);
+}
+
+TEST_CASE_FIXTURE(Siblings, "an undescribed taint counts only if every node has had it from the start") {
+  join("ci", a_node("a").taint("dedicated:NoSchedule"));
+  REQUIRE(learned().taints.size() == 1);
+  SUBCASE("not where the provider describes taints") { group_named("ci").describes_taints = true; }
+  SUBCASE("not if a sibling lacks it") { join("ci", a_node("b")); }
+  SUBCASE("not if it came later") {
+    objects.nodes[0] = a_node("a").taint("spot/rebalance:NoSchedule");
+    SUBCASE("while we watched") {}
+    SUBCASE("while we were restarting") { memory.boots.clear(); }
+  }
+  SUBCASE("not if a pod was there before it") {
+    memory = {};
+    add(objects, a_pod("intolerant").on("a"));
+  }
+  SUBCASE("not while the node may be booting") {
+    memory = {};
+    objects.nodes[0] = a_node("a").taint("cni:NoSchedule").aged(5min);
+  }
+  CHECK(learned().taints.empty());
+}
+
+TEST_CASE_FIXTURE(Templates, "a remembered template follows the DaemonSets") {
+  start(a_node("real"));
+  add(objects, a_daemon("logs-1", "logs").cpu("4").on("real"));
+  add(objects, daemon_set("logs", a_daemon("l").cpu("4")));
+  CHECK(growth() == "ci+2");
+  empty_the_group();
+  objects.workloads.clear();
+  CHECK(growth() == "ci+1");
+  add(objects, daemon_set("new", a_daemon("n").cpu("6")));
+  CHECK(growth() == "ci+4");
+}
+
 }  // namespace
 }  // namespace stepdown

@@ -1,0 +1,206 @@
+#include "controller/reporting/saved_scale_up.hpp"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "core/model/error.hpp"
+#include "io/codec/decode.hpp"
+#include "io/codec/fields.hpp"
+
+namespace stepdown {
+namespace saved {
+namespace {
+
+using Value = nlohmann::json;
+
+Value encode(const Labels& labels) {
+  Value json = Value::object();
+  for (const auto& [key, value] : labels) json[key.str()] = value.str();
+  return json;
+}
+
+Value encode(const Resources& resources) {
+  Value json = Value::object();
+  for (const auto& [resource, amount] : resources.list()) json[resource.str()] = format_amount(resource, amount);
+  return json;
+}
+
+// Nodes and pods are written as manifests, so that the usual decoders read them.
+Value encode(const Node& node) {
+  Value json{{"metadata", {{"name", node.name.str()}, {"labels", encode(node.labels)}}},
+             {"status", {{"capacity", encode(node.capacity)}, {"allocatable", encode(node.allocatable)}}}};
+  json["spec"]["unschedulable"] = node.cordoned;
+  for (const Taint& taint : node.taints) {
+    json["spec"]["taints"].push_back(
+        {{"key", taint.key.str()}, {"value", taint.value.str()}, {"effect", name_of(taint.effect)}});
+  }
+  return json;
+}
+
+// Only what other pods meet: its room, its ports and its labels.
+Value encode(const Pod& daemon) {
+  Value container;
+  container["resources"]["requests"] = encode(daemon.spec->request);
+  for (const HostPort& port : daemon.spec->host_ports) {
+    container["ports"].push_back(
+        {{"hostIP", port.ip.str()}, {"protocol", port.protocol.str()}, {"hostPort", port.port}});
+  }
+  Value json{{"metadata", {{"namespace", daemon.ns.str()}, {"name", daemon.name}, {"labels", encode(*daemon.labels)}}}};
+  json["spec"]["nodeName"] = daemon.node.str();
+  json["spec"]["containers"].push_back(std::move(container));
+  if (const std::optional<Owner>& owner = daemon.traits->controller) {
+    json["metadata"]["ownerReferences"].push_back(
+        {{"kind", owner->kind.str()}, {"name", owner->name.str()}, {"controller", true}});
+  }
+  return json;
+}
+
+Value encode(const NodeTemplate& node_template) {
+  Value json{{"node", encode(*node_template.node)}, {"modelledOn", node_template.modelled_on.str()}};
+  for (const PodPtr& daemon : node_template.daemons) json["daemons"].push_back(encode(*daemon));
+  return json;
+}
+
+NodeTemplate decode_template(Json json) {
+  NodeTemplate node_template{.node = std::make_shared<const Node>(decode_node(json["node"])),
+                             .modelled_on = json["modelledOn"].text()};
+  for (const Json& daemon : json["daemons"].items()) {
+    node_template.daemons.push_back(std::make_shared<const Pod>(decode_pod(daemon)));
+  }
+  return node_template;
+}
+
+// Up to the second, because creation times are whole seconds and "after this one" is a millisecond later.
+std::string encode_creation_time(Time time) { return format_time(std::chrono::ceil<std::chrono::seconds>(time)); }
+
+Time time_in(Json json) { return decode_time(json).value_or(Time{}); }
+
+Value encode(const RememberedTemplate& remembered) {
+  Value json = encode(remembered.node_template);
+  json["description"] = remembered.description;
+  json["taken"] =
+      format_time(std::chrono::floor<std::chrono::minutes>(remembered.taken));  // or it would change each pass
+  return json;
+}
+
+Value encode(const UnhelpfulNode& unhelpful) {
+  Value json = encode(unhelpful.as_found);
+  json.update({{"description", unhelpful.description},
+               {"nodesSince", encode_creation_time(unhelpful.nodes_since)},
+               {"filter", unhelpful.filter},
+               {"difference", unhelpful.difference},
+               {"found", format_time(unhelpful.found)},
+               {"backoffSeconds", unhelpful.backoff / 1s}});
+  return json;
+}
+
+UnhelpfulNode decode_unhelpful(Json json) {
+  return {.as_found = decode_template(json),
+          .description = json["description"].text(),
+          .nodes_since = time_in(json["nodesSince"]),
+          .filter = json["filter"].text(),
+          .difference = json["difference"].text(),
+          .found = time_in(json["found"]),
+          .backoff = std::chrono::seconds{json["backoffSeconds"].int32()}};
+}
+
+Value encode(const PodHistory& history) {
+  Value json{{"uid", history.uid}, {"hadNode", history.had_node}};
+  if (const std::optional<Purchase>& purchase = history.purchase) {
+    json["purchase"] = {{"group", purchase->group.str()},
+                        {"nodesSince", encode_creation_time(purchase->nodes_since)},
+                        {"own", purchase->own}};
+  }
+  for (const Symbol& group : history.failed_groups) json["failedGroups"].push_back(group.str());
+  if (history.filled_purchases > 0) {
+    json["filled"] = {{"count", history.filled_purchases},
+                      {"group", history.filled_group.str()},
+                      {"buysAgainAt", format_time(history.buys_again_at)}};
+  }
+  if (history.refused_since) json["refusedSince"] = format_time(*history.refused_since);
+  return json;
+}
+
+PodHistory decode_history(Json json) {
+  const Json filled = json["filled"];
+  PodHistory history{.uid = json["uid"].text(),
+                     .had_node = json["hadNode"].boolean(),
+                     .failed_groups = decode_symbols(json["failedGroups"]),
+                     .filled_purchases = std::clamp(filled["count"].int32(), 0, 1000),
+                     .filled_group = filled["group"].text(),
+                     .buys_again_at = time_in(filled["buysAgainAt"]),
+                     .refused_since = decode_time(json["refusedSince"])};
+  if (const Json purchase = json["purchase"]) {
+    history.purchase = Purchase{purchase["group"].text(), time_in(purchase["nodesSince"]), purchase["own"].boolean()};
+  }
+  return history;
+}
+
+std::string text_of(const Value& json) { return json.dump(-1, ' ', false, Value::error_handler_t::replace); }
+
+}  // namespace
+}  // namespace saved
+
+std::string encode_scale_up(const ScaleUpMemory& memory) {
+  using saved::Value;
+  Value json = Value::object();
+  std::size_t room = kMaxSavedScaleUp - 100;  // for the sections' names
+  const auto add = [&](const char* section, const std::string& key, Value entry) {
+    const std::size_t size = saved::text_of(key).size() + saved::text_of(entry).size() + 2;
+    if (size > room) return false;
+    room -= size;
+    json[section][key] = std::move(entry);
+    return true;
+  };
+  for (const auto& [group, node] : memory.unhelpful) add("unhelpful", group.str(), saved::encode(node));
+
+  std::vector<const decltype(memory.templates)::value_type*> oldest_first;
+  for (const auto& entry : memory.templates) oldest_first.push_back(&entry);
+  std::ranges::stable_sort(oldest_first, {}, [](const auto* entry) { return entry->second.taken; });
+  for (const auto* entry : oldest_first) {
+    if (!add("templates", entry->first.str(), saved::encode(entry->second))) break;
+  }
+
+  std::map<Symbol, Value> zones;
+  for (const OrderedNode& node : memory.ordered) {
+    if (!node.zone.empty()) zones[node.group].push_back(node.zone.str());
+  }
+  for (auto& [group, list] : zones) add("orderedZones", group.str(), std::move(list));
+  for (const auto& [key, history] : memory.pods) {
+    if (!add("pods", key, saved::encode(history))) break;
+  }
+  return saved::text_of(json);
+}
+
+ScaleUpMemory decode_scale_up(std::string_view text) {
+  JsonParser parser;
+  const Json json = parser.parse(text);
+  ScaleUpMemory memory;
+  for (const Json& entry : json["templates"].members()) {
+    memory.templates[entry.key()] = {saved::decode_template(entry), entry["description"].text(),
+                                     saved::time_in(entry["taken"])};
+  }
+  for (const Json& entry : json["unhelpful"].members()) memory.unhelpful[entry.key()] = saved::decode_unhelpful(entry);
+  for (const Json& entry : json["orderedZones"].members()) {
+    for (const Symbol& zone : decode_symbols(entry)) memory.ordered.push_back({entry.key(), zone});
+  }
+  for (const Json& entry : json["pods"].members()) memory.pods[std::string{entry.key()}] = saved::decode_history(entry);
+  return memory;
+}
+
+ScaleUpMemory read_saved_scale_up(const kube::Client& client, const kube::ObjectRef& config_map,
+                                  const kube::Call& call) {
+  const std::string name = fmt::format("the ConfigMap {}/{}", config_map.ns, config_map.name);
+  const kube::Reply reply = client.get(kube::resources::kConfigMaps.in(config_map.ns).path(config_map.name), call);
+  if (reply.status == 404) return {};
+  reply.expect_ok("read " + name);
+  try {
+    const std::string text = JsonParser{}.parse(reply.body)["data"][kSavedScaleUpKey].text();
+    return text.empty() ? ScaleUpMemory{} : decode_scale_up(text);
+  } catch (const Error& error) {
+    throw Error("{} in {}: {}", kSavedScaleUpKey, name, error.what());
+  }
+}
+
+}  // namespace stepdown
