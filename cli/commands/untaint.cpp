@@ -14,6 +14,7 @@ struct UntaintFlags {
   Source source;
   bool all = false;
   bool force = false;
+  bool beside_autoscaler = false;
 };
 
 // Whoever keeps renewing Cluster Autoscaler's Lease may be in the middle of a removal.
@@ -32,18 +33,28 @@ bool bears_marks(const Node& node, const NodeEdit& edit) {
          std::ranges::any_of(edit.annotations, has_annotation) || node.annotations.contains(kCordonedAnnotation);
 }
 
+// Beside another autoscaler, the taints that we share with it are ours only where our annotations say so.
+std::vector<TaintChange> taints_to_lift(const Node& node, bool reopens, bool beside_autoscaler) {
+  std::vector<TaintChange> taints{{kRetiringTaint}};
+  if (!reopens) return taints;
+  const auto is_ours = [&](const Symbol& annotation) {
+    return !beside_autoscaler || node.annotations.contains(annotation);
+  };
+  if (is_ours(kSoftTaintedAnnotation)) taints.push_back({kSoftTaint});
+  if (is_ours(kRemovalAnnotation)) taints.push_back({kDeletionTaint});
+  return taints;
+}
+
 void untaint(const UntaintFlags& options) {
   const kube::Client client{cluster_config(options.source)};
-  std::vector<TaintChange> taints{{kRetiringTaint}};
-  const auto rival = options.all ? live_autoscaler(client) : std::nullopt;
+  const auto rival = options.all && !options.beside_autoscaler ? live_autoscaler(client) : std::nullopt;
   if (rival) print_line(fmt::format("Leaving Cluster Autoscaler's taints alone: {}.", *rival), Colour::Yellow);
   const bool reopens = options.all && !rival;
-  if (reopens) taints.insert(taints.end(), {{kSoftTaint}, {kDeletionTaint}});
 
   std::size_t cleared = 0;
   std::size_t failed = 0;
   for (const NodePtr& node : list_nodes(client, {}).nodes) {
-    NodeEdit edit = retaint_edit(node->name, taints);
+    NodeEdit edit = retaint_edit(node->name, taints_to_lift(*node, reopens, options.beside_autoscaler));
     edit.cordon = reopens ? Cordon::LiftOurs : Cordon::Leave;
     if (!bears_marks(*node, edit)) continue;
     if (reopens && is_marked_deleting(*node) && !options.force) {
@@ -77,6 +88,9 @@ Command untaint_command() {
               "Also what a controller that scales leaves: its cordons, and the two taints that it shares with Cluster "
               "Autoscaler. Those stay while someone holds Cluster Autoscaler's Lease.");
   command.add("force", options.force, "With --all, reopen even a node that the cloud may be deleting.");
+  command.add("ignore-cluster-autoscaler-lease", options.beside_autoscaler,
+              "With --all, go ahead although that Lease is held, as it always is on GKE, and lift only the taints that "
+              "are annotated as ours.");
   command.run = [&options] { untaint(options); };
   return command;
 }

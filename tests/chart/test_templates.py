@@ -124,6 +124,7 @@ RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "repo
      ALWAYS | {"update leases lock", "update configmaps report", "patch nodes", "create pods/eviction"},
      ["untaint", "--all"]),
     ({"cloudProvider": "aws"}, SCALING, ["untaint", "--all"]),
+    ({"cloudProvider": "gke"}, SCALING, ["untaint", "--all", "--ignore-cluster-autoscaler-lease"]),
     ({"cloudProvider": "gce", "untaintOnUninstall": False}, SCALING, None),
     ({"cloudProvider": "clusterapi", "cloudConfig": {"secretName": "management"}}, SCALING, ["untaint", "--all"]),
     ({"cloudProvider": "clusterapi"}, SCALING | {"patch machines", "patch machinedeployments/scale",

@@ -262,6 +262,16 @@ def test_untaint_takes_only_what_is_ours(scene, stepdown):
     assert scene.taints("ours") == {"theirs"}
 
 
+def test_untaint_beside_another_autoscaler_lifts_only_our_marks(scene, stepdown, rival):
+    taints = [{"key": DELETING, "value": "1", "effect": "NoSchedule"}]
+    scene.node("theirs", taints=taints)
+    scene.node("ours", taints=taints, annotations={"stepdown.dev/removal": "draining"})
+
+    stepdown.run("untaint", "--all", "--ignore-cluster-autoscaler-lease")
+
+    assert scene.marks() == {("theirs", DELETING)}
+
+
 def test_untaint_leaves_the_marks_of_a_live_cluster_autoscaler(scene, stepdown, rival):
     scene.node("going", taints=[{"key": key, "value": "1", "effect": "NoSchedule"} for key in (RETIRING, DELETING)])
 

@@ -43,6 +43,11 @@ leader-elect: a rollout runs two controllers at once, so the chart always elects
 {{- end }}
 {{- end }}
 
+{{/* "true" if another autoscaler keeps Cluster Autoscaler's Lease, and scales none of our groups. */}}
+{{- define "stepdown.controller.besideAutoscaler" -}}
+{{- with .Values.controller }}{{ dig "ignore-cluster-autoscaler-lease" (eq .cloudProvider "gke") .extraArgs }}{{ end }}
+{{- end }}
+
 {{/* Reading this Lease tells whether Cluster Autoscaler is at work. */}}
 {{- define "stepdown.controller.rivalLeaseRule" -}}
 - apiGroups: [coordination.k8s.io]

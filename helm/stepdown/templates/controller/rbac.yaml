@@ -9,8 +9,7 @@
 {{- $lease = get $controller.extraArgs "leader-elect-resource-name" | default "cluster-autoscaler" }}
 {{- $status = get $controller.extraArgs "status-config-map-name" | default "cluster-autoscaler-status" }}
 {{- /* Beside an autoscaler that keeps running, those names are taken. */}}
-{{- $beside := dig "ignore-cluster-autoscaler-lease" (eq $controller.cloudProvider "gke") $controller.extraArgs }}
-{{- if and (eq (toString $beside) "true") (eq .Release.Namespace "kube-system") }}
+{{- if and (eq (include "stepdown.controller.besideAutoscaler" .) "true") (eq .Release.Namespace "kube-system") }}
 {{- if eq $lease "cluster-autoscaler" }}{{ $lease = "stepdown-autoscaler" }}{{ end }}
 {{- if eq $status "cluster-autoscaler-status" }}{{ $status = "stepdown-autoscaler-status" }}{{ end }}
 {{- end }}

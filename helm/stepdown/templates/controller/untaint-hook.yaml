@@ -44,6 +44,9 @@ spec:
             - untaint
             {{- if eq $mode "scaling" }}
             - --all
+            {{- if eq (include "stepdown.controller.besideAutoscaler" .) "true" }}
+            - --ignore-cluster-autoscaler-lease
+            {{- end }}
             {{- end }}
       {{- /* The nodes are in another cluster, so the hook needs the controller's kubeconfig. */}}
       {{- $controller := .Values.controller }}
