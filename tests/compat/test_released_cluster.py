@@ -39,6 +39,8 @@ def stepdown(plane):
 def with_released_rights(plane, part):
     """A kubeconfig for the webhook or the controller."""
     name = f"stepdown-{part}"
+    for kind in ("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"):
+        plane.api.delete(kind, name, "" if kind.startswith("Cluster") else HOME)
     plane.api.create(objects.manifest("v1", "ServiceAccount", name, HOME))
     for kind, rules in fixture("rbac.yaml")[part].items():
         namespace = HOME if kind == "Role" else ""
@@ -87,6 +89,22 @@ def test_the_controller_settles_old_removals_scales_and_reports(plane, stepdown)
     assert missing_fields(controller.status(), "/status") == set()
     assert missing_metrics(controller, lambda name: not WEBHOOKS.match(name) and not OCCASIONAL.match(name)) == set()
     assert [controller.get(route)[0] for route in ("/healthz", "/readyz", "/health-check")] == [200] * 3
+
+
+def test_a_kind_that_the_release_could_not_read_costs_one_line_until_its_right_and_crd_arrive(plane, stepdown):
+    controller = stepdown.serve(*SCALING, kubeconfig=with_released_rights(plane, "controller"))
+    wait_for(lambda: "doing without profiles" in controller.log(), "the missing right to be logged")
+    assert controller.metric("stepdown_watch_staleness_seconds", resource="profiles") == 0
+
+    rule = {"apiGroups": ["stepdown.dev"], "resources": ["profiles"], "verbs": ["list", "watch"]}
+    plane.api.patch("ClusterRole", "stepdown-controller",
+                    {"rules": [*fixture("rbac.yaml")["controller"]["ClusterRole"], rule]})
+    crd = plane.run("helm", "template", FIXTURES.parents[2] / "helm/stepdown", "--kube-version=1.34.0",
+                    "--show-only=templates/profiles.yaml")
+    plane.api.create(yaml.safe_load(crd))
+
+    wait_for(lambda: "profiles can be read now" in controller.log(), "the kind to be taken up")
+    assert controller.log().count("doing without profiles") == 1
 
 
 def test_a_dry_run_reports_what_it_would_do_in_the_same_fields(plane, stepdown):

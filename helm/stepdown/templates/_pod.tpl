@@ -89,7 +89,7 @@ odds with its rights, its Service or the webhook configuration.
 {{- fail (printf "%s.extraArgs cannot set --%s: %s" $.name $flag .) }}
 {{- end }}
 {{- /* The roles name what these name, and look them up by the plain key. */}}
-{{- if and (ne $flag $key) (has $flag (list "leader-elect-resource-name" "status-config-map-name")) }}
+{{- if and (ne $flag $key) (has $flag (list "leader-elect-resource-name" "status-config-map-name" "ignore-cluster-autoscaler-lease")) }}
 {{- fail (printf "%s.extraArgs: --%s cannot be repeated, so write %s, not %s" $.name $flag $flag $key) }}
 {{- end }}
 {{- include "stepdown.flags" (dict $flag $value) }}
