@@ -12,6 +12,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wn
                     -Wno-missing-field-initializers -fstack-protector-strong)
 # GCC 12 raises these falsely inside std::string and std::optional when it optimises (GCC bugs 105329 and 80635).
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+# It takes the files of a translation unit for headers, whose classes may not use an anonymous namespace.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>")
 add_compile_options(-pthread)  # everywhere, or targets could not share a precompiled header
 add_link_options(-Wl,--as-needed -Wl,-z,relro,-z,now)
 

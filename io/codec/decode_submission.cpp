@@ -11,7 +11,7 @@ namespace {
 // A webhook sees a pod before the API server has validated it, and one pod must not hold up the others.
 void check_size(const PodContainers& pod) {
   constexpr std::size_t kMaxContainers = 1000;
-  constexpr std::size_t kMaxResources = 64;
+  constexpr std::size_t kMaxResourceNames = 64;
   if (pod.containers.size() + pod.init_containers.size() > kMaxContainers)
     throw Error("it has more than {} containers", kMaxContainers);
   ResourceList named;
@@ -19,7 +19,7 @@ void check_size(const PodContainers& pod) {
     for (const Container& container : *list) {
       named.fill_from(container.resources.requests);
       named.fill_from(container.resources.limits);
-      if (named.size() > kMaxResources) throw Error("it names more than {} resources", kMaxResources);
+      if (named.size() > kMaxResourceNames) throw Error("it names more than {} resources", kMaxResourceNames);
     }
   }
 }

@@ -110,6 +110,19 @@ tests:
         eval_time: 60m
         exp_samples: [{labels: '{alertname="StepdownScaleUpFailing", reason="timeout"}', value: 1}]
 
+  - name: discovery finds another cluster's group
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'stepdown_unregistered_instances_kept{group="shop", reason="MayBeAnotherClusters"}', values: 3x120}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - labels: '{alertname="StepdownUnregisteredInstanceKept", group="shop", reason="MayBeAnotherClusters"}'
+            value: 1
+
   - name: nodes die, and one takes a build with it
     interval: 1m
     input_series:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from controller_support import CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, UNMARKING, passes
+from controller_support import (CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, RETIRING, UNMARKING,
+                                passes)
 from interceptor import cut, refuse
 from tools.harness import objects, wait_for
 
@@ -257,3 +258,62 @@ def test_a_node_can_be_kept_at_the_last_moment(api, scene, interceptor):
 
     assert "scale-down-disabled" in scene.event("ScaleDownAborted", "spare")
     scene.settles_at("anchor", "spare")
+
+
+def test_a_node_whose_clock_is_slow_keeps_its_build(api, scene):
+    scene.anchor()
+    scene.node("slow")
+    scene.build("work", "slow")
+    controller = scene.simulated()
+    passes(controller)
+    condition = {"type": "Ready", "status": "False", "lastTransitionTime": "2020-01-01T00:00:00Z"}
+    api.request("PATCH", "/api/v1/nodes/slow/status", {"status": {"conditions": [condition]}}, "merge-patch+json")
+    wait_for(lambda: controller.metric("cluster_autoscaler_nodes_count", state="ready") == 1, "it to be seen unready")
+    passes(controller, 10)
+    assert [each["reason"] for each in controller.verdict("slow")["blockers"]] == ["RunningBuild"]
+    assert DELETING not in scene.taints("slow")
+
+
+def test_a_build_that_is_nominated_to_the_node_aborts_its_removal(api, scene, interceptor):
+    def nominate():
+        interceptor.watches_flow.clear()  # only a list from the API server will show it
+        api.create(objects.build("binding", schedulerName="slow-binder"))
+        api.request("PATCH", "/api/v1/namespaces/default/pods/binding/status",
+                    {"status": {"nominatedNodeName": "spare"}}, "merge-patch+json")
+
+    scene.empty_node()
+    interceptor.on(MARKING, after=nominate)
+    scene.simulated()
+    assert "default/binding" in scene.event("ScaleDownAborted", "spare")
+    interceptor.watches_flow.set()
+    scene.settles_at("anchor", "spare")
+
+
+def test_a_node_lingers_after_its_last_build(scene):
+    scene.anchor()
+    scene.node("spare")
+    scene.build("work", "spare", cpu="500m")
+    controller = scene.simulated("--scale-down-linger-time=1h")
+    wait_for(lambda: RETIRING in scene.taints("spare"), "the node to retire")
+    scene.kubelet.finish("work")
+    wait_for(lambda: controller.verdict("spare")["state"] == "unneeded", "the node to empty")
+    passes(controller, 10)
+    assert controller.verdict("spare")["state"] == "unneeded"
+
+
+def test_a_node_whose_group_is_dropped_in_a_removal_is_given_back(scene, interceptor):
+    scene.empty_node()
+    marking = interceptor.on(MARKING)
+    controller = scene.simulated("--node-delete-delay-after-taint=1h", "--retire-nodes=false")
+    marking.wait()
+    controller.kill()
+    scene.simulated(names=["other"])
+    scene.settles_at("anchor", "spare")
+
+
+def test_untaint_reopens_a_node_that_the_cloud_may_be_deleting_only_by_force(scene, stepdown):
+    killed_after("last look", scene)
+    assert "Leaving spare closed" in stepdown.run("untaint", "--all").stdout
+    assert DELETING in scene.taints("spare")
+    stepdown.run("untaint", "--all", "--force")
+    assert scene.marks() == set()

@@ -41,8 +41,8 @@ std::string sign_rs256(const std::string& pem, std::string_view text) {
 
 }  // namespace
 
-ServiceAccount ServiceAccount::parse(std::string_view json) {
-  const JsonReply file{json};
+ServiceAccount ServiceAccount::parse(std::string_view text) {
+  const JsonReply file{text};
   if (const std::string type = file["type"].text(); type != "service_account") {
     throw Error("its type is \"{:.40}\", and only \"service_account\" is supported", type);
   }

@@ -416,6 +416,53 @@ TEST_CASE_FIXTURE(OverdueInstance, "no unregistered instance goes in a pause, or
   CHECK(pending() == "");
 }
 
+TEST_CASE_FIXTURE(OverdueInstance, "nor does one go that may be alive") {
+  SUBCASE("it has registered somewhere") { group().instances.back().registration = Registration::Done; }
+  SUBCASE("the cloud would end another") { group().cannot_remove = "the pool ends its oldest instance"; }
+  SUBCASE("it has taken over its predecessor's Node") {
+    group().instances.erase(group().instances.begin());
+    group().target = 1;
+  }
+  scan_for(1min);
+  CHECK(pending() == "");
+  CHECK(report->plan.cleanup.unregistered.at(0).kept);
+}
+
+TEST_CASE_FIXTURE(Looping, "nor those of a group that has never had a node here") {
+  launch("theirs");
+  scan_for(1h);
+  CHECK(pending() == "");
+}
+
+TEST_CASE_FIXTURE(Looping, "failed instances go no faster than nodes may") {
+  policy.down.max_parallelism = 2;
+  cloud.cluster = group().cluster = "ours";
+  for (const char* name : {"a", "b", "c"}) launch(name).launch_failure = ProviderFault{"stockout"};
+  scan();
+  CHECK(loop->memory().down.removals.size() == 2);
+}
+
+TEST_CASE_FIXTURE(Looping, "a target is lowered only once no launch is in flight") {
+  cloud.cluster = group().cluster = "ours";
+  group().target = 2;
+  scan_for(1h);
+  CHECK(pending() == "");
+  group().can_lower_target = true;
+  scan();
+  CHECK(serve() == "list nodes");
+  CHECK(pending() == "resize to 0");
+}
+
+TEST_CASE_FIXTURE(Looping, "a group whose one instance has failed at its minimum still grows") {
+  cloud.cluster = group().cluster = "ours";
+  group().min = 1;
+  launch("dead");
+  scan_for(1h);
+  add(objects, a_build("waiting"));
+  scan();
+  CHECK(pending() == "resize to 2");
+}
+
 TEST_CASE_FIXTURE(OverdueInstance, "no growth runs beside a command that may set the target outright") {
   scan_for(10s);
   serve();
