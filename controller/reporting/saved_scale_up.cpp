@@ -12,24 +12,24 @@ namespace stepdown {
 namespace saved {
 namespace {
 
-using Value = nlohmann::json;
+using JsonTree = nlohmann::json;
 
-Value encode(const Labels& labels) {
-  Value json = Value::object();
+JsonTree encode(const Labels& labels) {
+  JsonTree json = JsonTree::object();
   for (const auto& [key, value] : labels) json[key.str()] = value.str();
   return json;
 }
 
-Value encode(const Resources& resources) {
-  Value json = Value::object();
+JsonTree encode(const Resources& resources) {
+  JsonTree json = JsonTree::object();
   for (const auto& [resource, amount] : resources.list()) json[resource.str()] = format_amount(resource, amount);
   return json;
 }
 
 // Nodes and pods are written as manifests, so that the usual decoders read them.
-Value encode(const Node& node) {
-  Value json{{"metadata", {{"name", node.name.str()}, {"labels", encode(node.labels)}}},
-             {"status", {{"capacity", encode(node.capacity)}, {"allocatable", encode(node.allocatable)}}}};
+JsonTree encode(const Node& node) {
+  JsonTree json{{"metadata", {{"name", node.name.str()}, {"labels", encode(node.labels)}}},
+                {"status", {{"capacity", encode(node.capacity)}, {"allocatable", encode(node.allocatable)}}}};
   json["spec"]["unschedulable"] = node.cordoned;
   for (const Taint& taint : node.taints) {
     json["spec"]["taints"].push_back(
@@ -39,14 +39,15 @@ Value encode(const Node& node) {
 }
 
 // Only what other pods meet: its room, its ports and its labels.
-Value encode(const Pod& daemon) {
-  Value container;
+JsonTree encode(const Pod& daemon) {
+  JsonTree container;
   container["resources"]["requests"] = encode(daemon.spec->request);
   for (const HostPort& port : daemon.spec->host_ports) {
     container["ports"].push_back(
         {{"hostIP", port.ip.str()}, {"protocol", port.protocol.str()}, {"hostPort", port.port}});
   }
-  Value json{{"metadata", {{"namespace", daemon.ns.str()}, {"name", daemon.name}, {"labels", encode(*daemon.labels)}}}};
+  JsonTree json{
+      {"metadata", {{"namespace", daemon.ns.str()}, {"name", daemon.name}, {"labels", encode(*daemon.labels)}}}};
   json["spec"]["nodeName"] = daemon.node.str();
   json["spec"]["containers"].push_back(std::move(container));
   if (const std::optional<Owner>& owner = daemon.traits->controller) {
@@ -56,8 +57,8 @@ Value encode(const Pod& daemon) {
   return json;
 }
 
-Value encode(const NodeTemplate& node_template) {
-  Value json{{"node", encode(*node_template.node)}, {"modelledOn", node_template.modelled_on.str()}};
+JsonTree encode(const NodeTemplate& node_template) {
+  JsonTree json{{"node", encode(*node_template.node)}, {"modelledOn", node_template.modelled_on.str()}};
   for (const PodPtr& daemon : node_template.daemons) json["daemons"].push_back(encode(*daemon));
   return json;
 }
@@ -76,16 +77,16 @@ std::string encode_creation_time(Time time) { return format_time(std::chrono::ce
 
 Time time_in(Json json) { return decode_time(json).value_or(Time{}); }
 
-Value encode(const RememberedTemplate& remembered) {
-  Value json = encode(remembered.node_template);
+JsonTree encode(const RememberedTemplate& remembered) {
+  JsonTree json = encode(remembered.node_template);
   json["description"] = remembered.description;
   json["taken"] =
       format_time(std::chrono::floor<std::chrono::minutes>(remembered.taken));  // or it would change each pass
   return json;
 }
 
-Value encode(const UnhelpfulNode& unhelpful) {
-  Value json = encode(unhelpful.as_found);
+JsonTree encode(const UnhelpfulNode& unhelpful) {
+  JsonTree json = encode(unhelpful.as_found);
   json.update({{"description", unhelpful.description},
                {"nodesSince", encode_creation_time(unhelpful.nodes_since)},
                {"filter", unhelpful.filter},
@@ -105,8 +106,8 @@ UnhelpfulNode decode_unhelpful(Json json) {
           .backoff = std::chrono::seconds{json["backoffSeconds"].int32()}};
 }
 
-Value encode(const PodHistory& history) {
-  Value json{{"uid", history.uid}, {"hadNode", history.had_node}};
+JsonTree encode(const PodHistory& history) {
+  JsonTree json{{"uid", history.uid}, {"hadNode", history.had_node}};
   if (const std::optional<Purchase>& purchase = history.purchase) {
     json["purchase"] = {{"group", purchase->group.str()},
                         {"nodesSince", encode_creation_time(purchase->nodes_since)},
@@ -137,16 +138,16 @@ PodHistory decode_history(Json json) {
   return history;
 }
 
-std::string text_of(const Value& json) { return json.dump(-1, ' ', false, Value::error_handler_t::replace); }
+std::string text_of(const JsonTree& json) { return json.dump(-1, ' ', false, JsonTree::error_handler_t::replace); }
 
 }  // namespace
 }  // namespace saved
 
 std::string encode_scale_up(const ScaleUpMemory& memory) {
-  using saved::Value;
-  Value json = Value::object();
+  using saved::JsonTree;
+  JsonTree json = JsonTree::object();
   std::size_t room = kMaxSavedScaleUp - 100;  // for the sections' names
-  const auto add = [&](const char* section, const std::string& key, Value entry) {
+  const auto add = [&](const char* section, const std::string& key, JsonTree entry) {
     const std::size_t size = saved::text_of(key).size() + saved::text_of(entry).size() + 2;
     if (size > room) return false;
     room -= size;
@@ -162,7 +163,7 @@ std::string encode_scale_up(const ScaleUpMemory& memory) {
     if (!add("templates", entry->first.str(), saved::encode(entry->second))) break;
   }
 
-  std::map<Symbol, Value> zones;
+  std::map<Symbol, JsonTree> zones;
   for (const OrderedNode& node : memory.ordered) {
     if (!node.zone.empty()) zones[node.group].push_back(node.zone.str());
   }

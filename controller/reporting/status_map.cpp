@@ -130,18 +130,18 @@ std::string StatusText::render(const Plan& plan) {
 
 std::string write_status(const kube::Client& client, const kube::ObjectRef& config_map, const std::string& yaml,
                          const std::string& scale_up, Time now, const kube::Call& call) {
-  using Value = nlohmann::json;
   const kube::Resource maps = kube::resources::kConfigMaps.in(config_map.ns);
   const std::string action = fmt::format("write the ConfigMap {}/{}", config_map.ns, config_map.name);
   const kube::Reply read = client.get(maps.path(config_map.name), call);
   const bool absent = read.status == 404;
   if (!absent) read.expect_ok(action);
 
-  Value object = absent ? Value{{"metadata", {{"name", config_map.name}}}} : Value::parse(read.body);
+  nlohmann::json object =
+      absent ? nlohmann::json{{"metadata", {{"name", config_map.name}}}} : nlohmann::json::parse(read.body);
   object["metadata"]["annotations"]["cluster-autoscaler.kubernetes.io/last-updated"] = go_time(now);
   object["data"]["status"] = yaml;
   if (!scale_up.empty()) object["data"][kSavedScaleUpKey] = scale_up;
-  const std::string body = object.dump(-1, ' ', false, Value::error_handler_t::replace);
+  const std::string body = object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   const kube::Reply written =
       absent ? client.post(maps.path(), body, call) : client.put(maps.path(config_map.name), body, call);
   written.expect_ok(action);

@@ -2,8 +2,8 @@
 
 import pytest
 
-from controller_support import (CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, RETIRING, UNMARKING,
-                                passes)
+from controller_support import (CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, RETIRING,
+                                UNMARKING, passes)
 from interceptor import cut, refuse
 from tools.harness import objects, wait_for
 

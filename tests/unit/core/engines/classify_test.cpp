@@ -90,7 +90,7 @@ TEST_CASE("ARC: a runner is an anchor only if its hooks pin the job's pods") {
   runner.env["ACTIONS_RUNNER_CONTAINER_HOOKS"] = "/home/runner/k8s/index.js";
   CHECK(summary(runner) == "arc anchor job=linux run=r kind=linux anchor=r runner=r");
   runner.env["ACTIONS_RUNNER_CONTAINER_HOOKS"] = "/home/runner/k8s-novolume/index.js";
-  CHECK(work_of(runner).role == ControllerRole::Runner);
+  CHECK(work_of(runner).role == Role::Runner);
 
   CHECK(summary({.labels = {{"runner-pod", "r"}}}) == "arc follower run=r anchor=r");
   CHECK(summary({.labels = {{"runner-pod", "r"}}, .init_containers = {"fs-init"}}) == "arc build run=r");
