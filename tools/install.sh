@@ -19,7 +19,8 @@ debian_packages() {
 install_build_packages() {
   debian_packages g++ cmake ninja-build pkgconf ccache mold libboost1.81-dev libssl-dev nlohmann-json3-dev \
     prometheus-cpp-dev libsimdjson-dev libyaml-cpp-dev libcli11-dev libspdlog-dev libfmt-dev libre2-dev doctest-dev \
-    librapidcheck-dev libinih-dev libpugixml-dev libboost-url1.81-dev libicu-dev libcctz-dev tzdata openssl
+    librapidcheck-dev libinih-dev libpugixml-dev libboost-url1.81-dev libicu-dev libcctz-dev tzdata libcsv-dev \
+    zlib1g-dev openssl
 }
 
 install_packaging_tools() {

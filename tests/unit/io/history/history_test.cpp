@@ -1,0 +1,114 @@
+#include "io/history/history.hpp"
+
+#include <zlib.h>
+
+#include "core/model/error.hpp"
+#include "tests/unit/support/print.hpp"
+#include "tests/unit/support/scratch.hpp"
+
+namespace stepdown {
+namespace {
+
+const std::string kClean =
+    "arrival,duration,cpu,memory_mib,job,cpu_used,memory_peak_mib\n"
+    "0,90,0.5,2048,\"app, tests\",0.25,1536\n"
+    "1200.5,,2,512,lint,,\n";
+
+std::string fault_of(const std::function<std::vector<PastBuild>()>& read) {
+  try {
+    return fmt::format("{} builds", read().size());
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+std::string fault_in(const std::string& text) {
+  return fault_of([&] { return parse_history(text); });
+}
+
+Duration arrival_at(std::string_view cell) { return parse_history(fmt::format("arrival;\n{};", cell)).at(0).arrival; }
+
+}  // namespace
+
+TEST_CASE("a history's columns are read in their units, and empty cells are absent") {
+  const std::vector<PastBuild> expected{{.duration = 90s,
+                                         .job = "app, tests",
+                                         .cpu = "500m"_q,
+                                         .memory = "2Gi"_q,
+                                         .cpu_used = "250m"_q,
+                                         .memory_peak = "1536Mi"_q},
+                                        {.arrival = 1'200'500ms, .job = "lint", .cpu = "2"_q, .memory = "512Mi"_q}};
+  CHECK(parse_history(kClean) == expected);
+}
+
+TEST_CASE("a history as people save it gives the same builds") {
+  for (const char* text : {
+           "\xef\xbb\xbfsep=;\r\nArrival;Duration;CPU;Memory MiB;Job;CPU used;Memory peak MiB\r\n"
+           "0;90;0,5;2.048;app, tests;0,25;1.536\r\n;;;\r\n1.200,5;;2;512;lint\r\n",
+           "Builds of May\r\rjob\tnote\tmemory_peak_mib\tcpu_used\tmemory_mib\tcpu\tduration\tarrival\r"
+           "app, tests\t\"two\rlines\"\t1.5Gi\t250m\t2 GiB\t500m\t1m30s\t0\r# why\rlint\t\tNA\tnull\t512Mi\t2\t-\t1 "
+           "200.5",
+           "arrival, duration, cpu, memory_mib, job, cpu_used, memory_peak_mib\n"
+           "0, 0:01:30, 5e-1, \"2,048\", \"app, tests\", .25, 1536.0,,\n  \n"
+           "arrival, duration, cpu, memory_mib, job, cpu_used, memory_peak_mib\n\"1,200.5\",,2,512,lint\n",
+       }) {
+    CAPTURE(text);
+    CHECK(parse_history(text) == parse_history(kClean));
+  }
+}
+
+TEST_CASE("an arrival may be a date and time") {
+  const Duration expected = parse_time("2025-03-09T07:05:00Z").value().time_since_epoch();
+  for (const char* cell : {"2025-03-09T07:05:00Z", "2025-03-09 07:05", "2025/3/9 7:05:00", "09.03.2025 07:05:00",
+                           "2025-03-09T09:05:00.000+02:00", "2025-03-09 07:05:00 +0000 UTC"}) {
+    CAPTURE(cell);
+    CHECK(arrival_at(cell) == expected);
+  }
+  CHECK(arrival_at("2025-03-09") == expected - 7h - 5min);
+}
+
+TEST_CASE("a bad cell is named by its line and column") {
+  CHECK(fault_in("arrival,job,cpu\n0,\"a\nb\",1\n\n5,c,lots\n") ==
+        "line 5, column 3 (cpu): \"lots\": expected cores, such as 1.5 or 500m");
+  CHECK(fault_in("arrival,memory_mib\n0,512m").starts_with("line 2, column 2 (memory_mib)"));
+  CHECK(fault_in("arrival,duration\n0,-1").starts_with("line 2, column 2 (duration)"));
+  CHECK(fault_in("arrival,cpu\n,1").starts_with("line 2, column 1 (arrival)"));
+  CHECK(fault_in("arrival,cpu\n0,\"1,2,3\"").starts_with("line 2, column 2 (cpu)"));
+  CHECK(fault_in("arrival,cpu\n0,1,5").starts_with("line 2, column 3: the header has only 2 columns"));
+  CHECK(fault_in("arrival,job\n0,\"a\n1,b\n") == "line 2: a quote is not closed");
+  CHECK(fault_in("arrival\n2025-02-30").ends_with("there is no such day"));
+  CHECK(fault_in("arrival\n2025-02-03\n17").ends_with("the column has both dates and seconds"));
+}
+
+TEST_CASE("what could be read in two ways is refused") {
+  CHECK(fault_in("arrival;memory_mib\n0;2.048").ends_with("write numbers without grouping"));
+  CHECK(fault_in("arrival\n03/09/2025 07:05").ends_with("write dates as 2025-12-31"));
+  CHECK(fault_in("arrival,cpu,CPU\n0,1,2") == "line 1: two columns are \"cpu\"");
+}
+
+TEST_CASE("a text that is no history, or too long a one, is refused") {
+  CHECK(fault_in("") == "it is empty");
+  CHECK(fault_in("{\"kind\": \"Pod\"}").starts_with("there is no header"));
+  CHECK(fault_in("arrival\n") == "it has a header but no builds");
+  CHECK(fault_of([] { return parse_history("arrival\n0", {"cpu"}); }) == "line 1: the header has no column \"cpu\"");
+  CHECK(fault_in("arrival\n" + std::string(100'000, '1')).starts_with("line 2: the row is over 64 KiB"));
+  std::string rows = "arrival\n";
+  for (std::size_t i = 0; i <= kMaxHistoryRows; ++i) rows += "0\n";
+  CHECK(fault_in(rows) == "it has more than 1000000 rows");
+}
+
+TEST_CASE("a file may be gzipped, but not cut short") {
+  const Scratch scratch;
+  CHECK(read_history(scratch.write("plain.csv", kClean)) == parse_history(kClean));
+
+  const std::string path = scratch.path("builds.csv.gz");
+  gzFile file = gzopen(path.c_str(), "wb");
+  gzputs(file, kClean.c_str());
+  gzclose(file);
+  CHECK(read_history(path) == parse_history(kClean));
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 12);
+  CHECK(fault_of([&] { return read_history(path); }) == path + ": its gzip data is damaged or cut short");
+  CHECK(fault_of([&] { return read_history(path + "x"); }).ends_with("No such file or directory"));
+}
+
+}  // namespace stepdown
