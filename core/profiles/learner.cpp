@@ -11,10 +11,27 @@ namespace {
 
 constexpr std::size_t kMaxLatestBuilds = 2000;
 
+std::optional<std::size_t> position_of(const Profile& profile, const BuildUsage& usage) {
+  const auto found =
+      std::ranges::find(profile.builds, usage.pod, [](const BuildRecord& each) { return each.usage.pod; });
+  if (found == profile.builds.end()) return std::nullopt;
+  return static_cast<std::size_t>(found - profile.builds.begin());
+}
+
+// A build that was harmed while it ran has its record already.
+void record_build(Profile& profile, BuildRecord build) {
+  const auto known = position_of(profile, build.usage);
+  if (!known || !is_harm(profile.builds[*known].usage.failure))
+    return append_record(profile.builds, build, kMaxBuildRecords);
+  build.usage.failure = profile.builds[*known].usage.failure;
+  profile.builds[*known] = build;
+}
+
 }  // namespace
 
 void Learner::observe(const Objects& objects, std::span<const LiveRun> runs, Time now) {
   profiles_.sync(objects, now);
+  meter_.observe(objects, now);
   for (const PodPtr& pod : objects.pods) {
     if (pod->node.empty() || pod->never_started || !is_build(*pod)) continue;
     Followed& build = followed_[pod->uid];
@@ -34,6 +51,7 @@ void Learner::observe(const Objects& objects, std::span<const LiveRun> runs, Tim
   }
   std::ranges::sort(ended, {}, [](const Followed& build) { return std::tie(build.pod->ns, build.pod->name); });
   for (const Followed& build : ended) record_end(build, now);
+  for (const PodPtr& pod : objects.failed_pods) record_failure(*pod, now);
 
   const bool recalls = !recalled_ && !objects.profiles.empty();
   if (recalls) recall_durations();
@@ -67,8 +85,37 @@ void Learner::record_end(const Followed& build, Time now) {
   const auto key = ProfileKey::of(pod.ns, *pod.work);
   Profile* profile = key ? profiles_.edit(*key, now) : nullptr;
   if (profile == nullptr) return;
-  append_record(profile->builds, {.duration = duration}, kMaxBuildRecords);
+  if (key->subject == Subject::Job) {
+    BuildUsage usage = BuildUsage::of(pod);
+    usage.used = meter_.used_by(pod);
+    profile->engine = pod.work->engine;
+    record_build(*profile, {duration, usage});
+  } else {
+    append_record(profile->builds, {.duration = duration}, kMaxBuildRecords);
+  }
   if (build.demand) append_record(profile->runs, {*build.demand, true}, kMaxRunRecords);
+}
+
+// The news may come before the build ends, or after. Harm is written at once, because a retry may be on its way.
+void Learner::record_failure(const Pod& pod, Time now) {
+  const auto key = ProfileKey::of(pod.ns, *pod.work);
+  if (!key || key->subject != Subject::Job) return;
+  const BuildUsage usage = BuildUsage::of(pod);
+  const bool harmed = is_harm(usage.failure);
+  const Profile* known = profiles_.find(*key);
+  const auto position = known != nullptr ? position_of(*known, usage) : std::nullopt;
+  if (position) {
+    const Failure recorded = known->builds[*position].usage.failure;
+    if (recorded == usage.failure || is_harm(recorded)) return;
+  } else if (!harmed) {
+    return;
+  }
+  using enum ProfileStore::Urgency;
+  Profile* profile = profiles_.edit(*key, now, harmed ? Urgent : Routine);
+  if (profile == nullptr) return;
+  profile->engine = pod.work->engine;
+  if (!position) return append_record(profile->builds, {.usage = usage}, kMaxBuildRecords);
+  profile->builds[*position].usage.failure = usage.failure;
 }
 
 // After a restart, the latest few builds of each job stand for those that we saw before.

@@ -1,6 +1,7 @@
 #pragma once
 
-// Watches builds and runs from pass to pass, and records in their profiles how long they took and what they demanded.
+// Watches builds and runs from pass to pass, and records in their profiles how long they took, what they demanded and
+// used, and how they failed.
 
 #include <deque>
 #include <span>
@@ -10,6 +11,7 @@
 #include "core/profiles/durations.hpp"
 #include "core/profiles/live_runs.hpp"
 #include "core/profiles/store.hpp"
+#include "core/profiles/usage_meter.hpp"
 
 namespace stepdown {
 
@@ -32,9 +34,11 @@ class Learner {
 
   void follow_run(const LiveRun& run, Time now);
   void record_end(const Followed& build, Time now);
+  void record_failure(const Pod& pod, Time now);
   void recall_durations();
 
   ProfileStore profiles_;
+  UsageMeter meter_;
   std::unordered_map<std::string, Followed> followed_;  // by uid
   std::deque<Duration> latest_;                         // oldest first
   Durations all_builds_;                                // the same

@@ -13,6 +13,7 @@
 #include "core/model/demand.hpp"
 #include "core/model/time.hpp"
 #include "core/model/work.hpp"
+#include "core/profiles/build_usage.hpp"
 
 namespace stepdown {
 
@@ -39,7 +40,8 @@ struct ProfileKey {
 };
 
 struct BuildRecord {
-  Duration duration{};
+  Duration duration{};  // zero if only its failure was seen
+  BuildUsage usage;     // of a job's builds
   bool operator==(const BuildRecord&) const = default;
 };
 
@@ -54,6 +56,7 @@ struct Profile {
   Time updated;                     // to the second
   std::vector<BuildRecord> builds;  // oldest first, here and below; of a kind of run, its anchors'
   std::vector<RunRecord> runs;      // none for a job
+  Engine engine = Engine::None;     // of a job
   bool operator==(const Profile&) const = default;
 };
 

@@ -2,7 +2,10 @@
 
 namespace stepdown {
 
-ProfileSummary summarize(const Profile& profile) { return {.runs = merged_runs(profile)}; }
+ProfileSummary summarize(const Profile& profile) {
+  if (profile.key.subject == Subject::Run) return {.runs = merged_runs(profile)};
+  return {.estimates = estimate_recent_requests(profile.builds)};
+}
 
 std::optional<RunRecord> merged_runs(const Profile& profile) {
   if (profile.runs.empty()) return std::nullopt;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
+#include "core/profiles/estimate.hpp"
 #include "core/profiles/profile.hpp"
 
 namespace stepdown {
@@ -10,6 +12,7 @@ namespace stepdown {
 struct ProfileSummary {
   // Of a kind of run: the most that recent runs demanded, and whether any of them was seen to its end.
   std::optional<RunRecord> runs;
+  std::vector<Estimate> estimates;  // of a job
   bool operator==(const ProfileSummary&) const = default;
 };
 

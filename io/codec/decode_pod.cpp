@@ -4,6 +4,7 @@
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"
 #include "io/codec/pod_spec.hpp"
+#include "io/codec/sizing.hpp"
 
 namespace stepdown {
 namespace {
@@ -98,8 +99,11 @@ Pod decode_pod(Json object) {
   Pod pod = decode_identity(object);
   pod.labels = Shared{decode_labels(metadata["labels"])};
   pod.spec = Shared{decode_pod_spec(object, pod)};
-  pod.traits = Shared{decode_traits(metadata, spec)};
   pod.work = Shared{decode_work(object, pod.spec->affinity)};
+  PodTraits traits = decode_traits(metadata, spec);
+  add_sizing_traits(object, *pod.work, traits);
+  pod.traits = Shared{std::move(traits)};
+  pod.failure = decode_failure(status);
   pod.created = decode_time(metadata["creationTimestamp"]).value_or(Time{});
   pod.started = decode_time(status["startTime"]);
   pod.deletion_deadline = decode_time(metadata["deletionTimestamp"]);

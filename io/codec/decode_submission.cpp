@@ -4,6 +4,7 @@
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"
 #include "io/codec/pod_spec.hpp"
+#include "io/codec/sizing.hpp"
 
 namespace stepdown {
 namespace {
@@ -58,6 +59,13 @@ std::vector<Container> as_sent(const std::vector<Container>& containers, const s
   return sent;
 }
 
+void count_annotations(Json annotations, Submission& pod) {
+  for (const Json& annotation : annotations.members()) {
+    const bool ours = annotation.key() == kSizedAnnotation || annotation.key() == kChangedAnnotation;
+    (ours ? pod.own_annotation_bytes : pod.annotation_bytes) += annotation.key().size() + annotation.text().size();
+  }
+}
+
 }  // namespace
 
 Submission decode_submission(Json object) {
@@ -70,6 +78,14 @@ Submission decode_submission(Json object) {
   check_size(pod.spec);
   pod.work = decode_work(object, decode_terms(object["spec"]["affinity"]["podAffinity"], Pod{.ns = pod.ns}));
   if (const Json sized = annotations[kSizedAnnotation]) pod.sized = sized.text();
+  pod.original = decode_original_requests(annotations, pod.spec);
+  if (const Json owner = find_controller(metadata); owner["kind"].text() == "TaskRun")
+    pod.task_run = owner["name"].text();
+  pod.priority_class = object["spec"]["priorityClassName"].text();
+  pod.has_deadline = static_cast<bool>(object["spec"]["activeDeadlineSeconds"]);
+  pod.applied = static_cast<bool>(annotations["kubectl.kubernetes.io/last-applied-configuration"]);
+  pod.starts_containers = !pod.work.job.empty() && starts_containers(object["spec"]);
+  count_annotations(annotations, pod);
 
   std::vector<Json> managers;
   for (const Json& manager : metadata["managedFields"].items()) {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/model/error.hpp"
+#include "io/codec/build_usage.hpp"
 #include "io/codec/fields.hpp"
 
 namespace stepdown {
@@ -18,12 +19,20 @@ Subject decode_subject(Json subject) {
   throw Error("a profile's subject is \"{:.40}\", not Job or Run", subject.string());
 }
 
+// A later release may know more.
+Engine decode_engine(Json name) {
+  for (auto number = static_cast<int>(Engine::Annotated); number > 0; --number) {
+    if (name.string() == name_of(static_cast<Engine>(number))) return static_cast<Engine>(number);
+  }
+  return Engine::None;
+}
+
 BuildRecord decode_build_record(Json build) {
   constexpr Duration kLongest = std::chrono::days{3650};  // so that no sum of them overflows
   const std::string text = build["duration"].text();
   const auto duration = parse_duration(text);
   if (!duration || *duration < 0s) throw Error("a build's duration is \"{:.40}\", not a duration such as 4m30s", text);
-  return {.duration = std::min(*duration, kLongest)};
+  return {.duration = std::min(*duration, kLongest), .usage = decode_build_usage(build)};
 }
 
 RunRecord decode_run_record(Json run) {
@@ -55,7 +64,8 @@ Profile decode_profile(Json object) {
   Profile profile{.key = {decode_namespace_of(object), decode_subject(spec["subject"]), spec["name"].text()},
                   .updated = decode_time(spec["updated"]).value_or(Time{}),
                   .builds = decode_latest(spec["builds"], kMaxBuildRecords, decode_build_record),
-                  .runs = decode_latest(spec["runs"], kMaxRunRecords, decode_run_record)};
+                  .runs = decode_latest(spec["runs"], kMaxRunRecords, decode_run_record),
+                  .engine = decode_engine(spec["engine"])};
   if (const std::string name = profile.key.object_name(); object["metadata"]["name"].text() != name) {
     throw Error("a profile of \"{:.80}\" must be named {}", profile.key.name, name);
   }
@@ -70,7 +80,9 @@ std::string encode_profile(const Profile& profile) {
                       {"runs", nlohmann::json::array()}};
   for (const BuildRecord& build : profile.builds) {
     spec["builds"].push_back(nlohmann::json::object({{"duration", format_duration(build.duration)}}));
+    encode_build_usage(build.usage, spec["builds"].back());
   }
+  if (profile.engine != Engine::None) spec["engine"] = name_of(profile.engine);
   for (const RunRecord& run : profile.runs) {
     spec["runs"].push_back({{"largest", encode_compute(run.demand.largest)},
                             {"peak", encode_compute(run.demand.peak)},

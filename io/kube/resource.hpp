@@ -31,7 +31,10 @@ inline const Resource kLeases{"coordination.k8s.io/v1", "leases"};
 inline const Resource kLimitRanges{"v1", "limitranges"};
 inline const Resource kNamespaces{"v1", "namespaces"};
 inline const Resource kNodes{"v1", "nodes"};
+inline const Resource kPodMetrics{"metrics.k8s.io/v1beta1", "pods"};
 inline const Resource kPods{"v1", "pods"};
+inline const Resource kResourceQuotas{"v1", "resourcequotas"};
+inline const Resource kTaskRuns{"tekton.dev/v1", "taskruns"};
 // A finished pod holds nothing, and on a CI cluster most pods are finished.
 inline const Resource kUnfinishedPods = kPods.with_fields("status.phase!=Succeeded,status.phase!=Failed");
 }  // namespace resources

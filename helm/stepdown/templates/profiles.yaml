@@ -43,6 +43,10 @@ spec:
                 updated:
                   type: string
                   format: date-time
+                engine:
+                  description: The CI engine of a job.
+                  type: string
+                  maxLength: 32
                 builds:
                   description: The latest builds, oldest first. Of a kind of run, its anchors.
                   type: array
@@ -52,6 +56,25 @@ spec:
                     required: [duration]
                     properties:
                       duration: {type: string, maxLength: 32}
+                      {{- $sizes := dict "requested" "What its author requested" "given" "What sizing made of that" "used" "Its mean cpu and peak memory" }}
+                      {{- range $field, $what := $sizes }}
+                      {{ $field }}:
+                        description: {{ $what }}, as [millicores, MiB].
+                        type: array
+                        minItems: 2
+                        maxItems: 2
+                        items: {type: integer, format: int32, minimum: 0}
+                      {{- end }}
+                      failure:
+                        description: Error, OOMKilled or Evicted.
+                        type: string
+                        maxLength: 32
+                      startsContainers:
+                        description: It could start containers of its own, which its metrics may leave out.
+                        type: boolean
+                      pod:
+                        description: A checksum of the pod's uid.
+                        type: integer
                 runs:
                   description: What the followers of the latest runs requested, oldest first.
                   type: array

@@ -27,7 +27,7 @@ TEST_CASE_FIXTURE(Learning, "a build's duration is recorded under its job when i
   see(2min, build);
   CHECK(learner.profiles().find(lint) == nullptr);
   see(3min);
-  CHECK(learner.profiles().find(lint)->builds == std::vector<BuildRecord>{{3min}});
+  CHECK(learner.profiles().find(lint)->builds == std::vector<BuildRecord>{{3min, BuildUsage::of(*build)}});
   CHECK(learner.all_builds().mean_left(1min, 1) == 2min);
 }
 

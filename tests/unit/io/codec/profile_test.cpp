@@ -9,10 +9,12 @@ namespace {
 
 TEST_CASE("a profile is read back as it was written") {
   const Compute task{Quantity::millis(1500), Quantity::units(3 << 20)};
-  const Profile profile{.key = {"ci", Subject::Run, "a \"quoted\"/name"},
-                        .updated = kNow,
-                        .builds = {{90s + 5ms}, {0s}},
-                        .runs = {{{task, task + task}, true}, {}}};
+  const Profile profile{
+      .key = {"ci", Subject::Run, "a \"quoted\"/name"},
+      .updated = kNow,
+      .builds = {{90s + 5ms, {{2000, 4096}, {900, 700}, {512, 650}, 0xfffffff0, Failure::Evicted, true}}, {0s}},
+      .runs = {{{task, task + task}, true}, {}},
+      .engine = Engine::GitLab};
   CHECK(decode_profile(JsonParser{}.parse(encode_profile(profile))) == profile);
 }
 

@@ -1,0 +1,50 @@
+#include "core/profiles/failure_log.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/profiles/build_usage.hpp"
+
+namespace stepdown {
+
+bool was_lowered(const Pod& pod) {
+  return pod.traits->cpu_given_back > Quantity{} || pod.traits->memory_given_back > Quantity{};
+}
+
+bool FailureLog::note(const PodPtr& pod, Time now) {
+  if (pod->failure == Failure::None || now - pod->created > kMaxAge) return false;
+  if (pod->work->job.empty() && !was_lowered(*pod)) return false;
+  const bool harmed = is_harm(pod->failure);
+  if (const auto known = entries_.find(pod->uid); known != entries_.end()) {
+    if (!harmed || is_harm(known->second.pod->failure)) return false;
+  } else if (entries_.size() >= (harmed ? kMaxEntries : kMaxEntries / 2)) {
+    return false;
+  }
+  entries_[pod->uid] = {pod};
+  return harmed;
+}
+
+All<Pod> FailureLog::add_to(Objects& objects, Time now) {
+  // A harm is remembered for longer than it is listed, because a watch that starts again repeats it.
+  std::erase_if(entries_, [&](const auto& each) {
+    const Entry& entry = each.second;
+    return entry.passes == kPassesListed && (!is_harm(entry.pod->failure) || now - entry.pod->created > kMaxAge);
+  });
+  All<Pod> harmed;
+  for (auto& [uid, entry] : entries_) {
+    if (entry.passes == kPassesListed) continue;
+    const bool news = entry.passes == 0 && (entry.pod->created >= start_ || seen_healthy_.contains(uid));
+    if (news && is_harm(entry.pod->failure) && was_lowered(*entry.pod)) harmed.push_back(entry.pod);
+    objects.failed_pods.push_back(entry.pod);
+    ++entry.passes;
+  }
+  std::ranges::sort(objects.failed_pods, {}, [](const PodPtr& pod) { return std::tie(pod->created, pod->uid); });
+
+  std::erase_if(seen_healthy_, [&](const auto& each) { return now - each.second > kMaxAge; });
+  for (const PodPtr& pod : objects.pods) {
+    if (pod->created < start_ && pod->failure == Failure::None && was_lowered(*pod)) seen_healthy_[pod->uid] = now;
+  }
+  return harmed;
+}
+
+}  // namespace stepdown
