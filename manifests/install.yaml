@@ -120,6 +120,10 @@ spec:
                 updated:
                   type: string
                   format: date-time
+                engine:
+                  description: The CI engine of a job.
+                  type: string
+                  maxLength: 32
                 builds:
                   description: The latest builds, oldest first. Of a kind of run, its anchors.
                   type: array
@@ -129,6 +133,34 @@ spec:
                     required: [duration]
                     properties:
                       duration: {type: string, maxLength: 32}
+                      given:
+                        description: What sizing made of that, as [millicores, MiB].
+                        type: array
+                        minItems: 2
+                        maxItems: 2
+                        items: {type: integer, format: int32, minimum: 0}
+                      requested:
+                        description: What its author requested, as [millicores, MiB].
+                        type: array
+                        minItems: 2
+                        maxItems: 2
+                        items: {type: integer, format: int32, minimum: 0}
+                      used:
+                        description: Its mean cpu and peak memory, as [millicores, MiB].
+                        type: array
+                        minItems: 2
+                        maxItems: 2
+                        items: {type: integer, format: int32, minimum: 0}
+                      failure:
+                        description: Error, OOMKilled or Evicted.
+                        type: string
+                        maxLength: 32
+                      startsContainers:
+                        description: It could start containers of its own, which its metrics may leave out.
+                        type: boolean
+                      pod:
+                        description: A checksum of the pod's uid.
+                        type: integer
                 runs:
                   description: What the followers of the latest runs requested, oldest first.
                   type: array
@@ -201,7 +233,10 @@ metadata:
     app.kubernetes.io/version: 0.1.0
 rules:
   - apiGroups: [""]
-    resources: [limitranges, namespaces]
+    resources: [limitranges, namespaces, resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [tekton.dev]
+    resources: [taskruns]
     verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
@@ -583,8 +618,16 @@ webhooks:
         resources: [pods]
         scope: Namespaced
     matchConditions:
-      - name: has-steps
-        expression: object.spec.containers.exists(c, c.name.startsWith("step-"))
+      - name: is-a-ci-pod
+        expression: >-
+          object.spec.containers.exists(c, c.name.startsWith("step-")) ||
+          has(object.metadata.annotations) &&
+          ["stepdown.dev/job", "stepdown.dev/in-turn"].exists(key, key in object.metadata.annotations) ||
+          has(object.metadata.labels) &&
+          ["tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask", "actions-ephemeral-runner",
+          "actions-runner", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
+          "prow.k8s.io/job", "created-by-prow", "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid",
+          "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels)
     namespaceSelector:
       matchExpressions:
         - key: kubernetes.io/metadata.name

@@ -15,10 +15,6 @@ namespace {
 
 constexpr std::size_t kMaxUid = 4096;  // the reply repeats it
 
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 bool creates_pod(Json request) {
   const Json kind = request["kind"];
   return request["operation"].string() == "CREATE" && kind["kind"].string() == "Pod" &&
@@ -70,10 +66,12 @@ Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up
     const Json object = request["object"];
     if (!object) throw Error("the review holds no pod");
     check_length_of_lists(body);
-    const Submission pod = decode_submission(object);
+    Submission pod = decode_submission(object);
+    pod.ns = ns;
     admission.pod += pod.name;
-    const Surroundings around = look_up(ns);
-    admission.sizing = sizing::size(pod, around.ns.get(), around.limits, policy);
+    Surroundings around = look_up(pod);
+    around.context.draw = std::hash<std::string_view>{}(uid);
+    admission.sizing = sizing::size(pod, around.ns.get(), around.limits, policy, around.context);
     if (admission.sizing->outcome == sizing::Outcome::Sized) patch = json_patch(object, *admission.sizing);
   } catch (const Error& error) {
     admission.sizing = {sizing::Outcome::CannotSize, {fmt::format("not sized: {}", error.what())}};

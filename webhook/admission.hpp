@@ -13,14 +13,15 @@
 
 namespace stepdown::webhook {
 
-// What sizing needs to know of a pod's namespace.
+// What sizing needs to know of the cluster around a pod.
 struct Surroundings {
   const sizing::Limits& limits;
   std::shared_ptr<const Namespace> ns;  // null if it is not known
+  sizing::Context context;
 };
 
 // May throw an Error, which leaves the pod unsized.
-using LookUp = std::function<Surroundings(std::string_view ns)>;
+using LookUp = std::function<Surroundings(const Submission& pod)>;
 
 struct Admission {
   std::string reply;

@@ -18,7 +18,8 @@ void log_admission(const Admission& admission, bool dry_run) {
   } else if (sizing.outcome == sizing::Outcome::Sized && dry_run) {
     log::info("{:.320}: would be sized by {}", admission.pod, sizing.annotation);
   } else {
-    log::debug("{:.320}: {} {}", admission.pod, name(sizing.outcome), sizing.annotation);
+    log::debug("{:.320}: {} {}", admission.pod, name(sizing.outcome),
+               sizing.annotation.empty() ? sizing.note : sizing.annotation);
   }
 }
 

@@ -10,11 +10,11 @@ AdmissionMetrics::AdmissionMetrics(Metrics& metrics)
   for (const char* code : {"400", "404", "405", "413", "431", "503"}) bad_requests_({code});
 
   const Counters outcomes = metrics.counters("stepdown_admissions_total", "Reviews that were answered.", {"outcome"});
-  for (const std::string_view outcome : sizing::kOutcomeNames) outcomes_.push_back(outcomes({std::string{outcome}}));
+  for (const sizing::Outcome outcome : sizing::kOutcomes) outcomes_.push_back(outcomes({std::string{name(outcome)}}));
   outcomes_.push_back(outcomes({"ignored"}));
 
   const Counters rules = metrics.counters("stepdown_admission_rules_total", "Pods that a rule changed.", {"rule"});
-  for (const std::string_view rule : sizing::kRuleNames) rules_.push_back(rules({std::string{rule}}));
+  for (const sizing::Rule rule : sizing::kRules) rules_.push_back(rules({std::string{name(rule)}}));
 
   for (const auto& [resource, unit] : {std::pair{kCpu, "cpu_cores"}, std::pair{kMemory, "memory_bytes"}}) {
     moved_.push_back({resource,
@@ -30,7 +30,7 @@ void AdmissionMetrics::count(const Admission& admission, std::chrono::duration<d
   if (!admission.sizing) return outcomes_.back().add();
   outcomes_[static_cast<std::size_t>(admission.sizing->outcome)].add();
   for (std::size_t rule = 0; rule < rules_.size(); ++rule) {
-    if (admission.sizing->used(static_cast<sizing::Rule>(rule))) rules_[rule].add();
+    if (admission.sizing->used(sizing::kRules.at(rule))) rules_[rule].add();
   }
   if (!admission.stored) return;
   for (const Moved& moved : moved_) {

@@ -3,26 +3,37 @@
 #include <algorithm>
 #include <set>
 
+#include <nlohmann/json.hpp>
+
 namespace stepdown::webhook {
 namespace {
 
-// No text of the pod's author reaches a path or a value, so nothing needs escaping.
-class Additions {
+class Operations {
  public:
-  // "add" also replaces.
+  // "add" also replaces. The text must need no escaping.
   void set(std::string_view parent, std::string_view key, std::string_view text) {
     begin(parent).append("/").append(key).append(R"(","value":")").append(text).append(R"("})");
+  }
+
+  // With no text, the annotation is removed. `key` is as a JSON pointer writes it.
+  void annotate(Json existing, std::string_view key, const std::string& text) {
+    const std::string path = fmt::format("/metadata/annotations/{}", key);
+    if (!text.empty()) {
+      begin(path).append(R"(","value":)").append(json_string(text)) += '}';
+    } else if (existing) {
+      begin(path, "remove").append(R"("})");
+    }
   }
 
   void ensure_object(Json existing, const std::string& path) {
     if (!existing && made_.insert(path).second) begin(path).append(R"(","value":{}})");
   }
 
-  std::string finish() && { return std::move(text_ += ']'); }
+  std::string finish() && { return text_.empty() ? "" : std::move(text_ += ']'); }
 
  private:
-  std::string& begin(std::string_view path) {
-    return text_.append(text_.empty() ? "[" : ",").append(R"({"op":"add","path":")").append(path);
+  std::string& begin(std::string_view path, std::string_view op = "add") {
+    return text_.append(text_.empty() ? "[" : ",").append(R"({"op":")").append(op).append(R"(","path":")").append(path);
   }
 
   std::string text_;
@@ -31,8 +42,14 @@ class Additions {
 
 }  // namespace
 
+std::string json_string(std::string_view text) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return fmt::format("\"{}\"", text);
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 std::string json_patch(Json pod, const sizing::Sizing& sizing) {
-  Additions patch;
+  Operations patch;
   const std::vector<Json> containers = pod["spec"]["containers"].items();
   const std::vector<Json> inits = pod["spec"]["initContainers"].items();
   for (const sizing::Change& change : sizing.changes) {
@@ -44,10 +61,12 @@ std::string json_patch(Json pod, const sizing::Sizing& sizing) {
     patch.ensure_object(resources[side], path.append("/").append(side));
     patch.set(path, change.resource.str(), format_amount(change.resource, change.after));
   }
-  static_assert(kSizedAnnotation == "stepdown.dev/sized");
+  static_assert(kSizedAnnotation == "stepdown.dev/sized" && kChangedAnnotation == "stepdown.dev/changed-requests");
+  const Json annotations = pod["metadata"]["annotations"];
   patch.ensure_object(pod["metadata"], "/metadata");
-  patch.ensure_object(pod["metadata"]["annotations"], "/metadata/annotations");
-  patch.set("/metadata/annotations", "stepdown.dev~1sized", sizing.annotation);
+  patch.ensure_object(annotations, "/metadata/annotations");
+  patch.annotate(annotations[kSizedAnnotation], "stepdown.dev~1sized", sizing.annotation);
+  patch.annotate(annotations[kChangedAnnotation], "stepdown.dev~1changed-requests", sizing.changed_requests);
   return std::move(patch).finish();
 }
 

@@ -11,4 +11,7 @@ namespace stepdown::webhook {
 // A patch that does not apply fails the pod's creation even under failurePolicy: Ignore, so it adds what is missing.
 [[nodiscard]] std::string json_patch(Json pod, const sizing::Sizing& sizing);
 
+// The text as a JSON value, quotes included.
+[[nodiscard]] std::string json_string(std::string_view text);
+
 }  // namespace stepdown::webhook

@@ -83,7 +83,7 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
   WatchedNamespaces namespaces{client};
   export_watch_metrics(metrics, namespaces.caches());
 
-  Endpoint endpoint{[&](std::string_view ns) { return namespaces.look_up(ns); }, settings.policy, settings.dry_run,
+  Endpoint endpoint{[&](const Submission& pod) { return namespaces.look_up(pod); }, settings.policy, settings.dry_run,
                     admissions};
   const auto answer = [&](const net::Request& request) {
     net::Response response = endpoint.answer(request);

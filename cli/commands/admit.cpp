@@ -3,7 +3,10 @@
 #include "cli/flags/source.hpp"
 #include "cli/output/admit_report.hpp"
 #include "io/codec/decode.hpp"
+#include "io/codec/fields.hpp"
 #include "io/codec/files.hpp"
+#include "io/codec/profile.hpp"
+#include "io/codec/sizing.hpp"
 
 namespace stepdown {
 namespace {
@@ -18,8 +21,22 @@ struct AdmitFlags {
 struct FiledPod {
   Submission submission;
   bool finished;
+  bool stored;                // so its quotas have counted it already
   bool defaults_look_stated;  // it was stored, but the dump left its managedFields out
 };
+
+using TaskRuns = std::map<std::pair<Symbol, std::string>, sizing::TaskResources>;  // by namespace and name
+
+void add_task_run(TaskRuns& task_runs, Json object) {
+  task_runs[{decode_namespace_of(object), object["metadata"]["name"].text()}] =
+      has_task_resources(object) ? sizing::TaskResources::PerTask : sizing::TaskResources::PerStep;
+}
+
+sizing::Context context_of(const Submission& pod, const sizing::QuotasByNamespace& quotas, const TaskRuns& task_runs) {
+  const auto task = task_runs.find({pod.ns, pod.task_run});
+  return {.quotas = quotas.of(pod.ns.str()),
+          .task = task != task_runs.end() ? task->second : sizing::TaskResources::Unknown};
+}
 
 // Of two objects with one name, the later counts.
 struct AdmitInput {
@@ -27,12 +44,25 @@ struct AdmitInput {
   std::map<std::pair<Symbol, std::string>, std::size_t> pod_positions;
   std::map<std::pair<Symbol, std::string>, LimitRange> ranges;
   std::map<Symbol, Namespace> namespaces;
+  std::map<std::pair<Symbol, std::string>, ResourceQuota> filed_quotas;
+  std::map<ProfileKey, std::vector<Estimate>> estimates;
+  TaskRuns task_runs;
   sizing::LimitsByNamespace limits;
+  sizing::QuotasByNamespace quotas;
+
+  [[nodiscard]] sizing::Context context_for(const Submission& pod) const {
+    sizing::Context context = context_of(pod, quotas, task_runs);
+    if (const auto job = estimates.find({pod.ns, Subject::Job, pod.work.job}); job != estimates.end()) {
+      context.estimates = job->second;
+    }
+    return context;
+  }
 
   void add_pod(Json object) {
     const Json metadata = object["metadata"];
     const std::string_view phase = object["status"]["phase"].string();
     FiledPod pod{decode_submission(object), phase == "Succeeded" || phase == "Failed",
+                 static_cast<bool>(metadata["uid"]),
                  metadata["annotations"]["kubernetes.io/limit-ranger"] && !metadata["managedFields"]};
     if (pod.submission.name.empty()) throw Error("it has no metadata.name");
     if (pod.submission.spec.containers.empty()) throw Error("it has no spec.containers");
@@ -50,6 +80,14 @@ struct AdmitInput {
     } else if (object.is("", "Namespace")) {
       const Namespace ns = decode_namespace(object.json);
       namespaces[ns.name] = ns;
+    } else if (object.is("", "ResourceQuota")) {
+      const ResourceQuota quota = decode_resource_quota(object.json);
+      filed_quotas[{quota.ns, quota.name}] = quota;
+    } else if (object.is("tekton.dev", "TaskRun")) {
+      add_task_run(task_runs, object.json);
+    } else if (object.is("stepdown.dev", "Profile")) {
+      const Profile profile = decode_profile(object.json);
+      estimates[profile.key] = estimate_recent_requests(profile.builds);
     }
   }
 };
@@ -60,6 +98,7 @@ AdmitInput read_admit_input(const std::vector<std::string>& files) {
   for_each_object(files, [&](const TypedObject& object) { input.add(object); });
   if (input.pods.empty()) throw Error("there is no Pod in {}", fmt::join(files, ", "));
   for (const auto& [name, range] : input.ranges) input.limits.add(range);
+  for (const auto& [name, quota] : input.filed_quotas) input.quotas.add(quota);
   for (FiledPod& pod : input.pods)
     sizing::apply_defaults(pod.submission.spec, input.limits.of(pod.submission.ns.str()));
   return input;
@@ -75,9 +114,18 @@ std::vector<AdmissionPreview> preview_files(const AdmitFlags& flags) {
     const Submission& pod = filed.submission;
     const sizing::Limits& limits = input.limits.of(pod.ns.str());
     const auto ns = input.namespaces.find(pod.ns);
-    AdmissionPreview& preview = previews.emplace_back(AdmissionPreview{
-        pod, sizing::size(pod, ns != input.namespaces.end() ? &ns->second : nullptr, limits, flags.policy),
-        sizing::refusal(pod.spec, limits)});
+    const auto why_refused = [&](const PodContainers& spec) {
+      const std::optional<std::string> why = sizing::refusal(spec, limits);
+      return why || filed.stored ? why : sizing::quota_refusal(pod, spec, input.quotas.of(pod.ns.str()));
+    };
+    AdmissionPreview& preview =
+        previews.emplace_back(AdmissionPreview{pod,
+                                               sizing::size(pod, ns != input.namespaces.end() ? &ns->second : nullptr,
+                                                            limits, flags.policy, input.context_for(pod)),
+                                               why_refused(pod.spec)});
+    preview.refused_after = why_refused(preview.after());
+    if (!preview.sizing.note.empty())
+      preview.notes.push_back("its mode does not apply, because " + preview.sizing.note);
     if (limits.sources.empty())
       preview.notes.push_back(fmt::format("the files have no LimitRange in the namespace {}", pod.ns));
     if (filed.defaults_look_stated) preview.notes.emplace_back(kDumpAdvice);
@@ -91,20 +139,38 @@ SavingsByNamespace savings_in_files(const AdmitFlags& flags) {
   SavingsByNamespace by_namespace;
   for (const FiledPod& pod : input.pods) {
     const std::string& ns = pod.submission.ns.str();
-    if (!pod.finished) by_namespace[ns].add(pod.submission, input.limits.of(ns), flags.policy);
+    if (!pod.finished)
+      by_namespace[ns].add(pod.submission, input.limits.of(ns), flags.policy, input.context_for(pod.submission));
   }
   return by_namespace;
+}
+
+// What is not served holds nothing. What we may not read makes the figures less exact.
+void list_if_possible(const kube::Client& client, const kube::Resource& resource,
+                      const std::function<void(Json)>& on_item) {
+  try {
+    client.list(resource, on_item);
+  } catch (const kube::StatusError& error) {
+    if (error.status != 403 && error.status != 404) throw;
+    if (error.status == 403) log::warn("going on without {}: {}", resource.plural, error.what());
+  }
 }
 
 SavingsByNamespace savings_in_cluster(const AdmitFlags& flags) {
   const kube::Client client{cluster_config(flags.source)};
   sizing::LimitsByNamespace limits;
   client.list(kube::resources::kLimitRanges, [&](Json range) { limits.add(decode_limit_range(range)); });
+  sizing::QuotasByNamespace quotas;
+  list_if_possible(client, kube::resources::kResourceQuotas,
+                   [&](Json quota) { quotas.add(decode_resource_quota(quota)); });
+  TaskRuns task_runs;
+  list_if_possible(client, kube::resources::kTaskRuns, [&](Json run) { add_task_run(task_runs, run); });
   SavingsByNamespace by_namespace;
   client.list(kube::resources::kUnfinishedPods, [&](Json pod) {
     const std::string ns = pod["metadata"]["namespace"].text();
     try {
-      by_namespace[ns].add(decode_submission(pod), limits.of(ns), flags.policy);
+      const Submission submission = decode_submission(pod);
+      by_namespace[ns].add(submission, limits.of(ns), flags.policy, context_of(submission, quotas, task_runs));
     } catch (const Error& error) {
       log::warn("left out {}/{}: {}", ns, pod["metadata"]["name"].text(), error.what());
     }
@@ -125,7 +191,9 @@ void run_admit(const AdmitFlags& flags) {
 Command admit_command() {
   Command command{.name = "admit",
                   .summary = "Show what the webhook would do to pods, and change nothing.",
-                  .details = "With -f, the files hold the pods and their LimitRanges, and perhaps their Namespaces.",
+                  .details =
+                      "With -f, the files hold the pods and their LimitRanges, and perhaps their Namespaces, "
+                      "ResourceQuotas, TaskRuns and Profiles.",
                   .examples = {"admit -f limitrange.yaml -f pod.yaml", "admit -A"}};
   auto& flags = command.keep<AdmitFlags>();
   command

@@ -61,18 +61,16 @@ void print_preview(const AdmissionPreview& preview) {
   std::string outcome{name(preview.sizing.outcome)};
   std::ranges::replace(outcome, '_', ' ');
   print_line(fmt::format("{}/{}: {}", preview.pod.ns, preview.pod.name, outcome), Colour::Bold);
-  if (preview.sizing.outcome == sizing::Outcome::NoSteps) return;
+  if (preview.sizing.outcome == sizing::Outcome::NoSteps && !preview.refused_after) return;
   print_containers(preview);
   const sizing::Qos before = sizing::qos_class(preview.pod.spec);
   if (const sizing::Qos after = sizing::qos_class(preview.after()); after != before) {
     print_line(fmt::format("  QoS class: {} -> {}", name(before), name(after)), Colour::Yellow);
   }
-  if (preview.refused_before) {
-    print_line(
-        fmt::format("  {}: {}", preview.sized() ? "Refused without the webhook" : "The API server would refuse it",
-                    *preview.refused_before),
-        preview.sized() ? Colour::Plain : Colour::Red);
+  if (preview.refused_before && preview.refused_before != preview.refused_after) {
+    print_line("  Refused without the webhook: " + *preview.refused_before);
   }
+  if (preview.refused_after) print_line("  The API server would refuse it: " + *preview.refused_after, Colour::Red);
   for (const std::string& warning : preview.sizing.warnings) print_line("  Warning: " + warning, Colour::Yellow);
   for (const std::string& note : preview.notes) print_line("  Note: " + note, Colour::Dim);
 }
@@ -106,7 +104,7 @@ Document describe(const AdmissionPreview& preview) {
           {"outcome", name(preview.sizing.outcome)},
           {"changes", changes},
           {"before", describe(preview.pod.spec, preview.refused_before)},
-          {"after", describe(preview.after(), preview.sized() ? std::nullopt : preview.refused_before)},
+          {"after", describe(preview.after(), preview.refused_after)},
           {"warnings", preview.sizing.warnings},
           {"notes", preview.notes}};
 }

@@ -16,6 +16,7 @@ struct AdmissionPreview {
   Submission pod;
   sizing::Sizing sizing;
   std::optional<std::string> refused_before;  // why the API server would refuse the pod without the webhook
+  std::optional<std::string> refused_after;   // and with it
   std::vector<std::string> notes;
 
   [[nodiscard]] bool sized() const { return sizing.outcome == sizing::Outcome::Sized; }

@@ -4,19 +4,21 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "core/model/containers.hpp"
+#include "core/model/submission.hpp"
 
 namespace stepdown::sizing {
 
-enum class Mode : std::uint8_t { Share, Peak, Off };
-enum class Rule : std::uint8_t { Share, Admissible, Repair, Peak, Init };
+// The values of Mode are part of the checksum in kSizedAnnotation, so new ones go last.
+enum class Mode : std::uint8_t { Share, Peak, Off, Measured };
+enum class Rule : std::uint8_t { Share, Admissible, Repair, Peak, Init, Measured };
 
-inline constexpr std::array<std::string_view, 3> kModeNames{"share", "peak", "off"};
-inline constexpr std::array<std::string_view, 5> kRuleNames{"share", "admissible", "repair", "peak", "init"};
+inline constexpr std::array kModes{Mode::Share, Mode::Peak, Mode::Measured, Mode::Off};
+inline constexpr std::array kRules{Rule::Share, Rule::Admissible, Rule::Repair, Rule::Peak, Rule::Init, Rule::Measured};
 
-[[nodiscard]] constexpr std::string_view name(Mode mode) { return kModeNames.at(static_cast<std::size_t>(mode)); }
-[[nodiscard]] constexpr std::string_view name(Rule rule) { return kRuleNames.at(static_cast<std::size_t>(rule)); }
+[[nodiscard]] std::string_view name(Mode mode);
+[[nodiscard]] std::string_view name(Rule rule);
 
 // GPUs and huge pages need a request equal to their limit, so they are never sized.
 inline const std::array<Symbol, 3> kSizedResources{kCpu, kMemory, kEphemeralStorage};
@@ -26,9 +28,10 @@ struct Policy {
   std::string step_prefix = "step-";
   bool repair = true;
   bool size_init_containers = false;
+  bool raise_requests = false;  // in the mode `measured`
 
-  // Of an entry of spec.containers.
-  [[nodiscard]] bool is_step(const Container& container) const { return container.name.starts_with(step_prefix); }
+  // For each entry of spec.containers, whether it is a step: one of those that work in turn.
+  [[nodiscard]] std::vector<bool> steps_of(const Submission& pod) const;
 };
 
 }  // namespace stepdown::sizing

@@ -20,8 +20,17 @@ struct Change {
   Rule rule;  // the last that moved the value
 };
 
-// Applies the rules for one resource to `sized`, which starts as pod.spec. The result may still be inadmissible.
+// What the rules are to do for one resource of one pod.
+struct Goal {
+  const Symbol& resource;
+  const std::vector<bool>& steps;  // from Policy::steps_of
+  bool peak = false;
+  bool raise_zeros = true;
+  std::optional<Quantity> measured;  // the total that the job's profile asks for, if it differs from the pod's
+};
+
+// Applies the rules to `sized`, which has pod.spec's amounts of the resource. The result may still be inadmissible.
 [[nodiscard]] std::vector<Change> apply_rules(const Submission& pod, const Limits& limits, const Policy& policy,
-                                              const Symbol& resource, PodContainers& sized);
+                                              const Goal& goal, PodContainers& sized);
 
 }  // namespace stepdown::sizing

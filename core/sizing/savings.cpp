@@ -2,11 +2,11 @@
 
 namespace stepdown::sizing {
 
-void Savings::add(Submission pod, const Limits& limits, Policy policy) {
+void Savings::add(Submission pod, const Limits& limits, Policy policy, const Context& context) {
   pod.mode.clear();
   const auto size_in = [&](Mode mode) {
     policy.mode = mode;
-    return size(pod, nullptr, limits, policy);
+    return size(pod, nullptr, limits, policy, context);
   };
   const Sizing shared = size_in(Mode::Share);
   if (shared.outcome == Outcome::NoSteps) return;

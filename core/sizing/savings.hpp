@@ -16,7 +16,7 @@ struct Savings {
   Resources peak;
 
   // Annotations that choose a mode are set aside, so that each column shows one mode.
-  void add(Submission pod, const Limits& limits, Policy policy);
+  void add(Submission pod, const Limits& limits, Policy policy, const Context& context = {});
   Savings& operator+=(const Savings& other);
 };
 

@@ -2,124 +2,217 @@
 
 #include <algorithm>
 
+#include "core/sizing/annotations.hpp"
+
 namespace stepdown::sizing {
 namespace {
 
 const Symbol kModeKey = kSizingAnnotation;
 
-// Of the mode and the steps' amounts. FNV-1a, so that every replica and release agrees on it.
-std::string fingerprint(const PodContainers& pod, const Policy& policy) {
-  std::uint64_t hash = 0xcbf29ce484222325 ^ static_cast<std::uint64_t>(policy.mode);
-  for (const Container& container : pod.containers) {
-    if (!policy.is_step(container)) continue;
-    for (const Symbol& resource : kSizedResources) {
-      for (const ResourceList* side : {&container.resources.requests, &container.resources.limits}) {
-        hash = (hash ^ static_cast<std::uint64_t>(side->get(resource).to_millis())) * 0x100000001b3;
-      }
-    }
-  }
-  return fmt::format("#{:08x}", static_cast<std::uint32_t>(hash ^ (hash >> 32)));
-}
-
-// An annotation that the author sent was copied from another pod, and says nothing of this one. But managedFields
-// still lists it once we have overwritten it, so on a second call only the fingerprint shows that it is ours.
-bool already_sized(const Submission& pod, const Policy& policy) {
-  return pod.sized && (!pod.author_sent_sized || pod.sized->ends_with(fingerprint(pod.spec, policy)));
-}
-
-std::string repair_warning(const Change& change, const Container& step) {
+std::string repair_warning(const Change& change, const PodContainers& pod) {
   return fmt::format(
-      "{:.63}: {} {} raised from {} to {} to {}", step.name, change.resource, change.of_limit ? "limit" : "request",
-      format_amount(change.resource, change.before.value_or(Quantity{})), format_amount(change.resource, change.after),
+      "{:.63}: {} {} raised from {} to {} to {}",
+      (change.init ? pod.init_containers : pod.containers)[change.index].name, change.resource,
+      change.of_limit ? "limit" : "request", format_amount(change.resource, change.before.value_or(Quantity{})),
+      format_amount(change.resource, change.after),
       change.of_limit ? "cover its request; the limit was a default" : "keep its default limit within the ratio");
 }
 
-// "share, admissible: pod requests cpu 4 to 1, memory 8Gi to 2Gi #1a2b3c4d"
-void summarise(Sizing& sizing, const Submission& pod, const Policy& policy) {
-  std::vector<std::string_view> rules;
-  for (std::size_t i = 0; i < kRuleNames.size(); ++i) {
-    if (sizing.used(static_cast<Rule>(i))) rules.push_back(kRuleNames[i]);
-  }
-  const ResourceList before = pod_total(pod.spec, &Requirements::requests);
-  const ResourceList after = pod_total(sizing.after, &Requirements::requests);
-  std::vector<std::string> totals;
+ResourceList given_back_by(const PodContainers& before, const PodContainers& after) {
+  const ResourceList old_total = pod_total(before, &Requirements::requests);
+  const ResourceList new_total = pod_total(after, &Requirements::requests);
+  ResourceList difference;
   for (const Symbol& resource : kSizedResources) {
-    if (before.get(resource) == after.get(resource)) continue;
-    sizing.given_back[resource] = before.get(resource) - after.get(resource);
-    totals.push_back(fmt::format("{} {} to {}", resource, format_amount(resource, before.get(resource)),
-                                 format_amount(resource, after.get(resource))));
+    const Quantity amount = old_total.get(resource) - new_total.get(resource);
+    if (!amount.is_zero()) difference[resource] = amount;
   }
-  if (totals.empty()) totals.emplace_back("the same");
-  sizing.annotation = fmt::format("{}: pod requests {} {}", fmt::join(rules, ", "), fmt::join(totals, ", "),
-                                  fingerprint(sizing.after, policy));
-  for (const Change& change : sizing.changes) {
-    if (change.rule == Rule::Repair)
-      sizing.warnings.push_back(repair_warning(change, pod.spec.containers[change.index]));
-  }
+  return difference;
 }
 
-Sizing apply_all_rules(const Submission& pod, const Limits& limits, const Policy& policy) {
-  Sizing sizing{.outcome = Outcome::Sized, .after = pod.spec};
-  for (const Symbol& resource : kSizedResources) {
-    const std::vector<Change> changes = apply_rules(pod, limits, policy, resource, sizing.after);
-    sizing.changes.insert(sizing.changes.end(), changes.begin(), changes.end());
+// Sizes one pod, whose mode has been settled.
+class PodSizer {
+ public:
+  PodSizer(const Submission& pod, const Limits& limits, const Policy& policy, const Context& context)
+      : pod_(pod), limits_(limits), policy_(policy), context_(context), steps_(policy.steps_of(pod)) {
+    if (policy.mode == Mode::Measured) note_ = find_estimate();
+    if (policy.mode == Mode::Peak) note_ = why_not_peak();
   }
-  if (sizing.changes.empty()) return {Outcome::Unchanged};
-  // Unchanged, it is either admitted, or refused with a message about values that its author knows.
-  if (const auto why = refusal(sizing.after, limits)) {
-    return {Outcome::CannotSize, {"not sized, because it would be refused: " + *why}};
+
+  [[nodiscard]] Sizing run() const {
+    Sizing sizing{.outcome = Outcome::Sized, .note = note_, .after = pod_.spec};
+    for (const Symbol& resource : kSizedResources) {
+      const std::vector<Change> changes = size_resource(resource, sizing.after);
+      sizing.changes.insert(sizing.changes.end(), changes.begin(), changes.end());
+    }
+    if (sizing.changes.empty()) return {.outcome = Outcome::Unchanged, .note = note_};
+    // Unchanged, it is either admitted, or refused with a message about values that its author knows.
+    if (const auto why = refusal(sizing.after, limits_)) {
+      return {Outcome::CannotSize, {"not sized, because it would be refused: " + *why}};
+    }
+    sizing.given_back = given_back_by(pod_.spec, sizing.after);
+    annotate(sizing, pod_, policy_);
+    // Without them a second call could not undo the changes, so only a pod that is lost anyway gets any.
+    if (sizing.annotation.empty() && !refusal(pod_.spec, limits_)) {
+      return {Outcome::CannotSize, {"not sized, because its annotations leave no room for ours"}};
+    }
+    for (const Change& change : sizing.changes) {
+      if (change.rule == Rule::Repair) sizing.warnings.push_back(repair_warning(change, pod_.spec));
+    }
+    return sizing;
   }
-  summarise(sizing, pod, policy);
+
+ private:
+  // Sets `estimate_`, or gives the reason why there is none to go by.
+  std::string find_estimate() {
+    if (pod_.work.job.empty()) return "it names no recurring job";
+    if (pod_.work.role == Role::Anchor) return "it is an anchor, whose followers do the work";
+    if (pod_.starts_containers) return describe(Distrust::StartsContainers);
+    if (qos_class(pod_.spec) == Qos::Guaranteed) return "it would lose the QoS class Guaranteed";
+    if (pod_.spec.pod_level != Requirements{}) return "it sets spec.resources";
+    const Resources request = effective_request(pod_.spec);
+    const auto found =
+        std::ranges::find(context_.estimates, Size::of(request.cpu, request.memory), &Estimate::requested);
+    if (found == context_.estimates.end()) return describe(Distrust::TooFewBuilds);
+    if (found->distrust) return describe(*found->distrust);
+    estimate_ = &*found;
+    return {};
+  }
+
+  [[nodiscard]] std::string why_not_peak() const {
+    if (context_.task == TaskResources::PerTask)
+      return "Tekton has already divided the task's resources among its steps";
+    if (context_.task == TaskResources::PerStep || pod_.work.engine != Engine::Tekton) return {};
+    const ResourceList* first = nullptr;
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      if (!steps_[i]) continue;
+      const ResourceList& requests = pod_.spec.containers[i].resources.requests;
+      if (first == nullptr) first = &requests;
+      if (requests != *first) return {};
+    }
+    return "its TaskRun is not known, and its steps' equal requests may be the task's, already divided";
+  }
+
+  [[nodiscard]] std::optional<Quantity> measured_total(const Symbol& resource, bool may_raise) const {
+    if (estimate_ == nullptr || resource == kEphemeralStorage) return std::nullopt;
+    const auto amount = resource == kCpu ? &Size::cpu : &Size::memory;
+    const Quantity next = (estimate_->next_request(may_raise, context_.draw).*amount)();
+    const Quantity requested = (estimate_->requested.*amount)();
+    // `requested` includes the pod's overhead, so a lower figure may still be above what the containers ask for.
+    const bool lowers = next < std::min(requested, pod_total(pod_.spec, &Requirements::requests).get(resource));
+    return lowers || next > requested ? std::optional{next} : std::nullopt;
+  }
+
+  // However much room a quota has now, what we add could be what a later pod lacks.
+  [[nodiscard]] bool may_raise_total(const Symbol& resource) const {
+    return (context_.quotas && !charged_for_raising(pod_, *context_.quotas, resource)) ||
+           refusal(pod_.spec, limits_).has_value();
+  }
+
+  std::vector<Change> size_resource(const Symbol& resource, PodContainers& sized) const {
+    const auto total = [&](const PodContainers& spec) {
+      return pod_total(spec, &Requirements::requests).get(resource);
+    };
+    for (const bool raising : {true, false}) {
+      const Goal goal{resource, steps_, policy_.mode == Mode::Peak && note_.empty(), raising,
+                      measured_total(resource, raising && policy_.raise_requests)};
+      std::vector<Change> changes = apply_rules(pod_, limits_, policy_, goal, sized);
+      if (changes.empty() || may_raise_total(resource) || total(sized) <= total(pod_.spec)) return changes;
+      undo(changes, sized);
+    }
+    return {};
+  }
+
+  static void undo(const std::vector<Change>& changes, PodContainers& sized) {
+    for (const Change& change : changes) {
+      Requirements& resources = (change.init ? sized.init_containers : sized.containers)[change.index].resources;
+      ResourceList& side = change.of_limit ? resources.limits : resources.requests;
+      side.erase(change.resource);
+      if (change.before) side[change.resource] = *change.before;
+    }
+  }
+
+  const Submission& pod_;
+  const Limits& limits_;
+  const Policy& policy_;
+  const Context& context_;
+  std::vector<bool> steps_;
+  const Estimate* estimate_ = nullptr;
+  std::string note_;
+};
+
+std::vector<Change> changes_between(const PodContainers& before, const PodContainers& after) {
+  std::vector<Change> changes;
+  for (const bool init : {false, true}) {
+    const std::vector<Container>& old_list = init ? before.init_containers : before.containers;
+    for (std::size_t i = 0; i < old_list.size(); ++i) {
+      for (const auto side : {&Requirements::requests, &Requirements::limits}) {
+        const ResourceList& was = old_list[i].resources.*side;
+        for (const auto& [resource, amount] : (init ? after.init_containers : after.containers)[i].resources.*side) {
+          if (amount == was.get(resource)) continue;
+          changes.push_back(
+              {init, i, resource, side == &Requirements::limits, was.get(resource), amount, Rule::Admissible});
+        }
+      }
+    }
+  }
+  return changes;
+}
+
+// A later webhook has added something that would get our result refused. So we start again from the author's
+// requests, and if need be end there.
+Sizing size_again(const Submission& pod, const Limits& limits, const Policy& policy, const Context& context) {
+  Submission as_written = pod;
+  if (!pod.original.containers.empty()) as_written.spec = pod.original;
+  Sizing sizing = PodSizer{as_written, limits, policy, context}.run();
+  if (sizing.outcome != Outcome::Sized) {
+    if (refusal(as_written.spec, limits)) return {Outcome::AlreadySized};
+    sizing.outcome = Outcome::Sized;
+    sizing.after = as_written.spec;
+  }
+  sizing.changes = changes_between(pod.spec, sizing.after);
+  sizing.given_back = given_back_by(pod.spec, sizing.after);
   return sizing;
 }
 
 }  // namespace
 
+std::string_view name(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::Sized: return "sized";
+    case Outcome::Unchanged: return "unchanged";
+    case Outcome::NoSteps: return "no_steps";
+    case Outcome::Off: return "off";
+    case Outcome::AlreadySized: return "already_sized";
+    case Outcome::CannotSize: return "cannot_size";
+  }
+  return {};
+}
+
 bool Sizing::used(Rule rule) const { return std::ranges::count(changes, rule, &Change::rule) > 0; }
 
-Sizing size(const Submission& pod, const Namespace* ns, const Limits& limits, Policy policy) {
-  if (std::ranges::none_of(pod.spec.containers, [&](const Container& each) { return policy.is_step(each); })) {
-    return {Outcome::NoSteps};
-  }
+Sizing size(const Submission& pod, const Namespace* ns, const Limits& limits, Policy policy, const Context& context) {
+  const std::vector<bool> steps = policy.steps_of(pod);
+  const bool has_steps = std::find(steps.begin(), steps.end(), true) != steps.end();
+  if (!has_steps && pod.work.job.empty()) return {Outcome::NoSteps};
+
   const std::string chosen = !pod.mode.empty() || ns == nullptr ? pod.mode : ns->annotations.get(kModeKey).str();
   if (!chosen.empty()) {
-    const auto* mode = std::ranges::find(kModeNames, chosen);
-    if (mode == kModeNames.end()) {
+    const auto* mode = std::ranges::find(kModes, chosen, [](Mode each) { return name(each); });
+    if (mode == kModes.end()) {
       return {Outcome::CannotSize,
-              {fmt::format("not sized: {} on the {} is \"{:.20}\", not share, peak or off", kSizingAnnotation,
+              {fmt::format("not sized: {} on the {} is \"{:.20}\", not share, peak, measured or off", kSizingAnnotation,
                            pod.mode.empty() ? "namespace" : "pod", chosen)}};
     }
-    policy.mode = static_cast<Mode>(mode - kModeNames.begin());
+    policy.mode = *mode;
   }
+  if (!has_steps && policy.mode != Mode::Measured) return {Outcome::NoSteps};
   if (policy.mode == Mode::Off) return {Outcome::Off};
-  return already_sized(pod, policy) ? Sizing{Outcome::AlreadySized} : apply_all_rules(pod, limits, policy);
-}
 
-Qos qos_class(const PodContainers& pod) {
-  std::vector<const Requirements*> all{&pod.pod_level};
-  if (pod.pod_level == Requirements{}) {
-    all.clear();
-    for (const auto* list : {&pod.containers, &pod.init_containers}) {
-      for (const Container& container : *list) all.push_back(&container.resources);
-    }
+  const bool changed_by_us = !pod.original.containers.empty();
+  if (overflows_annotations(pod) || (changed_by_us && refusal(pod.spec, limits))) {
+    return size_again(pod, limits, policy, context);
   }
-  bool any = false;
-  bool guaranteed = true;
-  for (const Requirements* resources : all) {
-    for (const Symbol& resource : {kCpu, kMemory}) {
-      const Quantity request = resources->requests.get(resource);
-      const Quantity limit = resources->limits.get(resource);
-      any = any || !request.is_zero() || !limit.is_zero();
-      guaranteed = guaranteed && !limit.is_zero() && request == limit;
-    }
-  }
-  if (!any) return Qos::BestEffort;
-  return guaranteed ? Qos::Guaranteed : Qos::Burstable;
-}
-
-std::string_view name(Qos qos) {
-  constexpr std::array<std::string_view, 3> kNames{"BestEffort", "Burstable", "Guaranteed"};
-  return kNames.at(static_cast<std::size_t>(qos));
+  return already_sized(pod, policy) ? Sizing{Outcome::AlreadySized} : PodSizer{pod, limits, policy, context}.run();
 }
 
 }  // namespace stepdown::sizing

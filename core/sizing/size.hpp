@@ -2,42 +2,55 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/model/namespace.hpp"
+#include "core/profiles/estimate.hpp"
+#include "core/sizing/qos.hpp"
+#include "core/sizing/quotas.hpp"
 #include "core/sizing/rules.hpp"
 
 namespace stepdown::sizing {
 
 enum class Outcome : std::uint8_t { Sized, Unchanged, NoSteps, Off, AlreadySized, CannotSize };
 
-inline constexpr std::array<std::string_view, 6> kOutcomeNames{"sized", "unchanged",     "no_steps",
-                                                               "off",   "already_sized", "cannot_size"};
+inline constexpr std::array kOutcomes{Outcome::Sized, Outcome::Unchanged,    Outcome::NoSteps,
+                                      Outcome::Off,   Outcome::AlreadySized, Outcome::CannotSize};
 
-[[nodiscard]] constexpr std::string_view name(Outcome outcome) {
-  return kOutcomeNames.at(static_cast<std::size_t>(outcome));
-}
+[[nodiscard]] std::string_view name(Outcome outcome);
 
 struct Sizing {
   Outcome outcome;
   std::vector<std::string> warnings;  // for whoever creates the pod
+  std::string note;                   // why the mode did not apply to this pod, if it did not
   // The rest is empty unless the outcome is Sized.
   std::vector<Change> changes;
   PodContainers after;
-  ResourceList given_back;  // of the pod's total request; negative where it rose
-  std::string annotation;   // the value for kSizedAnnotation
+  ResourceList given_back;       // of the pod's total request; negative where it rose
+  std::string annotation;        // the value for kSizedAnnotation; if it is empty, the pod is to have none
+  std::string changed_requests;  // likewise, for kChangedAnnotation
 
   [[nodiscard]] bool used(Rule rule) const;
 };
 
+// Where a TaskRun states its resources. Tekton divides those of the task among the steps itself.
+enum class TaskResources : std::uint8_t { Unknown, PerStep, PerTask };
+
+// What else is known that bears on one pod.
+struct Context {
+  // Of its namespace. Nothing if they cannot be read.
+  std::optional<std::span<const ResourceQuota>> quotas = std::span<const ResourceQuota>{};
+  TaskResources task = TaskResources::Unknown;
+  std::span<const Estimate> estimates;  // of its job
+  std::uint64_t draw = 1;               // as for Estimate::next_request
+};
+
 // A pod that the API server would admit stays so. `ns` is null if the pod's namespace is not known.
-[[nodiscard]] Sizing size(const Submission& pod, const Namespace* ns, const Limits& limits, Policy policy);
-
-enum class Qos : std::uint8_t { BestEffort, Burstable, Guaranteed };
-
-[[nodiscard]] Qos qos_class(const PodContainers& pod);
-[[nodiscard]] std::string_view name(Qos qos);
+[[nodiscard]] Sizing size(const Submission& pod, const Namespace* ns, const Limits& limits, Policy policy,
+                          const Context& context = {});
 
 }  // namespace stepdown::sizing

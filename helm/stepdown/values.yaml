@@ -32,14 +32,16 @@ webhook:
   enabled: true
   replicas: 2
 
-  # share, peak or off. The annotation stepdown.dev/sizing on a pod or its namespace overrides it.
+  # share, peak, measured or off. The annotation stepdown.dev/sizing on a pod or its namespace overrides it.
   sizing: share
-  # A container whose name begins with this is a step. The API server sends only pods that have one.
+  # A container whose name begins with this is a step: one of those that work in turn.
   stepPrefix: step-
   # Mend a pod that would be refused only because of a defaulted limit.
   repair: true
   # Keep defaulted init containers from setting the pod's size.
   sizeInitContainers: false
+  # Let the mode measured also raise a request that is below what the job uses.
+  raiseRequests: false
   # Count and log, but change no pod.
   dryRun: false
 

@@ -41,7 +41,7 @@ def test_the_mode_comes_from_the_pod_then_the_namespace_then_the_flag(cluster, a
     assert cpu_requests(try_out(api, task("2", None, annotations={"stepdown.dev/sizing": "off"}))) == ["2", "1"]
 
     assert cpu_requests(try_out(api, task("2", None, annotations={"stepdown.dev/sizing": "pe\nak"}))) == ["2", "1"]
-    assert len(api.warnings) == 1 and "not share, peak or off" in api.warnings[0]
+    assert len(api.warnings) == 1 and "not share, peak, measured or off" in api.warnings[0]
 
 
 @pytest.mark.parametrize("flag, prepare", [("--size-init-containers", "300m"), ("--size-init-containers=false", "1")])

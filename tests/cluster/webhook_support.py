@@ -3,7 +3,10 @@
 import base64
 import json
 import ssl
+import threading
+from contextlib import contextmanager
 from http.client import HTTPSConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tools.harness import free_port, objects, wait_for
 
@@ -86,3 +89,33 @@ def give_defaults(cluster, **item):
     cluster.api.patch("Namespace", NAMESPACE, {"metadata": {"annotations": None}})
     cluster.api.create(limit_range(defaultRequest={"cpu": "1"}, **item))
     wait_for(lambda: try_out(cluster.api, task(None))["spec"]["containers"][0]["resources"], "the LimitRange to apply")
+
+
+@contextmanager
+def json_server(cluster, answer):
+    """Serves answer(path, body) over HTTPS with a certificate that the cluster trusts. Gives the port."""
+    class Handler(BaseHTTPRequestHandler):
+        def reply(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            found = answer(self.path.partition("?")[0], json.loads(sent or "null"))
+            body = json.dumps(found).encode()
+            self.send_response(404 if found is None else 200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_GET = do_POST = reply
+
+        def log_message(self, *_):
+            pass
+
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(*cluster.certificate("stand-in"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()

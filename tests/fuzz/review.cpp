@@ -25,7 +25,7 @@ void fuzz(std::string_view input) {
   using nlohmann::json;
   static const sizing::Limits limits = some_limits();
   static JsonParser parser;
-  const auto look_up = [](std::string_view) { return webhook::Surroundings{limits}; };
+  const auto look_up = [](const Submission&) { return webhook::Surroundings{limits}; };
   const json response =
       json::parse(webhook::admit(input, parser, look_up, {.size_init_containers = true}, false).reply).at("response");
   const Json review = parser.parse(input);

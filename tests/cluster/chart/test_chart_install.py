@@ -76,6 +76,21 @@ def test_the_defaults_size_pods_and_observe_until_they_are_uninstalled(release):
     wait_for(lambda: not release.leftovers(), "everything to go")
 
 
+def test_the_pods_of_every_engine_reach_the_webhook(release):
+    release.install(controller={"enabled": False}, webhook={"replicas": 1, "raiseRequests": True})
+    labels = ["tekton.dev/taskRun", "actions-ephemeral-runner", "actions-runner", "job.runner.gitlab.com/pod",
+              "workflows.argoproj.io/workflow", "jenkins/label", "prow.k8s.io/job", "buildkite.com/job-uuid",
+              "woodpecker-ci.org/task-uuid", "batch.kubernetes.io/job-name"]
+    pods = [objects.pod("build", labels={label: "a"}) for label in labels]
+    pods += [objects.pod("build", annotations={f"stepdown.dev/{key}": "main"}) for key in ("job", "in-turn")]
+    before = calls(release)
+    release.admit(objects.pod("web", labels={"app": "web"}, annotations={"note": "no build"}))
+    for count, pod in enumerate(pods, 1):
+        release.admit(pod)
+        assert calls(release) == before + count, pod
+    assert release.forbidden("webhook") == set()
+
+
 def test_no_admission_fails_during_a_rolling_restart_or_a_renewal(release):
     def stored(key):
         return base64.b64decode(release.api.get("Secret", "stepdown-webhook", NAMESPACE)["data"][key]).decode()

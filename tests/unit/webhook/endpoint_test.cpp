@@ -25,8 +25,8 @@ struct Webhook {
   Webhook() { limits.add({.container = {.default_request = {{kCpu, "1"_q}}}}); }
 
   net::Response post(std::string body, bool dry_run = false) {
-    const LookUp look_up = [this](std::string_view ns) -> Surroundings {
-      if (ns != "ci") throw Error("no news of {}", ns);
+    const LookUp look_up = [this](const Submission& sent) -> Surroundings {
+      if (sent.ns.str() != "ci") throw Error("no news of {}", sent.ns);
       return {limits};
     };
     return Endpoint{look_up, {}, dry_run, counts}.answer({"POST", "/mutate?timeout=5s", {}, std::move(body)});

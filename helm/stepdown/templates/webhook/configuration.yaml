@@ -37,8 +37,17 @@ webhooks:
         resources: [pods]
         scope: Namespaced
     matchConditions:
-      - name: has-steps
-        expression: object.spec.containers.exists(c, c.name.startsWith({{ quote $webhook.stepPrefix }}))
+      {{- /* What core/engines knows pods by. A namespace's annotation, which is not visible here, may choose any mode. */}}
+      - name: is-a-ci-pod
+        expression: >-
+          object.spec.containers.exists(c, c.name.startsWith({{ quote $webhook.stepPrefix }})) ||
+          has(object.metadata.annotations) &&
+          ["stepdown.dev/job", "stepdown.dev/in-turn"].exists(key, key in object.metadata.annotations) ||
+          has(object.metadata.labels) &&
+          ["tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask", "actions-ephemeral-runner",
+          "actions-runner", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
+          "prow.k8s.io/job", "created-by-prow", "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid",
+          "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels)
     namespaceSelector:
       {{- with $webhook.namespaceSelector.matchLabels }}
       matchLabels:

@@ -15,6 +15,7 @@
   "size-init-containers" $webhook.sizeInitContainers
   "dry-run" $webhook.dryRun
   "shutdown-delay" "5s" }}
+{{- if $webhook.raiseRequests }}{{ $_ := set $flags "raise-requests" true }}{{ end }}
 {{- $volumes := $webhook.extraVolumes }}
 {{- $mounts := $webhook.extraVolumeMounts }}
 {{- if eq $webhook.certificate.source "self-managed" }}

@@ -10,7 +10,10 @@ metadata:
   {{- include "stepdown.clusterMetadata" $part | nindent 2 }}
 rules:
   - apiGroups: [""]
-    resources: [limitranges, namespaces]
+    resources: [limitranges, namespaces, resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [tekton.dev]
+    resources: [taskruns]
     verbs: [list, watch]
 {{- if eq .Values.webhook.certificate.source "self-managed" }}
   - apiGroups: [admissionregistration.k8s.io]

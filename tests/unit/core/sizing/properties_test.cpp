@@ -113,7 +113,8 @@ TEST_CASE("only peak and repair change what the author stated, and never a limit
   for_sized_pods([](const Case& made, const Sizing& sizing) {
     for (const Change& change : sizing.changes) {
       const Container& sent = (change.init ? made.pod.sent.init_containers : made.pod.sent.containers)[change.index];
-      const bool ours = change.init ? made.policy.size_init_containers && !sent.sidecar : made.policy.is_step(sent);
+      const bool ours = change.init ? made.policy.size_init_containers && !sent.sidecar
+                                    : made.policy.steps_of(made.pod)[change.index];
       RC_ASSERT(ours);
       RC_ASSERT(made.policy.repair || change.rule != Rule::Repair);
       if (change.of_limit) {

@@ -113,7 +113,8 @@ TEST_CASE("the pod's mode comes before its namespace's, and that before the flag
   CHECK(size(pod, &off, limits, {.mode = Mode::Off}).outcome == Outcome::Sized);
   pod.mode = "Peak";
   CHECK(size(pod, &off, limits, {}).warnings ==
-        std::vector<std::string>{"not sized: stepdown.dev/sizing on the pod is \"Peak\", not share, peak or off"});
+        std::vector<std::string>{
+            "not sized: stepdown.dev/sizing on the pod is \"Peak\", not share, peak, measured or off"});
 }
 
 TEST_CASE("our annotation stops a second sizing, and one that the author copied does not") {

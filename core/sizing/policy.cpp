@@ -1,0 +1,39 @@
+#include "core/sizing/policy.hpp"
+
+#include <set>
+
+namespace stepdown::sizing {
+
+std::string_view name(Mode mode) {
+  switch (mode) {
+    case Mode::Share: return "share";
+    case Mode::Peak: return "peak";
+    case Mode::Off: return "off";
+    case Mode::Measured: return "measured";
+  }
+  return {};
+}
+
+std::string_view name(Rule rule) {
+  switch (rule) {
+    case Rule::Share: return "share";
+    case Rule::Admissible: return "admissible";
+    case Rule::Repair: return "repair";
+    case Rule::Peak: return "peak";
+    case Rule::Init: return "init";
+    case Rule::Measured: return "measured";
+  }
+  return {};
+}
+
+std::vector<bool> Policy::steps_of(const Submission& pod) const {
+  std::set<std::string_view> in_turn;
+  for (const Symbol& container : pod.work.in_turn) in_turn.insert(container.str());
+  std::vector<bool> steps;
+  for (const Container& container : pod.spec.containers) {
+    steps.push_back(container.name.starts_with(step_prefix) || in_turn.contains(container.name));
+  }
+  return steps;
+}
+
+}  // namespace stepdown::sizing

@@ -1,0 +1,136 @@
+// Sizing beside quotas, later webhooks and engines' own arithmetic, and by measured usage.
+
+#include "tests/unit/core/sizing/pods.hpp"
+
+namespace stepdown::sizing {
+namespace {
+
+Container box(const std::string& name, Quantity request, std::optional<Quantity> limit = {}) {
+  Container container{name, {{{kCpu, request}}}};
+  if (limit) container.resources.limits[kCpu] = *limit;
+  return container;
+}
+
+struct Admitting {
+  void send(const PodContainers& typed) {
+    pod.sent = pod.spec = typed;
+    apply_defaults(pod.spec, limits);
+  }
+  // The cpu requests that the pod ends up with.
+  std::string result() {
+    sizing = size(pod, nullptr, limits, policy, context);
+    std::vector<std::string> all;
+    for (const Container& each : (sizing.outcome == Outcome::Sized ? sizing.after : pod.spec).containers) {
+      all.push_back(each.resources.requests.get(kCpu).decimal());
+    }
+    return fmt::format("{}", fmt::join(all, " "));
+  }
+
+  Submission pod;
+  Limits limits;
+  Policy policy;
+  Context context;
+  Sizing sizing{};
+};
+
+struct Measured : Admitting {
+  Measured() {
+    policy.mode = Mode::Measured;
+    pod.work.job = "unit";
+    context.estimates = estimates;
+    send({{box("main", "3"_q, "4"_q), box("db", "1"_q, "1"_q)}});
+  }
+
+  std::array<Estimate, 1> estimates{{{.requested = {4000}, .lowered = {1000}, .raised = {4000}}}};
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Admitting, "peak takes any engine's containers that work in turn, and leaves those beside them") {
+  policy.mode = Mode::Peak;
+  pod.work.in_turn = {"build", "helper"};
+  send({{box("build", "3"_q), box("helper", "1"_q), box("svc-0", "500m"_q)}});
+  CHECK(result() == "2 1 500m");
+}
+
+TEST_CASE_FIXTURE(Admitting, "peak does not divide what Tekton has divided, or may have") {
+  policy.mode = Mode::Peak;
+  pod.work.engine = Engine::Tekton;
+  send({{box("step-a", "2"_q), box("step-b", "2"_q)}});
+  CHECK(result() == "2 2");
+  context.task = TaskResources::PerTask;
+  CHECK(result() == "2 2");
+  context.task = TaskResources::PerStep;
+  CHECK(result() == "1 1");
+}
+
+TEST_CASE_FIXTURE(Admitting, "a stated 0 is raised only where no quota could be charged for it") {
+  limits.add({.container = {.default_request = {{kCpu, "1"_q}}}});
+  send({{box("step-a", "500m"_q), box("step-b", "0"_q)}});
+  std::array quotas{ResourceQuota{.hard = {{"requests.cpu", "100"_q}}}};
+  context.quotas = quotas;
+  CHECK(result() == "500m 0");
+  quotas[0].scopes = {{"Terminating"}};
+  CHECK(result() == "500m 500m");
+  quotas[0] = {.hard = {{"limits.memory", "1Gi"_q}}};
+  CHECK(result() == "500m 500m");
+  context.quotas.reset();
+  CHECK(result() == "500m 0");
+}
+
+TEST_CASE_FIXTURE(Admitting, "a quota's refusal names what it lacks") {
+  send({{box("step-a", "1"_q, "3"_q), box("cache", "1"_q)}});
+  const std::array quotas{
+      ResourceQuota{.name = "team", .hard = {{"limits.cpu", "4"_q}}, .used = {{"limits.cpu", "2"_q}}}};
+  CHECK(quota_refusal(pod, pod.spec, quotas) ==
+        "the quota team needs limits.cpu on cache; it allows 4 of limits.cpu, of which 2 is used, and the pod asks for "
+        "3");
+}
+
+TEST_CASE_FIXTURE(Measured, "the measured total is divided in proportion, and no limit changes") {
+  CHECK(result() == "750m 251m");
+  CHECK(std::ranges::none_of(sizing.changes, &Change::of_limit));
+  CHECK(sizing.changed_requests == "main cpu 3 to 750m, db cpu 1 to 251m");
+}
+
+TEST_CASE_FIXTURE(Measured, "a measured pod stays admissible") {
+  SUBCASE("a container's ratio") {
+    limits.add({.container = {.max_ratio = {{kCpu, "2"_q}}}});
+    CHECK(result() == "2 500m");
+  }
+  SUBCASE("the pod's min") {
+    limits.add({.pod = {.min = {{kCpu, "2"_q}}}});
+    CHECK(result() != "3 1");
+    CHECK(sizing.given_back.get(kCpu) == "2"_q);
+  }
+}
+
+TEST_CASE_FIXTURE(Measured, "a measured request rises only on request, and only to its limit") {
+  estimates[0] = {.requested = {4000}, .lowered = {4000}, .raised = {9000}};
+  CHECK(result() == "3 1");
+  policy.raise_requests = true;
+  CHECK(result() == "4 1");
+}
+
+TEST_CASE_FIXTURE(Measured, "a pod's overhead is no reason to raise its containers") {
+  pod.spec.overhead = {{kCpu, "1"_q}};
+  estimates[0] = {.requested = {5000}, .lowered = {4500}, .raised = {5000}};
+  CHECK(result() == "3 1");
+}
+
+TEST_CASE_FIXTURE(Measured, "measured sizing leaves alone what it should not touch") {
+  SUBCASE("another request") { estimates[0].requested.millicores = 5000; }
+  SUBCASE("a job that was harmed") { estimates[0].distrust = Distrust::Harmed; }
+  SUBCASE("Docker in Docker") { pod.starts_containers = true; }
+  SUBCASE("Guaranteed") {
+    for (Container& each : pod.spec.containers) {
+      each.resources.requests[kMemory] = "1Gi"_q;
+      each.resources.limits = each.resources.requests;
+    }
+    estimates[0].requested.mebibytes = estimates[0].lowered.mebibytes = 2048;
+  }
+  CHECK(result() == "3 1");
+  CHECK_FALSE(sizing.note.empty());
+}
+
+}  // namespace stepdown::sizing
