@@ -19,6 +19,7 @@ Command root_command() {
            plan_command,
            explain_command,
            template_command,
+           retire_command,
            untaint_command,
            version_command,
        }) {

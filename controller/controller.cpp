@@ -33,7 +33,7 @@ class Controller {
         loop_(options_.policy, options_.role(), std::random_device{}()),
         client_(config, options_.rate_limit),
         leadership_(config, options_),
-        watches_(client_, [this] { pod_unschedulable_ = true; }),
+        watches_(client_, disruptions_, [this] { pod_unschedulable_ = true; }),
         publisher_(config, metrics_, options_.reporting()) {
     if (options_.make_provider) {
       provider_ = options_.make_provider(client_, [this] { return leadership_.term().has_value(); });
@@ -92,6 +92,9 @@ class Controller {
       take_leadership(stop);
       Snapshot seen = snapshot();
       if (!restored_) restore_scale_up(stop);
+      for (const DisruptedBuild& build : disruptions_.take(seen.objects)) {
+        if (term_) publisher_.disrupted(build);
+      }
       handle(event::Scanned{std::move(seen)});
       publisher_.activity().passed(Steady::now() - began, wall_now());
       // However fast pods arrive, passes take no more than half of the time.
@@ -173,6 +176,7 @@ class Controller {
   Metrics metrics_;
   kube::Client client_;
   Leadership leadership_;
+  Disruptions disruptions_;
   Watches watches_;
   Publisher publisher_;
   std::optional<PriorityWatch> priorities_;

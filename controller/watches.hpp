@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "controller/disruptions.hpp"
 #include "core/model/objects.hpp"
 #include "io/kube/cache.hpp"
 #include "io/metrics/probes.hpp"
@@ -15,7 +16,7 @@ namespace stepdown {
 class Watches {
  public:
   // `on_demand` runs on a cache's thread, once a pod that the scheduler has refused is in the cache.
-  Watches(const kube::Client& client, const std::function<void()>& on_demand);
+  Watches(const kube::Client& client, Disruptions& disruptions, const std::function<void()>& on_demand);
   ~Watches();
 
   [[nodiscard]] const Caches& caches() const { return caches_; }

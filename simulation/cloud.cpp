@@ -15,6 +15,8 @@ constexpr Duration kShutdown = 3s;
 constexpr Duration kMaxLateness = 40min;
 constexpr Duration kMaxCloudOutage = 20min;
 
+const Taint kBootTaint{"example.test/agent-not-ready", {}, Effect::NoSchedule};
+
 int live_instances(const NodeGroup& group) {
   return static_cast<int>(std::ssize(group.instances) -
                           std::ranges::count(group.instances, InstanceState::Deleting, &Instance::state));
@@ -94,6 +96,7 @@ Outcome Cloud::resize(const Resize& command) {
   if (command.to < command.from && spec_of(group.id).picks_victims_when_lowered) {
     world_.promise_broken(fmt::format("{} was lowered, and the cloud chose a victim", group.id));
   }
+  if (command.to > command.from) purchases_.grew(group.id);
   group.target = command.to;
   if (group.target > group.max || group.target < group.min) {
     world_.promise_broken(fmt::format("{} was resized from {} to {}", group.id, command.from, command.to));
@@ -153,6 +156,7 @@ void Cloud::fill(const Symbol& id) {
 
 Instance& Cloud::launch(NodeGroup& group, Duration boot_time) {
   const std::string id = fmt::format("{}-{}", group.id, ++world_.result.nodes_added);
+  purchases_.launched(group.id, id);
   world_.clock.after(boot_time, [this, name = group.id, id] { boot(name, id); });
   return group.instances.emplace_back(Instance{id, "cloud://zone/" + id, {}, InstanceState::Creating});
 }
@@ -166,7 +170,10 @@ void Cloud::boot(const Symbol& group, const std::string& id) {
 
   const bool disguised = world_.chance.happens(world_.faults.other_name);
   const Symbol name{disguised ? "host-" + id : id};
-  Node node = make_node(name, group, spec_of(group).cores);
+  const GroupSpec& spec = spec_of(group);
+  Node node = make_node(name, group, spec.cores - spec.missing_cores);
+  start_late(node, spec);
+  if (spec.differs_from_template()) purchases_.came_unlike_template(group, id);
   node.provider_id = !disguised ? instance->provider_id : world_.chance.one_in(2) ? "" : "k3s://" + name.str();
   node.created = node.ready_changed = world_.clock.now();
   node_of_[id] = name;
@@ -178,6 +185,25 @@ void Cloud::boot(const Symbol& group, const std::string& id) {
     });
   } else if (world_.chance.happens(world_.faults.replacement)) {
     world_.clock.after(world_.chance.up_to(1h), [this, group, id] { replace(group, id); });
+  }
+}
+
+void Cloud::start_late(Node& node, const GroupSpec& spec) {
+  if (spec.device_delay > 0s) {
+    world_.clock.after(spec.device_delay, [this, name = node.name, room = node.capacity] {
+      kubernetes_.edit_node(name, [&](Node& each) {
+        each.capacity.set(kDevice, room.get(kDevice));
+        each.allocatable.set(kDevice, room.get(kDevice));
+      });
+    });
+    node.capacity.set(kDevice, {});
+    node.allocatable.set(kDevice, {});
+  }
+  if (spec.boot_taint_time > 0s) {
+    node.taints.push_back(kBootTaint);
+    world_.clock.after(spec.boot_taint_time, [this, name = node.name] {
+      kubernetes_.edit_node(name, [](Node& each) { std::erase(each.taints, kBootTaint); });
+    });
   }
 }
 

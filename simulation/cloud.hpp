@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "simulation/kubernetes.hpp"
+#include "simulation/purchases.hpp"
 
 namespace stepdown::simulation {
 
@@ -35,6 +36,7 @@ class Cloud {
   void fill(const Symbol& group);
   Instance& launch(NodeGroup& group, Duration boot_time);
   void boot(const Symbol& group, const std::string& id);
+  void start_late(Node& node, const GroupSpec& spec);
   void replace(const Symbol& group, const std::string& id);
   void suffer_outages();
   void publish();
@@ -42,6 +44,7 @@ class Cloud {
 
   World& world_;
   Kubernetes& kubernetes_;
+  PurchaseAudit purchases_{world_, kubernetes_};
   std::vector<NodeGroup> groups_;
   std::map<std::string, Symbol> node_of_;  // by instance: the truth, whatever the provider IDs say
   std::map<Symbol, Time> busy_until_;      // by group, with deletes

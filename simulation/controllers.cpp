@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cluster/marks.hpp"
+
 namespace stepdown::simulation {
 namespace {
 
@@ -9,6 +11,7 @@ constexpr Duration kMaxRestartTime = 20s;
 constexpr Duration kLeaseDuration = 15s;
 constexpr Duration kGracePeriod = 20s;
 constexpr Duration kMaxPause = 40min;
+constexpr Duration kMaxAbsence = 2h;
 
 }  // namespace
 
@@ -19,9 +22,11 @@ Controllers::Controllers(World& world, Kubernetes& kubernetes, Cloud& cloud) : w
   };
   elect_after({});
   now_and_then(&Faults::crash_every, &Controllers::crash);
+  now_and_then(&Faults::absence_every, &Controllers::scale_to_zero);
   now_and_then(&Faults::rollout_every, &Controllers::roll_out);
   now_and_then(&Faults::failover_every, &Controllers::lose_lease);
   now_and_then(&Faults::pause_every, &Controllers::pause);
+  now_and_then(&Faults::retire_every, &Controllers::retire_a_node);
   now_and_then(&Faults::clock_step_every, &Controllers::step_clock);
 }
 
@@ -39,6 +44,15 @@ void Controllers::crash() {
   ++world_.result.crashes;
   replica.kill();
   restart_later(replica);
+}
+
+void Controllers::scale_to_zero() {
+  const Duration absence = world_.chance.up_to(kMaxAbsence);
+  for (Replica& replica : replicas_) {
+    if (!replica.serving()) continue;
+    replica.kill();
+    world_.clock.after(absence, [this, &replica] { restart_later(replica); });
+  }
 }
 
 void Controllers::roll_out() {
@@ -64,6 +78,17 @@ void Controllers::pause() {
   ++world_.result.pauses;
   kubernetes_.set_paused(true);
   world_.clock.after(world_.chance.up_to(kMaxPause), [this] { kubernetes_.set_paused(false); });
+}
+
+void Controllers::retire_a_node() {
+  const All<Node> nodes = kubernetes_.nodes().list();
+  if (nodes.empty()) return;
+  const Symbol name = nodes[world_.chance.below(nodes.size())]->name;
+  kubernetes_.edit_node(name, [](Node& node) { node.annotations[kRetireAnnotation] = "true"; });
+  if (!world_.chance.one_in(4)) return;
+  world_.clock.after(world_.chance.up_to(kMaxPause), [this, name] {
+    kubernetes_.edit_node(name, [](Node& node) { node.annotations.erase(kRetireAnnotation); });
+  });
 }
 
 void Controllers::step_clock() {

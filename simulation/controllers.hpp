@@ -16,9 +16,11 @@ class Controllers {
   // Does nothing once the faults have stopped.
   void now_and_then(Duration Faults::* mean_gap, void (Controllers::*fault)());
   void crash();
+  void scale_to_zero();
   void roll_out();
   void lose_lease();
   void pause();
+  void retire_a_node();
   void step_clock();
 
   [[nodiscard]] Replica& any_replica() { return replicas_[world_.chance.below(replicas_.size())]; }

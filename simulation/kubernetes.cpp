@@ -4,6 +4,7 @@
 
 #include "core/cluster/marks.hpp"
 #include "core/model/overloaded.hpp"
+#include "core/model/run_room.hpp"
 #include "simulation/manifests.hpp"
 #include "simulation/scheduler.hpp"
 
@@ -38,6 +39,7 @@ void Kubernetes::apply(const NodeEdit& edit) {
       const bool had = std::erase_if(node.taints, [&](const Taint& taint) { return taint.key == change.key; }) > 0;
       if (change.since) node.taints.push_back(*change.taint());
       if (change.since && change.key == kRetiringTaint && !had) ++world_.result.retirements;
+      if (change.since && change.key == kReplacingTaint && !had) ++world_.result.replacements;
     }
     auto annotations = edit.annotations;
     if (edit.cordon != Cordon::Leave) {
@@ -52,7 +54,18 @@ void Kubernetes::apply(const NodeEdit& edit) {
 }
 
 void Kubernetes::apply(const ClusterWrite& write) {
-  match(write, [&](const Retaint& retaint) { apply(retaint_edit(retaint.node, retaint.changes)); });
+  match(
+      write, [&](const Retaint& retaint) { apply(retaint_edit(retaint.node, retaint.changes)); },
+      [&](const DismissRunner&) { world_.promise_broken("a runner was dismissed in a cluster that has none"); },
+      [&](const AdvertiseRoom& advertised) {
+        world_.last_write = world_.clock.now();
+        edit_node(advertised.node, [&](Node& node) {
+          set_run_room(node.capacity, advertised.room);
+          set_run_room(node.allocatable, advertised.room);
+        });
+      },
+      [&](const WriteOffer& offered) { webhook_.receive(offered); },
+      [&](const ProfileWrite& stored) { profiles_.put(stored.key.object_name(), stored.profile, world_.clock.now()); });
 }
 
 void Kubernetes::set_paused(bool paused) {
@@ -106,7 +119,8 @@ void Kubernetes::lose_node(const Symbol& name, bool for_good) {
   });
 }
 
-void Kubernetes::create(const PodPtr& pod, PodOwner owner) {
+void Kubernetes::create(PodPtr pod, PodOwner owner) {
+  if (owner.purpose == Purpose::Anchor) pod = webhook_.admit(pod, owner.demand, paused_since_);
   pods_.put(pod->name, pod, world_.clock.now());
   records_.emplace(pod->name, Record{std::move(owner)});
   queue_.push_back(pod->name);
@@ -186,13 +200,23 @@ bool Kubernetes::runs_a_task() const {
   });
 }
 
+// Services know nothing of bookings, and may take the room at any time.
+bool Kubernetes::was_promised_room(const Pod& follower) const {
+  const PodPtr anchor = pods_.find(records_.at(follower.name).owner.follows);
+  const NodePtr node = anchor ? nodes_.find(anchor->node.str()) : nullptr;
+  const auto is_service = [&](const PodPtr& pod) { return records_.at(pod->name).owner.purpose == Purpose::Service; };
+  return node && node->ready && records_.at(anchor->name).has_booked_room &&
+         std::ranges::none_of(pods_on(node->name), is_service);
+}
+
 Objects Kubernetes::watched(Duration max_lag) {
   const auto seen = [&] { return world_.clock.now() - world_.chance.up_to(max_lag); };
   return {.nodes = nodes_.watched(seen()),
           .pods = pods_.watched(seen()),
           .namespaces = namespaces_.watched(seen()),
           .budgets = budgets_.watched(seen()),
-          .workloads = workloads_};
+          .workloads = workloads_,
+          .profiles = profiles_.watched(seen())};
 }
 
 void Kubernetes::wake_scheduler() {
@@ -253,6 +277,9 @@ void Kubernetes::bind(const std::string& name, const Symbol& node) {
     pod.scheduling = Scheduling::Untried;
     pod.started = now;
   });
+  const Resources& room = nodes_.find(node.str())->allocatable;
+  records_.at(name).has_booked_room =
+      has_run_room(pods_.find(name)->spec->request) && run_room_in(room).fits_in(Compute::of(room));
   update_budgets();
   wake_scheduler();
   records_.at(name).owner.started();

@@ -7,6 +7,7 @@
 #include "core/loop/writes.hpp"
 #include "core/scaledown/steering.hpp"
 #include "simulation/store.hpp"
+#include "simulation/webhook.hpp"
 #include "simulation/world.hpp"
 
 namespace stepdown::simulation {
@@ -22,6 +23,7 @@ struct PodOwner {
   std::function<void()> started = [] {};
   std::function<void()> disrupted = [] {};  // evicted, or gone with its node
   std::string follows;                      // the pod whose node it must share
+  Demand demand;                            // of an anchor's followers
 };
 
 class Kubernetes {
@@ -41,7 +43,7 @@ class Kubernetes {
   void set_paused(bool paused);
   [[nodiscard]] std::optional<Time> paused_since() const { return paused_since_; }
 
-  void create(const PodPtr& pod, PodOwner owner);
+  void create(PodPtr pod, PodOwner owner);
   // The pod's work is done, unless its node has died.
   void finish(const std::string& pod);
   // Whether its budget allowed it.
@@ -54,6 +56,7 @@ class Kubernetes {
   [[nodiscard]] All<Pod> pods_on_or_nominated_to(const Symbol& node) const;
   // On a node that is ready.
   [[nodiscard]] bool runs_a_task() const;
+  [[nodiscard]] bool was_promised_room(const Pod& follower) const;
   // Each kind lags by its own amount.
   [[nodiscard]] Objects watched(Duration max_lag);
 
@@ -64,6 +67,7 @@ class Kubernetes {
     PodOwner owner;
     Symbol chosen;  // its node, before the binding is stored
     Time chosen_at;
+    bool has_booked_room = false;  // on a node that advertised no more than it has
   };
 
   [[nodiscard]] bool is_beyond_help(const Pod& pod, const Node& node, Time ordered) const;
@@ -75,10 +79,12 @@ class Kubernetes {
   void update_budgets();
 
   World& world_;
+  Webhook webhook_{world_};
   Store<Node> nodes_;
   Store<Pod> pods_;
   Store<DisruptionBudget> budgets_;
   Store<Namespace> namespaces_;
+  Store<Profile> profiles_;
   std::optional<Time> paused_since_;
   All<Workload> workloads_;
   std::map<Symbol, Service> services_;

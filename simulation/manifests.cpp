@@ -7,7 +7,8 @@ namespace stepdown::simulation {
 Node make_node(const Symbol& name, const Symbol& group, int cores) {
   const Resources room{.cpu = Quantity::units(cores),
                        .memory = Quantity::units(std::int64_t{4} * cores << 30),
-                       .pods = Quantity::units(110)};
+                       .pods = Quantity::units(110),
+                       .others = {{kDevice, Quantity::units(110)}}};
   return {.name = name,
           .uid = name.str(),
           .labels = {{kHostnameLabel, name}, {kGroupLabel, group}},

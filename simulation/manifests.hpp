@@ -10,6 +10,7 @@ namespace stepdown::simulation {
 
 inline const Symbol kNamespace = "default";
 inline const Symbol kGroupLabel = "group";
+inline const Symbol kDevice = "example.test/device";  // every node has plenty
 
 // Ready.
 [[nodiscard]] Node make_node(const Symbol& name, const Symbol& group, int cores);

@@ -30,6 +30,7 @@ void Replica::shut_down() {
 void Replica::set_leading(bool leading) {
   leads_ = leading;
   writes_.clear();
+  if (leading) tell(event::Restored{world_.saved_scale_up});
   leading ? tell(event::StartedLeading{}) : tell(event::StoppedLeading{});
 }
 
@@ -47,7 +48,12 @@ void Replica::tell(LoopEvent event) {
           writes_.assign(write.writes.begin(), write.writes.end());
           if (!writing_) write_next();
         },
-        [&](const effect::Planned&) { ++world_.result.passes; },
+        [&](const effect::Planned&) {
+          ++world_.result.passes;
+          if (!leads_) return;
+          world_.saved_scale_up = loop_->memory().up;
+          world_.last_leading_pass = world_.clock.now();
+        },
         [&](const Answer& answer) {
           const auto* removal = std::get_if<answer::Removed>(&answer);
           if (removal != nullptr) ++world_.result.removals[removal->result.end];

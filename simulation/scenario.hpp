@@ -22,6 +22,13 @@ struct GroupSpec {
   bool picks_victims_when_lowered = false;  // a launch may be in flight
   bool of_another_cluster = false;
   std::optional<Duration> undiscovered_after;  // as if its tag were taken off
+
+  // How each of its nodes differs from the template. The times run from its becoming Ready.
+  Duration device_delay{};
+  Duration boot_taint_time{};
+  int missing_cores = 0;
+
+  [[nodiscard]] bool differs_from_template() const { return device_delay + boot_taint_time > 0s || missing_cores > 0; }
 };
 
 struct Task {
@@ -34,6 +41,7 @@ struct Arrival {
   Duration at{};
   std::vector<Task> tasks;
   bool tolerates_everything = false;
+  bool needs_device = false;
 };
 
 // A ReplicaSet of one-core pods under a disruption budget.
@@ -65,12 +73,15 @@ struct Faults {
   Duration rollout_every{};
   Duration failover_every{};
   Duration pause_every{};
+  Duration retire_every{};  // someone asks for a node to be replaced
   Duration clock_step_every{};
   Duration cloud_outage_every{};
+  Duration absence_every{};  // of every replica, for up to two hours
 
   // Whether the controller can lose sight of a command that has taken effect, or will.
   [[nodiscard]] bool hides_own_commands() const {
-    return view_lag > 30s || cloud_error > 0 || replacement > 0 || crash_every + rollout_every + failover_every > 0s;
+    return view_lag > 30s || cloud_error > 0 || replacement > 0 ||
+           crash_every + absence_every + rollout_every + failover_every > 0s;
   }
 };
 
@@ -82,6 +93,7 @@ struct Scenario {
   std::vector<Service> services;
   bool cloud_names_clusters = true;
   bool scheduler_packs = false;
+  bool has_webhook = true;
   Faults faults;
   int replicas = 1;
   Policy policy;
@@ -92,8 +104,11 @@ struct RunResult {
   double node_hours = 0;  // within the scenario's length, booting nodes included
   std::vector<Duration> waits;
   int nodes_added = 0;
+  int nodes_unlike_template = 0;
   int nodes_removed = 0;
   int retirements = 0;
+  int bookings = 0;
+  int replacements = 0;
   int evictions = 0;
   int unregistered_removed = 0;
   std::map<RemovalEnd, int> removals;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cluster/marks.hpp"
 #include "simulation/manifests.hpp"
 
 namespace stepdown::simulation {
@@ -23,10 +24,19 @@ void await_silence(World& world, const Kubernetes& kubernetes) {
 
 bool is_instance_of(const Node& node, const Instance& instance) { return node.provider_id == instance.provider_id; }
 
+bool is_due(const Node& node, const World& world) {
+  const Duration max_age = world.scenario.policy.replace.max_node_age;
+  return is_asked_to_retire(node) || (max_age > 0s && world.clock.now() - node.created > max_age);
+}
+
 void check_node(World& world, const Node& node, const Kubernetes& kubernetes, const Cloud& cloud) {
+  // One that cannot be replaced, for want of room or of a budget, rightly goes on steering pods away.
+  const bool waits_for_replacement =
+      is_due(node, world) && node.find_taint(kDeletionTaint) == nullptr && !node.cordoned;
   const bool tainted = std::ranges::any_of(node.taints, [](const Taint& taint) { return taint != kNotReady; });
+  const bool annotated = node.annotations.size() > (is_asked_to_retire(node) ? 1U : 0U);
   // A dead machine that is not ours to remove any more keeps whatever it had.
-  if ((node.cordoned || tainted || !node.annotations.empty()) && node.ready) {
+  if ((node.cordoned || tainted || annotated) && node.ready && !waits_for_replacement) {
     world.promise_broken(fmt::format("{} was left with a mark of ours", node.name));
   }
   const NodeGroup& group = *std::ranges::find(cloud.groups(), node.labels.get(kGroupLabel), &NodeGroup::id);
@@ -42,8 +52,10 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
   }
 }
 
-// The controller rightly stops buying from a group whose machines it cannot tell from another cluster's.
+// The controller rightly stops buying from a group whose machines it cannot tell from another cluster's, or are too
+// small.
 bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud) {
+  if (cloud.spec_of(group.id).missing_cores > 0) return false;
   return group.target < group.max && cloud.is_discovered(group.id) && !cloud.spec_of(group.id).of_another_cluster &&
          (world.scenario.cloud_names_clusters || group.target < 3);
 }
@@ -58,6 +70,9 @@ void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
   if (unready > world.scenario.policy.cluster.ok_unready_count) return;
 
   for (const auto& [name, node] : kubernetes.nodes().all()) check_node(world, *node, kubernetes, cloud);
+  for (const PodPtr& pod : kubernetes.pods_on({})) {
+    if (kubernetes.was_promised_room(*pod)) world.promise_broken(fmt::format("the run of {} was stranded", pod->name));
+  }
   if (std::ranges::none_of(cloud.groups(), [&](auto& group) { return could_grow(group, world, cloud); })) return;
   for (const PodPtr& pod : kubernetes.pods_on({})) {
     // A task whose assistant went with a dead node has nowhere to go.

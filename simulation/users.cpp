@@ -30,19 +30,24 @@ void Users::start_replica(const Symbol& service) {
 
 void Users::start_pipeline(const Arrival& arrival) {
   const std::string name = new_name("assistant");
-  const PodManifest assistant{name, "StatefulSet", name, assistant_labels(name)};
-  kubernetes_.create(make_pod(assistant, world_.clock.now()), {.purpose = Purpose::Anchor});
+  Labels labels = assistant_labels(name);
+  labels["tekton.dev/pipeline"] = fmt::format("of-{}-tasks", arrival.tasks.size());
+  const Compute largest{Quantity::units(std::ranges::max(arrival.tasks, {}, &Task::cores).cores)};
+  kubernetes_.create(make_pod({name, "StatefulSet", name, labels}, world_.clock.now()),
+                     {.purpose = Purpose::Anchor, .demand = {largest, largest}});
   start_task(arrival, 0, name);
 }
 
 void Users::start_task(const Arrival& arrival, std::size_t index, const std::string& assistant) {
   const Task& task = arrival.tasks[index];
   const std::string name = new_name("build");
+  Resources request{Quantity::units(task.cores)};
+  if (arrival.needs_device) request.set(kDevice, Quantity::units(1));
   const PodManifest build{.name = name,
                           .owner_kind = "TaskRun",
                           .owner_name = name,
                           .labels = {{"tekton.dev/taskRun", name}},
-                          .request = {Quantity::units(task.cores)},
+                          .request = request,
                           .runs_to_completion = true,
                           .tolerates_everything = arrival.tolerates_everything,
                           .same_node_as = assistant.empty() ? Labels{} : assistant_labels(assistant)};

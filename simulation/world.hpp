@@ -25,8 +25,10 @@ struct World {
   Chance chance;
   Faults faults;
   RunResult result;
-  Time last_write = kStart;  // by the controller
+  ScaleUpMemory saved_scale_up;  // in the status ConfigMap
+  Time last_write = kStart;      // by the controller
   Time last_build = kStart;
+  Time last_leading_pass = kStart;
 };
 
 }  // namespace stepdown::simulation

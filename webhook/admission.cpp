@@ -29,6 +29,18 @@ void check_length_of_lists(std::string_view body) {
   }
 }
 
+std::optional<Booking> book(Json anchor, const Surroundings& around, std::vector<std::string>& warnings) {
+  try {
+    const std::optional<Booking> booking = around.book(anchor);
+    if (booking && booking->too_large)
+      warnings.emplace_back("this run needs more than any node has, so it may not finish");
+    return booking;
+  } catch (const Error& error) {
+    warnings.push_back(fmt::format("no room is booked for this run: {}", error.what()));
+    return std::nullopt;
+  }
+}
+
 // Formatted, not built as a tree: a tree would cost more than the sizing does.
 std::string reply(std::string_view api_version, std::string_view uid, std::string_view patch,
                   const std::vector<std::string>& warnings) {
@@ -72,7 +84,9 @@ Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up
     Surroundings around = look_up(pod);
     around.context.draw = std::hash<std::string_view>{}(uid);
     admission.sizing = sizing::size(pod, around.ns.get(), around.limits, policy, around.context);
-    if (admission.sizing->outcome == sizing::Outcome::Sized) patch = json_patch(object, *admission.sizing);
+    if (pod.work.role == Role::Anchor && around.book)
+      admission.booking = book(object, around, admission.sizing->warnings);
+    patch = json_patch(object, *admission.sizing, admission.booking);
   } catch (const Error& error) {
     admission.sizing = {sizing::Outcome::CannotSize, {fmt::format("not sized: {}", error.what())}};
   }

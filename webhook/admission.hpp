@@ -8,16 +8,20 @@
 #include <string>
 #include <string_view>
 
+#include "core/profiles/summary.hpp"
+#include "core/runs/booking.hpp"
 #include "core/sizing/size.hpp"
 #include "io/codec/json.hpp"
 
 namespace stepdown::webhook {
 
-// What sizing needs to know of the cluster around a pod.
+// What admission needs to know of the cluster around a pod.
 struct Surroundings {
   const sizing::Limits& limits;
   std::shared_ptr<const Namespace> ns;  // null if it is not known
   sizing::Context context;
+  std::shared_ptr<const ProfileSummary> profile;            // of its job, which `context` points into
+  std::function<std::optional<Booking>(Json anchor)> book;  // may be empty, and may throw an Error
 };
 
 // May throw an Error, which leaves the pod unsized.
@@ -26,8 +30,9 @@ using LookUp = std::function<Surroundings(const Submission& pod)>;
 struct Admission {
   std::string reply;
   std::optional<sizing::Sizing> sizing;  // absent unless the review is of a pod's creation
-  std::string pod;                       // "namespace/name"
-  bool stored = true;                    // false if the caller asked the API server for a dry run
+  std::optional<Booking> booking;
+  std::string pod;     // "namespace/name"
+  bool stored = true;  // false if the caller asked the API server for a dry run
 };
 
 // Always allows the pod. With `dry_run` the reply has neither patch nor warnings.

@@ -40,16 +40,7 @@ class Operations {
   std::set<std::string> made_;
 };
 
-}  // namespace
-
-std::string json_string(std::string_view text) {
-  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
-  if (std::ranges::all_of(text, is_plain)) return fmt::format("\"{}\"", text);
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-std::string json_patch(Json pod, const sizing::Sizing& sizing) {
-  Operations patch;
+void add_sizing(Operations& patch, Json pod, const sizing::Sizing& sizing) {
   const std::vector<Json> containers = pod["spec"]["containers"].items();
   const std::vector<Json> inits = pod["spec"]["initContainers"].items();
   for (const sizing::Change& change : sizing.changes) {
@@ -67,6 +58,34 @@ std::string json_patch(Json pod, const sizing::Sizing& sizing) {
   patch.ensure_object(annotations, "/metadata/annotations");
   patch.annotate(annotations[kSizedAnnotation], "stepdown.dev~1sized", sizing.annotation);
   patch.annotate(annotations[kChangedAnnotation], "stepdown.dev~1changed-requests", sizing.changed_requests);
+}
+
+// An extended resource's request must have an equal limit.
+void add_booking(Operations& patch, Json pod, const Compute& amount) {
+  const std::vector<Json> containers = pod["spec"]["containers"].items();
+  if (containers.empty()) return;
+  const Json resources = containers.front()["resources"];
+  patch.ensure_object(resources, "/spec/containers/0/resources");
+  for (const std::string_view side : {"requests", "limits"}) {
+    const std::string path = fmt::format("/spec/containers/0/resources/{}", side);
+    patch.ensure_object(resources[side], path);
+    patch.set(path, "stepdown.dev~1run-millicores", std::to_string(amount.cpu.to_millis()));
+    patch.set(path, "stepdown.dev~1run-memory", std::to_string(amount.memory.to_units()));
+  }
+}
+
+}  // namespace
+
+std::string json_string(std::string_view text) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return fmt::format("\"{}\"", text);
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_patch(Json pod, const sizing::Sizing& sizing, const std::optional<Booking>& booking) {
+  Operations patch;
+  if (sizing.outcome == sizing::Outcome::Sized) add_sizing(patch, pod, sizing);
+  if (booking) add_booking(patch, pod, booking->amount);
   return std::move(patch).finish();
 }
 

@@ -5,6 +5,7 @@
 #include "core/model/error.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
+#include "webhook/bookings.hpp"
 #include "webhook/endpoint.hpp"
 #include "webhook/namespaces.hpp"
 
@@ -81,12 +82,31 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
   metrics.gauges("stepdown_webhook_dry_run", "1 if pods are counted but not patched.")({}).set(settings.dry_run ? 1
                                                                                                                 : 0);
   WatchedNamespaces namespaces{client};
-  export_watch_metrics(metrics, namespaces.caches());
+  const WatchedProfiles profiles{client};
+  std::optional<WatchedRuns> runs;
+  if (settings.book_runs) runs.emplace(client, settings.home_namespace, profiles);
+  std::optional<WatchedBuilds> builds;
+  if (settings.guard.protect_for > 0s) builds.emplace(client);
+  Caches caches = namespaces.caches();
+  caches.push_back(&profiles.cache());
+  if (runs) std::ranges::copy(runs->caches(), std::back_inserter(caches));
+  if (builds) caches.push_back(&builds->cache());
+  export_watch_metrics(metrics, caches);
 
-  Endpoint endpoint{[&](const Submission& pod) { return namespaces.look_up(pod); }, settings.policy, settings.dry_run,
-                    admissions};
+  const auto look_up = [&](const Submission& pod) {
+    Surroundings around = namespaces.look_up(pod);
+    if (!pod.work.job.empty()) around.profile = profiles.find({pod.ns, Subject::Job, pod.work.job});
+    if (around.profile) around.context.estimates = around.profile->estimates;
+    if (runs) around.book = [&runs, &pod](Json anchor) { return runs->booking_for(anchor, pod.ns); };
+    return around;
+  };
+  Endpoint endpoint{look_up, settings.policy, settings.dry_run, admissions};
+  EvictionGuard guard{settings.guard,
+                      [&](std::string_view ns, std::string_view name) { return builds.value().find(ns, name); },
+                      settings.dry_run, metrics};
   const auto answer = [&](const net::Request& request) {
-    net::Response response = endpoint.answer(request);
+    net::Response response =
+        request.path() == kEvictionPath ? guard.answer(request, wall_now()) : endpoint.answer(request);
     if (stop.stop_requested()) response.headers.emplace_back("Connection", "close");
     return response;
   };

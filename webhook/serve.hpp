@@ -6,6 +6,7 @@
 #include "io/kube/client.hpp"
 #include "io/net/url.hpp"
 #include "webhook/certificates/source.hpp"
+#include "webhook/eviction_guard.hpp"
 
 namespace stepdown::webhook {
 
@@ -13,6 +14,9 @@ struct Settings {
   net::Address listen{"", 8443};
   net::Address probes{"", 8085};
   sizing::Policy policy;
+  GuardPolicy guard;
+  std::string home_namespace;  // the controller's
+  bool book_runs = true;
   bool dry_run = false;
   Duration shutdown_delay{};
 };

@@ -12,9 +12,13 @@ struct ExplainNodeFlags {
 
 void print_pods(const NodeVerdict& judged, Time now) {
   if (!judged.blockers.empty()) {
-    Table blockers{{"REASON", "AGE", "BLOCKER"}};
+    Table blockers{{"REASON", "AGE", "RUN", "BLOCKER"}};
     for (const BlockingPod& blocker : judged.blockers) {
-      blockers.add({{name_of(blocker.reason), Colour::Yellow}, age_of(*blocker.pod, now), sentence(blocker)});
+      const Symbol& run = blocker.pod->work->run;
+      blockers.add({{name_of(blocker.reason), Colour::Yellow},
+                    age_of(*blocker.pod, now),
+                    run.empty() ? "-" : run.str(),
+                    sentence(blocker)});
     }
     print_line();
     blockers.print();

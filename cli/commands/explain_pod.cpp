@@ -6,8 +6,10 @@
 #include "cli/flags/source.hpp"
 #include "cli/output/fit_json.hpp"
 #include "cli/output/output.hpp"
+#include "cli/output/run_text.hpp"
 #include "core/fit/pod_fit.hpp"
 #include "core/fit/schedulers.hpp"
+#include "core/fit/waiting.hpp"
 
 namespace stepdown {
 namespace {
@@ -56,6 +58,14 @@ std::string pin_phrase(const Pin& pin, const Ledger& ledger) {
                      pin.nodes.empty() ? "a place that no node offers" : some_names(pin.nodes, ledger));
 }
 
+// Whether the pod is held to nodes that it does not fit, and whether it will when their builds have ended.
+enum class Outlook : std::uint8_t { NotWaiting, WaitingHelps, WaitingIsFutile };
+
+Outlook outlook_of(const Pod& pod, const PodFit& fit, Ledger& ledger) {
+  if (!fit.pin || fit.pin->nodes.empty() || !fit.fits.empty() || pod.finished()) return Outlook::NotWaiting;
+  return fits_once_builds_end(ledger, pod, *fit.pin) ? Outlook::WaitingHelps : Outlook::WaitingIsFutile;
+}
+
 void print_circumstances(const Pod& pod, const PodFit& fit, const Ledger& ledger) {
   if (!fit.fits_by_preempting.empty()) {
     print_line(fmt::format("By preempting pods of lower priority it would fit {} more: {}.",
@@ -81,20 +91,28 @@ bool is_cured_in_place(const FilterFailure& reason) {
          std::holds_alternative<filter::UnusableClaim>(reason);
 }
 
-void print_cures(const PodFit& fit) {
+std::string_view cure_for_pin(const Pod& pod, const Pin& pin, Outlook outlook) {
+  const bool follower = pod.work->role == Role::Follower;
+  if (follower && pin.nodes.empty()) return "find its anchor a node, or start the run again";
+  if (outlook != Outlook::WaitingIsFutile) return cure(pin.cause);
+  return follower ? "ask for less, or start the run again on a node that can take this pod"
+                  : "ask for less, move that node's other pods, or let the pod use another node";
+}
+
+void print_cures(const Pod& pod, const PodFit& fit, Outlook outlook) {
   Table cures{{}, 2};
   std::set<std::string_view> cured;
   for (const auto& [reason, nodes] : reasons_that_matter(fit)) {
     if (fit.pin && !is_cured_in_place(reason)) continue;
     if (cured.insert(type_name(reason)).second) cures.add({type_name(reason), cure(reason)});
   }
-  if (fit.pin && cured.empty()) cures.add({name_of(fit.pin->cause), cure(fit.pin->cause)});
+  if (fit.pin && cured.empty()) cures.add({name_of(fit.pin->cause), cure_for_pin(pod, *fit.pin, outlook)});
   print_line();
   print_line("What to do:", Colour::Bold);
   cures.print();
 }
 
-void print_pod(const Pod& pod, Ledger& ledger) {
+void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
   const PodFit fit = judge_fit(ledger, pod);
   const std::string all = counted(ledger.size(), "node");
   if (fit.fits.empty()) {
@@ -104,6 +122,12 @@ void print_pod(const Pod& pod, Ledger& ledger) {
                Colour::Green);
   }
   print_circumstances(pod, fit, ledger);
+  print_run(pod, anchors);
+  const Outlook outlook = outlook_of(pod, fit, ledger);
+  if (outlook == Outlook::WaitingHelps) print_line("Waiting can help: it will fit there when other builds have ended.");
+  if (outlook == Outlook::WaitingIsFutile) {
+    print_line("Waiting cannot help: it would not fit there even if every other build had ended.", Colour::Red);
+  }
   if (fit.reasons.empty()) return;
 
   Table reasons{{"NODES", "REASON", "WHY", "SUCH AS"}};
@@ -115,7 +139,7 @@ void print_pod(const Pod& pod, Ledger& ledger) {
   }
   print_line();
   reasons.print();
-  if (fit.fits.empty()) print_cures(fit);
+  if (fit.fits.empty()) print_cures(pod, fit, outlook);
 }
 
 std::string gist(const PodFit& fit, const Ledger& ledger) {
@@ -137,7 +161,8 @@ void print_pods(const std::vector<const Pod*>& pods, Ledger& ledger) {
     table.add({pod->key(),
                {std::to_string(fit.fits.size()), fit.fits.empty() ? Colour::Red : Colour::Green},
                std::to_string(fit.fits_by_preempting.size()),
-               (pod->scheduling == Scheduling::Gated ? "gated; " : "") + gist(fit, ledger)});
+               (pod->scheduling == Scheduling::Gated ? "gated; " : "") + gist(fit, ledger) +
+                   (outlook_of(*pod, fit, ledger) == Outlook::WaitingIsFutile ? "; waiting cannot help" : "")});
   }
   print_line(fmt::format("{} pending, each judged alone on {}; {} with nowhere to go.", counted(pods.size(), "pod"),
                          counted(ledger.size(), "node"), unplaced),
@@ -153,8 +178,9 @@ void explain_pod(const ExplainPodFlags& options) {
   const auto found = std::ranges::find(objects.pods, options.pod, &Pod::key);
   if (found == objects.pods.end()) throw Error("there is no pod {}", options.pod);
   Ledger ledger{objects};
-  if (options.format == Format::Json) return print_fits_as_json(std::vector{found->get()}, ledger);
-  print_pod(**found, ledger);
+  const Anchors anchors{objects.pods};
+  if (options.format == Format::Json) return print_fits_as_json(std::vector{found->get()}, ledger, anchors);
+  print_pod(**found, ledger, anchors);
 }
 
 void explain_pods(const ExplainPodFlags& options) {
@@ -165,7 +191,7 @@ void explain_pods(const ExplainPodFlags& options) {
   }
   std::ranges::sort(pending, {}, [](const Pod* pod) { return std::tie(pod->ns, pod->name); });
   Ledger ledger{objects};
-  if (options.format == Format::Json) return print_fits_as_json(pending, ledger);
+  if (options.format == Format::Json) return print_fits_as_json(pending, ledger, Anchors{objects.pods});
   print_pods(pending, ledger);
 }
 

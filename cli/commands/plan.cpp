@@ -114,6 +114,7 @@ void print_plan(const OnePass& pass) {
   print_summary(report.plan);
   if (!report.plan.nodes.empty()) print_nodes(report.plan);
   print_blockers(report.plan);
+  print_dismissals(report.plan);
   print_scale_up(report.plan.scale_up);
   print_cleanup(report.plan);
   print_cures(report.plan.nodes);

@@ -3,6 +3,7 @@
 #include "cli/output/output.hpp"
 #include "controller/node_calls.hpp"
 #include "controller/options.hpp"
+#include "controller/run_calls.hpp"
 #include "core/cluster/marks.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
@@ -35,7 +36,7 @@ bool bears_marks(const Node& node, const NodeEdit& edit) {
 
 // Beside another autoscaler, the taints that we share with it are ours only where our annotations say so.
 std::vector<TaintChange> taints_to_lift(const Node& node, bool reopens, bool beside_autoscaler) {
-  std::vector<TaintChange> taints{{kRetiringTaint}};
+  std::vector<TaintChange> taints{{kRetiringTaint}, {kReplacingTaint}};
   if (!reopens) return taints;
   const auto is_ours = [&](const Symbol& annotation) {
     return !beside_autoscaler || node.annotations.contains(annotation);
@@ -53,7 +54,8 @@ void untaint(const UntaintFlags& options) {
 
   std::size_t cleared = 0;
   std::size_t failed = 0;
-  for (const NodePtr& node : list_nodes(client, {}).nodes) {
+  const All<Node> nodes = list_nodes(client, {}).nodes;
+  for (const NodePtr& node : nodes) {
     NodeEdit edit = retaint_edit(node->name, taints_to_lift(*node, reopens, options.beside_autoscaler));
     edit.cordon = reopens ? Cordon::LiftOurs : Cordon::Leave;
     if (!bears_marks(*node, edit)) continue;
@@ -72,6 +74,12 @@ void untaint(const UntaintFlags& options) {
     }
   }
   print_line(fmt::format("Cleared {}.", counted(cleared, "node")));
+  if (const std::size_t waiting = end_booking(client, nodes); waiting > 0) {
+    print_line(
+        fmt::format("Left the nodes unlimited room for runs, for the sake of {} that had booked some. Run this "
+                    "again later to take it away.",
+                    counted(waiting, "waiting pod")));
+  }
   if (failed > 0) throw Error("{} could not be cleared", counted(failed, "node"));
 }
 
@@ -79,7 +87,7 @@ void untaint(const UntaintFlags& options) {
 
 Command untaint_command() {
   Command command{.name = "untaint",
-                  .summary = "Take stepdown's taints off every node.",
+                  .summary = "Take stepdown's taints, and its room for runs, off every node.",
                   .details = "Stop or pause the controller first, or it puts them back.",
                   .examples = {"untaint", "untaint --all"}};
   auto& options = command.keep<UntaintFlags>();

@@ -38,7 +38,7 @@ void add_certificate_flags(Command& command, WebhookFlags& flags) {
            "The MutatingWebhookConfiguration whose caBundle is kept current.")
       .type = "NAME";
   command.add("service", flags.service, "The Service through which the API server calls.").type = "NAME";
-  command.add("namespace", flags.keeper.ns, "Of the Secret and the Service.").default_text =
+  command.add("namespace", flags.keeper.ns, "Of the Secret, the Service and the controller.").default_text =
       "the pod's or the context's";
   command.add({"tls-san", "HOST", "", "A further DNS name or IP address for the certificate. Repeatable.",
                [&policy](const std::string& host) { policy.names.insert(webhook::canonical_host(host)); }});
@@ -46,6 +46,15 @@ void add_certificate_flags(Command& command, WebhookFlags& flags) {
   command.add("certificate-lifetime", policy.serving_lifetime,
               "The certificate is replaced when a third of this is left.");
   command.add("certificate-check-interval", policy.interval, "How often the Secret and caBundle are read.");
+}
+
+void add_guard_flags(Command& command, webhook::GuardPolicy& guard) {
+  command.group = "Guarding builds";
+  add_amount(command, "guard-evictions", guard.protect_for,
+             "At /validate-eviction, refuse to let anyone evict a build that has run for less than this; 0s is off.");
+  command.add({"guard-exempt-user", "NAME", "the service account stepdown-controller",
+               "One who may evict builds all the same. Repeatable.",
+               [&guard](const std::string& user) { guard.exempt_users.insert(user); }});
 }
 
 void check_usage(const WebhookFlags& flags) {
@@ -78,9 +87,12 @@ void run_webhook(WebhookFlags& flags) {
   if (flags.keeper.secret.empty())
     certificates = std::make_unique<webhook::CertificateFiles>(flags.certificate_file, flags.key_file);
   const kube::Client client{cluster_config(flags.source)};
+  webhook::KeeperOptions& keeper = flags.keeper;
+  if (keeper.ns.empty()) keeper.ns = client.config().ns;
+  flags.settings.home_namespace = keeper.ns;
+  std::set<std::string, std::less<>>& exempt = flags.settings.guard.exempt_users;
+  if (exempt.empty()) exempt.insert(fmt::format("system:serviceaccount:{}:stepdown-controller", keeper.ns));
   if (!certificates) {
-    webhook::KeeperOptions& keeper = flags.keeper;
-    if (keeper.ns.empty()) keeper.ns = client.config().ns;
     if (!flags.service.empty())
       keeper.policy.names.insert(webhook::canonical_host(fmt::format("{}.{}.svc", flags.service, keeper.ns)));
     certificates = std::make_unique<webhook::CertificateKeeper>(client, keeper);
@@ -93,7 +105,7 @@ void run_webhook(WebhookFlags& flags) {
 Command webhook_command() {
   Command command{
       .name = "webhook",
-      .summary = "Serve the admission webhook that sizes the steps of CI pods.",
+      .summary = "Serve the admission webhook that sizes CI pods, and books room for their runs.",
       .details = "It answers POST /mutate over HTTPS, and never denies a pod.",
       .examples = {"webhook --listen=:8443 --tls-cert-file tls.crt --tls-private-key-file tls.key",
                    "webhook --tls-secret stepdown-tls --service stepdown --webhook-configuration stepdown"}};
@@ -101,11 +113,14 @@ Command webhook_command() {
   add_address(command, "listen", flags.settings.listen, "Where to serve /mutate, over HTTPS.");
   add_address(command, "address", flags.settings.probes, "Where to serve /healthz, /readyz and /metrics, over HTTP.");
   command.add("dry-run", flags.settings.dry_run, "Count and log what would be done, and patch nothing.");
+  command.add("book-runs", flags.settings.book_runs,
+              "Have anchors book room for their runs, while a controller offers it.");
   command.add("shutdown-delay", flags.settings.shutdown_delay,
               "How long to go on serving after SIGTERM. Behind a Service, give it about 5s.");
   command.add("verbose", flags.verbose, "Log every admission.");
   add_cluster_flags(command, flags.source);
   add_sizing_flags(command, flags.settings.policy);
+  add_guard_flags(command, flags.settings.guard);
   add_certificate_flags(command, flags);
   command.run = [&flags] { run_webhook(flags); };
   return command;

@@ -44,6 +44,12 @@ struct Positional {
   std::string* target;
 };
 
+// Takes any number of further arguments.
+struct TrailingArguments {
+  std::string name;
+  std::vector<std::string>* target = nullptr;
+};
+
 // Go's syntax for each type. They throw an Error that says what was expected.
 void parse_value(const std::string& text, bool& value);
 void parse_value(const std::string& text, std::int32_t& value);
@@ -60,8 +66,9 @@ struct Command {
   std::function<void(const Command&)> settle;  // runs first, for flags that depend on which others were given
   std::vector<Command> subcommands;
   std::vector<Positional> positionals;  // all required
-  std::list<Flag> flags;                // references to them stay valid, also when the command is moved
-  std::string group = "Flags";          // the heading in help of the flags that are added next
+  TrailingArguments trailing;
+  std::list<Flag> flags;        // references to them stay valid, also when the command is moved
+  std::string group = "Flags";  // the heading in help of the flags that are added next
   std::vector<std::shared_ptr<void>> kept;
 
   // A value for flags to write to and `run` to read, which lives as long as the command.

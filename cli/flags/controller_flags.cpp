@@ -4,6 +4,7 @@
 #include "cli/flags/flag_slips.hpp"
 #include "cli/flags/flag_types.hpp"
 #include "cli/flags/foreign_flags.hpp"
+#include "cli/flags/replacement_flags.hpp"
 #include "cli/flags/scaledown_flags.hpp"
 #include "cli/flags/scaleup_flags.hpp"
 #include "io/log/log.hpp"
@@ -31,6 +32,9 @@ void ControllerFlags::add_to(Command& command) {
   provider_.add_to(command);
   add_scale_down_flags(command, options_.policy.down);
   add_scale_up_flags(command, options_.policy.up);
+  command.add("book-runs", options_.policy.book_runs, "Have each pipeline or runner book its room before it starts.")
+      .default_text = "true with a provider";
+  add_replacement_flags(command, options_.policy.replace);
   add_cluster_policy_flags(command, options_.policy.cluster);
   add_process_flags(command);
   add_foreign_flags(command);
@@ -87,6 +91,11 @@ void ControllerFlags::settle(const Command& command) {
   policy.home_namespace = namespace_;
   policy.real_cloud = provider_.name() != "simulated";
   if (!was_given(command, "retire-nodes")) policy.down.retire = provider_.name() != "none";
+  if (!was_given(command, "book-runs")) policy.book_runs = provider_.name() != "none";
+  if (policy.book_runs && provider_.name() == "none" && !policy.down.retire) {
+    throw UsageError("--book-runs needs --cloud-provider or --retire-nodes");
+  }
+  policy.store_profiles = !options_.dry_run;
   provider_.settle(command, options_);
 }
 

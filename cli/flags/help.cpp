@@ -59,6 +59,7 @@ std::string help_text(std::string_view program, const Invocation& invocation) {
 
   text += fmt::format("\nUsage:\n  {}{}{}", program, invocation.path, command.run ? "" : " COMMAND");
   for (const Positional& positional : command.positionals) text += " " + positional.name;
+  if (command.trailing.target != nullptr) text += " [" + command.trailing.name + "...]";
   text += command.run && command.flags.empty() ? "\n" : " [flags]\n";
 
   if (!command.subcommands.empty()) text += "\nCommands:\n";

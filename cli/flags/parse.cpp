@@ -64,9 +64,12 @@ void set_flags(Command& command, const std::vector<std::string>& arguments) {
     if (word.starts_with('-')) throw UsageError("unknown flag {}", word.substr(0, word.find('=')));
   }
   const std::size_t wanted = command.positionals.size();
-  if (rest.size() > wanted) throw UsageError("unexpected argument \"{}\"", rest[wanted]);
+  if (rest.size() > wanted && command.trailing.target == nullptr)
+    throw UsageError("unexpected argument \"{}\"", rest[wanted]);
   if (rest.size() < wanted) throw UsageError("missing {}", command.positionals[rest.size()].name);
   for (std::size_t i = 0; i < wanted; ++i) *command.positionals[i].target = rest[i];
+  if (command.trailing.target != nullptr)
+    command.trailing.target->assign(rest.begin() + std::ssize(command.positionals), rest.end());
 }
 
 }  // namespace

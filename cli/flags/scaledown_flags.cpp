@@ -25,6 +25,10 @@ void add_verdict_flags(Command& command, ScaleDownPolicy& policy) {
   command.add("scale-down-unready-enabled", policy.unready_enabled, "Remove unready nodes too.");
   command.add("retire-nodes", policy.retire, "Steer new pods off the spare nodes that only builds hold.").default_text =
       "true with a provider";
+  command.add("dismiss-idle-runners", policy.dismiss_idle_runners,
+              "Ask Actions Runner Controller to take its idle runners off retiring nodes.");
+  add_amount(command, "max-build-age", policy.drain.max_build_age,
+             "An older build is overdue: it is kept, but its node is not counted on to empty; 0s is no limit.");
   add_amount(command, "min-nodes", policy.min_nodes, "Leave this many ready, managed nodes alone.");
   add_amount(command, "scale-down-utilization-threshold", policy.utilization_threshold,
              "A node with more of its cpu or memory requested is not drained.");
@@ -53,7 +57,7 @@ void add_timer_flags(Command& command, ScaleDownPolicy& policy) {
   command.group = "When they go";
   add_amount(command, "scale-down-unneeded-time", policy.unneeded_time, "How long a node is spare before it goes.");
   add_amount(command, "scale-down-unready-time", policy.unready_time,
-             "The same for an unready node; also how long its builds protect it.");
+             "The same for an unready node; also how long its builds, and any that cannot start, protect a node.");
   add_amount(command, "scale-down-linger-time", policy.removal.linger_time,
              "How long a node stays after its last build, so that the log can be read.");
   add_amount(command, "node-deletion-candidate-ttl", policy.timer_ttl,

@@ -4,6 +4,7 @@
 
 #include "cli/output/output.hpp"
 #include "core/fit/pod_fit.hpp"
+#include "core/fit/waiting.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace stepdown {
@@ -70,7 +71,18 @@ Value evidence(const FilterFailure& failure) {
       [](const Unmodelled& m) { return Value{{"what", m.what.str()}}; });
 }
 
-Value fit_json(const Pod& pod, const PodFit& fit, const Ledger& ledger) {
+Value work_json(const Pod& pod, const Anchors& anchors) {
+  const Work& work = *pod.work;
+  Value json{{"engine", name_of(work.engine)}, {"role", name_of(work.role)}};
+  if (!work.job.empty()) json["job"] = work.job.str();
+  if (!work.run.empty()) json["run"] = work.run.str();
+  if (!work.run_kind.empty()) json["runKind"] = work.run_kind.str();
+  if (const Pod* anchor = anchors.anchor_of(pod)) json["anchor"] = anchor->key();
+  return json;
+}
+
+Value fit_json(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
+  const PodFit fit = judge_fit(ledger, pod);
   Value reasons = Value::array();
   for (const auto& [failure, nodes] : fit.reasons) {
     Value reason{{"type", type_name(failure)}};
@@ -84,15 +96,19 @@ Value fit_json(const Pod& pod, const PodFit& fit, const Ledger& ledger) {
              {"fitsByPreempting", names(fit.fits_by_preempting, ledger)},
              {"reasons", std::move(reasons)}};
   if (fit.pin) json["pinned"] = {{"by", name_of(fit.pin->cause)}, {"nodes", names(fit.pin->nodes, ledger)}};
+  if (fit.pin && !fit.pin->nodes.empty() && fit.fits.empty()) {
+    json["waitingCanHelp"] = fits_once_builds_end(ledger, pod, *fit.pin);
+  }
+  if (pod.work->role != Role::None) json["work"] = work_json(pod, anchors);
   if (!pod.node.empty()) json["node"] = pod.node.str();
   return json;
 }
 
 }  // namespace
 
-void print_fits_as_json(std::span<const Pod* const> pods, Ledger& ledger) {
+void print_fits_as_json(std::span<const Pod* const> pods, Ledger& ledger, const Anchors& anchors) {
   Value list = Value::array();
-  for (const Pod* pod : pods) list.push_back(fit_json(*pod, judge_fit(ledger, *pod), ledger));
+  for (const Pod* pod : pods) list.push_back(fit_json(*pod, ledger, anchors));
   print_json(Value{{"pods", std::move(list)}});
 }
 

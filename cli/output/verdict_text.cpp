@@ -17,7 +17,7 @@ std::string age_of(const Pod& pod, Time now) {
 
 std::string gist(const NodeVerdict& judged, Time now) {
   const auto since = [&](Time began) { return now - began >= 1s ? "for " + format_age(now - began) + "; " : ""; };
-  return match(
+  const std::string state = match(
       judged.verdict, [&](const verdict::Unremovable& stays) { return sentence(stays.why, judged); },
       [](const verdict::Deleting&) { return std::string{"its removal is under way"}; },
       [&](const verdict::Unneeded& unneeded) {
@@ -29,13 +29,23 @@ std::string gist(const NodeVerdict& judged, Time now) {
       },
       [&](const verdict::Retiring& retiring) {
         const Pod& oldest = *judged.blockers.front().pod;
-        return fmt::format("{}waits for {}, the oldest {} ({})", since(retiring.since),
-                           counted(judged.blockers.size(), "build"), oldest.key(), age_of(oldest, now));
+        const std::size_t idle = retiring.idle_runners.size();
+        return fmt::format("{}waits for {}, the oldest {} ({}){}", since(retiring.since),
+                           counted(judged.blockers.size(), "build"), oldest.key(), age_of(oldest, now),
+                           idle > 0 ? fmt::format("; {} to dismiss", counted(idle, "idle runner")) : "");
       });
+  return judged.replacement ? fmt::format("{}; {}", state, sentence(*judged.replacement)) : state;
 }
 
 void print_holds(const Plan& plan) {
   if (plan.halt) print_line(fmt::format("No node is removed now: {}.", sentence(*plan.halt)), Colour::Yellow);
+}
+
+void print_dismissals(const Plan& plan) {
+  if (!plan.dismissals.empty()) print_line();
+  for (const auto& [runner, node] : plan.dismissals) {
+    print_line(fmt::format("Dismiss the idle runner {}/{} from {}.", runner.ns, runner.name, node), Colour::Cyan);
+  }
 }
 
 void print_cures(std::span<const NodeVerdict> nodes) {

@@ -20,6 +20,8 @@ namespace stepdown {
 // What holds back every removal, if anything.
 void print_holds(const Plan& plan);
 
+void print_dismissals(const Plan& plan);
+
 // What to do about each kind of reason and blocker among these nodes.
 void print_cures(std::span<const NodeVerdict> nodes);
 

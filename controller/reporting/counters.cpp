@@ -32,6 +32,7 @@ ActivityMetrics::ActivityMetrics(Metrics& m, Time now)
       last_pass_(
           m.gauges("stepdown_last_pass_timestamp_seconds", "When the last pass ended, or the process began.")({})),
       builds_lost_(m.counters("stepdown_builds_lost_total", "Builds on nodes that were removed as long unready.")({})),
+      builds_disrupted_(m.counters("stepdown_builds_disrupted_total", "Running builds that others ended.", {"cause"})),
       fallback_nodes_(m.counters("stepdown_fallback_nodes_total",
                                  "Nodes ordered from a group in place of one that had failed.")({})),
       removals_(from_zero(m.counters("stepdown_removals_total", "Removals that have ended.", {"result"}),
@@ -57,6 +58,7 @@ ActivityMetrics::ActivityMetrics(Metrics& m, Time now)
       skipped_(m.counters("cluster_autoscaler_skipped_scale_events_count",
                           "Passes in which a total limit held scaling back.", {"direction", "reason"})) {
   last_pass_.set(timestamp(now));
+  for (const DisruptionCause cause : kDisruptionCauses) builds_disrupted_({std::string{name_of(cause)}});
 }
 
 void ActivityMetrics::passed(std::chrono::duration<double> took, Time now) const {

@@ -2,6 +2,7 @@
 
 // The metrics that count and time what the controller does.
 
+#include "controller/reporting/disruption.hpp"
 #include "core/loop/messages.hpp"
 #include "io/metrics/metrics.hpp"
 
@@ -16,6 +17,7 @@ class ActivityMetrics {
   void could_not_pass() const;
   void acted(const Plan& plan) const;
   void answered(const Answer& answer) const;
+  void disrupted(DisruptionCause cause) const { builds_disrupted_({std::string{name_of(cause)}}).add(); }
   void failed(const GroupFailure& failure) const { failed_scale_ups_({failure.fault.code}).add(); }
 
  private:
@@ -25,6 +27,7 @@ class ActivityMetrics {
   Gauge leader_;
   Gauge last_pass_;
   Counter builds_lost_;
+  Counters builds_disrupted_;
   Counter fallback_nodes_;
   Counters removals_;
 

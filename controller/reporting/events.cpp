@@ -1,5 +1,6 @@
 #include "controller/reporting/events.hpp"
 
+#include "controller/reporting/replacement_events.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace stepdown {
@@ -64,6 +65,15 @@ Events cloud_events(const answer::Cloud& cloud, const kube::ObjectRef& status) {
   return {{status, Normal, done, what}};
 }
 
+const char* failure_reason(const ClusterWrite& write) {
+  return match(
+      write, [](const Retaint&) { return "FailedToTaint"; },
+      [](const DismissRunner&) { return "FailedToDismissRunner"; },
+      [](const AdvertiseRoom&) { return "FailedToAdvertiseRoom"; },
+      [](const WriteOffer&) { return "FailedToAdvertiseRoom"; },
+      [](const ProfileWrite&) { return "FailedToStoreProfile"; });
+}
+
 Events removal_events(const answer::Removed& removal, const kube::ObjectRef& status) {
   const auto& [order, result] = removal;
   if (order.node.empty()) return result.outcome ? cloud_events({*order.command, *result.outcome}, status) : Events{};
@@ -96,6 +106,12 @@ Events Announcer::verdicts(const Plan& plan, ControllerRole role) {
     const Symbol& name = judged.node->name;
     const auto last = before.find(name);
     const std::string said = last != before.end() ? last->second : "";
+    if (judged.replacement && role != ControllerRole::Observe) {
+      Event event = replacement_event(judged);
+      announced_.emplace(name, event.message);
+      if (event.message != said) events.push_back(std::move(event));
+      continue;
+    }
     // A CI node is busy one minute and blocked by a build the next. Busy is no news, so neither is the way back.
     const std::string news = judged.spare_since() && (role == ControllerRole::Observe || plan.halt) ? "" : gist(judged);
     if (!news.empty() && news != said) events.push_back(verdict_event(judged));
@@ -136,6 +152,8 @@ Events Announcer::actions(const Plan& plan) const {
         order.empty() ? "removing it" : fmt::format("removing it, with {} to evict", order.evictions.size());
     events.push_back({about(order), Normal, "ScaleDown", order.resumed ? "resuming its removal" : what});
   }
+  // Room is also bought for pods that are only expected.
+  std::erase_if(events, [](const Event& event) { return event.about.kind == "Pod" && event.about.uid.empty(); });
   return events;
 }
 
@@ -160,7 +178,15 @@ Events Announcer::answered(const Answer& answer) const {
         return eviction.fault ? Events{{about(*eviction.pod), Warning, "ScaleDownFailed", *eviction.fault}}
                               : Events{{about(*eviction.pod), Normal, "ScaleDown", "deleting pod for node scale down"}};
       },
-      [&](const answer::WriteFailed& failure) { return Events{{status_, Warning, "FailedToTaint", failure.fault}}; });
+      [&](const answer::WriteFailed& failure) {
+        return Events{{status_, Warning, failure_reason(failure.write), failure.fault}};
+      });
+}
+
+Events Announcer::disrupted(const DisruptedBuild& build) {
+  const std::string message =
+      fmt::format("it was ended on {}, not by stepdown ({})", build.pod->node, name_of(build.cause));
+  return {{about(*build.pod), Warning, "BuildDisrupted", message}};
 }
 
 Events Announcer::failed(const GroupFailure& failure) const {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "controller/reporting/disruption.hpp"
 #include "core/loop/loop.hpp"
 #include "io/kube/events.hpp"
 
@@ -26,6 +27,7 @@ class Announcer {
   [[nodiscard]] Events kept_instances(const Plan& plan);
   [[nodiscard]] Events answered(const Answer& answer) const;
   [[nodiscard]] Events failed(const GroupFailure& failure) const;
+  [[nodiscard]] static Events disrupted(const DisruptedBuild& build);
 
  private:
   kube::ObjectRef status_;

@@ -73,6 +73,13 @@ void PlanGauges::add_own_gauges() {
           if (each.failed && each.kept) ++values[{each.group.str(), std::string{name_of(each.kept->reason)}}];
         }
       });
+  add("stepdown_node_replacements", "Nodes that are due for replacement.", {"cause", "stage"},
+      [](const Subject& s, GaugeValues& values) {
+        for (const NodeVerdict& judged : s.plan.nodes) {
+          const std::optional<Replacement>& due = judged.replacement;
+          if (due) ++values[{std::string{name_of(due->cause)}, std::string{name_of(due->stage)}}];
+        }
+      });
   add("stepdown_paused", "1 while the pause annotation is set.",
       [](const Subject& s) { return s.plan.halt == HaltReason::Paused; });
   add("stepdown_scale_up_waiting_seconds", "For how long a group has been waiting for nodes.", {"group"},
@@ -88,6 +95,15 @@ void PlanGauges::add_own_gauges() {
 }
 
 void PlanGauges::add_retiring_gauges() {
+  add("stepdown_overdue_build_seconds", "The age of a node's oldest build past --max-build-age.", {"node", "build"},
+      [](const Subject& s, GaugeValues& values) {
+        for (const NodeVerdict& judged : s.plan.nodes) {
+          const auto oldest = std::ranges::find(judged.blockers, BlockingPodReason::OverdueBuild, &BlockingPod::reason);
+          if (oldest == judged.blockers.end()) continue;
+          values[{judged.node->name.str(), oldest->pod->key()}] =
+              to_seconds(s.plan.time - oldest->pod->running_since());
+        }
+      });
   add("stepdown_retiring_seconds", "For how long a node has been retiring.", {"node"},
       of_retiring_nodes([](const NodeVerdict& judged, Time now, GaugeValues& values) {
         values[label(judged.node->name.str())] = to_seconds(now - *judged.spare_since());

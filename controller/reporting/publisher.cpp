@@ -52,6 +52,11 @@ void Publisher::answered(const Answer& answer) {
   announce(announcer_.answered(answer));
 }
 
+void Publisher::disrupted(const DisruptedBuild& build) {
+  activity_.disrupted(build.cause);
+  announce(Announcer::disrupted(build));
+}
+
 void Publisher::planned(const Report& report, const Memory& memory, std::span<const GroupFailure> failures) {
   const Plan& plan = report.plan;
   if (std::exchange(halt_, plan.halt) != plan.halt) {
@@ -90,6 +95,9 @@ void Publisher::log_dry_run(const Plan& plan) {
     intentions_.insert(fmt::format("{} {}", order.command ? "remove" : "give back", order.subject()));
   for (const NodeVerdict& judged : plan.nodes) {
     if (judged.as<verdict::Retiring>() != nullptr) intentions_.insert(fmt::format("retire {}", judged.node->name));
+  }
+  for (const auto& [runner, node] : plan.dismissals) {
+    intentions_.insert(fmt::format("dismiss the idle runner {}/{} from {}", runner.ns, runner.name, node));
   }
   for (const std::string& intention : intentions_) {
     if (!before.contains(intention)) log::info("dry run: would {}", intention);

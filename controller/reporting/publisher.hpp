@@ -20,6 +20,7 @@ class Publisher {
   [[nodiscard]] const ActivityMetrics& activity() const { return activity_; }
 
   void answered(const Answer& answer);
+  void disrupted(const DisruptedBuild& build);
   void planned(const Report& report, const Memory& memory, std::span<const GroupFailure> failures);
   void standing_by() const;
   void announce(const Events& events);

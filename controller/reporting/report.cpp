@@ -43,7 +43,11 @@ void add_state(Value& json, const NodeVerdict& judged) {
         add_timer(unneeded);
         if (!unneeded.lost_builds.empty()) json["lostBuilds"] = array_of(unneeded.lost_builds, &Pod::key);
       },
-      add_timer);
+      [&](const verdict::Retiring& retiring) {
+        add_timer(retiring);
+        if (retiring.idle_runners.empty()) return;
+        json["idleRunners"] = array_of(retiring.idle_runners, [](const IdleRunner& idle) { return idle.pod->key(); });
+      });
 }
 
 Value growth_json(const Growth& growth) {
@@ -100,6 +104,9 @@ std::string node_json(const NodeVerdict& judged, Time now) {
   }
   json["utilization"] = std::round(judged.utilization.share * 1e4) / 1e4;
   add_state(json, judged);
+  if (const auto& due = judged.replacement) {
+    json["replacement"] = {{"cause", name_of(due->cause)}, {"stage", name_of(due->stage)}, {"message", sentence(*due)}};
+  }
   json["blockers"] = array_of(judged.blockers, [&](const BlockingPod& blocker) { return blocker_json(blocker, now); });
   json["moves"] = array_of(
       judged.moves, [](const Move& move) { return Value{{"pod", move.pod->key()}, {"to", move.to->name.str()}}; });
@@ -115,6 +122,9 @@ std::string report_json(const Report& report) {
   });
   rest["remove"] = array_of(plan.removals, [](const RemovalOrder& order) {
     return removal_json(order, Value::object({{"empty", order.empty()}}));
+  });
+  rest["dismiss"] = array_of(plan.dismissals, [](const DismissRunner& each) {
+    return Value{{"runner", fmt::format("{}/{}", each.runner.ns, each.runner.name)}, {"node", each.node.str()}};
   });
   rest["removals"] = removals_json(report);
   rest["unregistered"] = array_of(plan.cleanup.unregistered, unregistered_json);

@@ -33,6 +33,7 @@ struct Instance {
   std::optional<ProviderFault> launch_failure;  // the cloud says that it has not run, and will not
   Registration registration = Registration::Unknown;
   std::optional<std::string> cannot_remove;  // why this one must stay, as a clause: "it is an upgrade's surge node"
+  std::optional<std::string> drift;          // how it differs from what its group would launch now, as a clause
   bool operator==(const Instance&) const = default;
 };
 

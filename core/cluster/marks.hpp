@@ -12,6 +12,7 @@ namespace stepdown {
 inline const Symbol kDeletionTaint = "ToBeDeletedByClusterAutoscaler";
 inline const Symbol kSoftTaint = "DeletionCandidateOfClusterAutoscaler";
 inline const Symbol kRetiringTaint = "stepdown.dev/retiring";
+inline const Symbol kReplacingTaint = "stepdown.dev/replacing";
 
 // Says that the cordon is ours, so that undoing a removal leaves anyone else's in place.
 inline const Symbol kCordonedAnnotation = "stepdown.dev/cordoned";
@@ -22,6 +23,7 @@ inline const Symbol kRemovalDraining = "draining";
 inline const Symbol kRemovalDeleting = "deleting";  // written before the provider is asked
 
 inline const Symbol kPausedAnnotation = "stepdown.dev/paused";
+inline const Symbol kRetireAnnotation = "stepdown.dev/retire";
 
 // The time that the taint holds, if the node has it and it is a time.
 [[nodiscard]] std::optional<Time> taint_time(const Node& node, const Symbol& key);
@@ -29,6 +31,10 @@ inline const Symbol kPausedAnnotation = "stepdown.dev/paused";
 // Whether a removal of ours has got so far that the cloud may be ending the node's machine.
 [[nodiscard]] inline bool is_marked_deleting(const Node& node) {
   return node.annotations.get(kRemovalAnnotation) == kRemovalDeleting;
+}
+
+[[nodiscard]] inline bool is_asked_to_retire(const Node& node) {
+  return node.annotations.contains(kRetireAnnotation) && node.annotations.get(kRetireAnnotation).str() != "false";
 }
 
 // The annotation by which a user keeps this node, if there is one.

@@ -37,7 +37,8 @@ struct GroupState {
   Membership membership = Membership::Unknown;
   std::optional<std::string> cannot_grow;  // the provider's reason, or ours
   NodeCounts counts;
-  int upcoming = 0;  // nodes that we still expect, those not started among them
+  int upcoming = 0;     // nodes that we still expect, those not started among them
+  int needed_size = 0;  // to stay at a minimum while some of its nodes are replaced
   bool healthy = true;
   std::optional<Backoff> backoff;  // while it lasts
   std::optional<Time> failed_at;   // its last failure, until the back-off is reset
@@ -49,6 +50,7 @@ struct NodeState {
   Readiness readiness = Readiness::Ready;
   std::optional<std::size_t> group;  // its place in ClusterState::groups
   const Instance* instance = nullptr;
+  bool replacing = false;  // core/replace decides
 };
 
 // Points into the view that it was made from.

@@ -22,7 +22,8 @@ LoopEffects Loop::on(LoopEvent event, Time now) {
         if (actions_) actions_->replied(replied.id, replied.reply, now);
       },
       [&](const event::Wrote& wrote) {
-        if (wrote.fault) effects_.emplace_back(Answer{answer::WriteFailed{wrote.write, *wrote.fault}});
+        const bool is_news = record_write(wrote.write, !wrote.fault, memory_, now);
+        if (wrote.fault && is_news) effects_.emplace_back(Answer{answer::WriteFailed{wrote.write, *wrote.fault}});
       },
       [&](event::StartedLeading) { start_leading(); }, [&](event::StoppedLeading) { stop_leading(now); },
       [&](event::ShuttingDown) {
@@ -50,11 +51,14 @@ void Loop::scan(Snapshot snapshot, Time now) {
     commit(report->plan, memory_);
     actions_->carry_out(report, now);
     effects_.emplace_back(effect::Write{report->plan.writes()});
+  } else if (leads_ && !report->plan.profiles.empty()) {
+    effects_.emplace_back(effect::Write{{report->plan.profiles.begin(), report->plan.profiles.end()}});
   }
   effects_.emplace_back(effect::Planned{report, std::exchange(memory_.cluster.failures, {})});
 }
 
 void Loop::start_leading() {
+  leads_ = true;
   last_scan_.reset();
   // The last leader may have asked for these deletes again, a moment ago.
   memory_.down.deletion_requested.clear();
@@ -63,6 +67,7 @@ void Loop::start_leading() {
 
 // The marks stay for the next leader, which may be at work on them already.
 void Loop::stop_leading(Time now) {
+  leads_ = false;
   actions_.reset();
   memory_.down.removals.clear();
   for (PendingCommand& pending : memory_.cluster.pending_commands) {

@@ -15,7 +15,7 @@ namespace stepdown {
 
 // What the controller may change.
 enum class ControllerRole : std::uint8_t {
-  Observe,  // nothing; a dry run is this too
+  Observe,  // no node; a dry run is this too
   Steer,    // the retiring taint
   Scale,    // nodes and node groups, in Cluster Autoscaler's place
 };
@@ -50,6 +50,7 @@ class Loop {
   std::uint64_t last_call_id_ = 0;
   std::optional<Actions> actions_;  // while we lead, unless we only observe
   std::optional<Time> last_scan_;
+  bool leads_ = false;
   bool pod_waits_ = false;
   bool shutting_down_ = false;
 };

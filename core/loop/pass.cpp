@@ -3,8 +3,13 @@
 #include <algorithm>
 
 #include "core/cluster/marks.hpp"
+#include "core/model/overloaded.hpp"
+#include "core/replace/replacer.hpp"
+#include "core/runs/stranded.hpp"
 #include "core/scaledown/due.hpp"
 #include "core/scaledown/planner.hpp"
+#include "core/scaleup/new_nodes.hpp"
+#include "core/scaleup/price.hpp"
 #include "core/scaleup/scale_up.hpp"
 
 namespace stepdown {
@@ -35,6 +40,26 @@ std::vector<const Pod*> waiting_pinned(const ScaleUpPlan& scale_up, Ledger& ledg
     });
   }
   return pods;
+}
+
+std::function<double(const Node&)> node_prices(const ClusterState& cluster, const std::optional<PriceTable>& prices) {
+  if (!prices) return {};
+  return [&cluster, &prices](const Node& node) {
+    const GroupState* group = cluster.group_of(node);
+    return node_price(group != nullptr ? group->id() : Symbol{}, node, *prices);
+  };
+}
+
+// The kinds of node that an anchor can count on: our groups', or without a provider those that are there.
+std::vector<Node> node_shapes(const Plan& plan, const Ledger& ledger, const Selector& managed) {
+  std::vector<Node> shapes;
+  for (const NodeTemplate& each : plan.scale_up.templates) shapes.push_back(shape_of(*each.node, each.free_room()));
+  for (NodeId id = 0; !plan.cluster.has_provider && id < ledger.size(); ++id) {
+    const Node& node = ledger.node(id);
+    if (!ledger.present(id) || !node.ready || !managed.matches(node.labels)) continue;
+    shapes.push_back(shape_of(node, with_pods_of(std::make_shared<const Node>(node), id, ledger).free_room()));
+  }
+  return distinct_shapes(std::move(shapes));
 }
 
 bool stops_node_removals(std::optional<HaltReason> halt) {
@@ -84,7 +109,16 @@ bool Plan::calls_off(const RemovalOrder& order) const {
   return order.node.empty() ? !may_clean_up : stops_node_removals(halt);
 }
 
-std::vector<ClusterWrite> Plan::writes() const { return {retaints.begin(), retaints.end()}; }
+std::vector<ClusterWrite> Plan::writes() const {
+  std::vector<ClusterWrite> all;
+  const auto add = [&](const auto& some) { all.insert(all.end(), some.begin(), some.end()); };
+  if (advertising.offer) all.emplace_back(*advertising.offer);
+  add(retaints);
+  add(advertising.nodes);
+  add(dismissals);  // after the taints, which steer the runners' replacements
+  add(profiles);
+  return all;
+}
 
 Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, Time now) {
   const Objects& objects = snapshot.objects;
@@ -96,14 +130,41 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   memory.down.forget_old_results(now);
   memory.down.observe_deletion_marks(objects.nodes, now);
 
-  Ledger ledger{objects};
+  const std::vector<LiveRun> runs = find_live_runs(objects.pods);
+  memory.learner.observe(objects, runs, now);
+  if (policy.store_profiles) plan.profiles = memory.learner.profiles().due_writes(policy.scan_interval, now);
+  plan.run_room = assess_run_room(objects, runs, memory.learner.profiles(), memory.runs, policy.scan_interval, now);
+
+  const Objects& planned = plan.run_room.objects ? *plan.run_room.objects : objects;
+  Ledger ledger{planned};
   const auto displaced = remove_deleting_nodes(ledger, plan.cluster, memory.down, policy.cluster, now);
-  plan.scale_up = plan_scale_up(objects, ledger, plan.cluster, displaced, memory.up, policy.up, policy.cluster, now);
+  const auto floors = room_for_stranded(plan.run_room, ledger, policy.cluster.provision_time, now);
+
+  const auto halt = plan.halt ? std::optional{sentence(*plan.halt)} : std::nullopt;
+  Replacer replacer{{planned, memory.cluster.nodes, policy.replace, policy.down, policy.cluster, halt, now},
+                    plan.cluster,
+                    ledger,
+                    memory.down};
+
+  std::vector<const Pod*> needing_room = replacer.demand();
+  needing_room.insert(needing_room.end(), displaced.begin(), displaced.end());
+  for (const PodPtr& anchor : plan.run_room.runs_to_come) needing_room.push_back(anchor.get());
+  plan.scale_up = plan_scale_up(planned, ledger, plan.cluster, needing_room, memory.up, policy.up, policy.cluster, now);
+  if (policy.book_runs || !runs.empty()) memory.runs.shapes = node_shapes(plan, ledger, policy.cluster.node_selector);
+  const AdvertisingPolicy advertising{policy.book_runs && plan.halt != HaltReason::Paused, policy.home_namespace,
+                                      policy.scan_interval};
+  plan.advertising = plan_advertising(objects.nodes, plan.run_room, floors, memory.runs, advertising, now);
+
   const auto pinned = waiting_pinned(plan.scale_up, ledger);
+  replacer.judge(plan.scale_up);
   if (plan.halt) memory.down.spare.emplace();  // no timer runs while we stand still
-  plan.nodes = judge_nodes({objects, plan.cluster, memory.cluster.nodes, displaced, pinned, now}, std::move(ledger),
-                           memory.down, policy.down, policy.cluster);
+  plan.nodes = judge_nodes({planned, plan.cluster, memory.cluster.nodes, memory.learner, displaced, pinned, now,
+                            node_prices(plan.cluster, policy.up.prices)},
+                           std::move(ledger), memory.down, policy.down, policy.cluster);
+  replacer.add_verdicts(plan.nodes);
+  plan.stand_ins = std::move(replacer).stand_ins();
   plan.retaints = plan_taints(plan.nodes, policy.down, plan.halt.has_value());
+  if (!plan.halt) plan.dismissals = plan_dismissals(plan.nodes, now);
   if (!policy.down.delays_per_group) plan.cooldown = memory.down.cooldown({}, policy.down, now);
 
   if (stale) plan.scale_up = {};
@@ -121,6 +182,14 @@ void record_result(const RemovalOrder& order, const RemovalResult& result, Memor
                    Time now) {
   if (result.outcome) memory.cluster.answered(order.command.value(), *result.outcome, policy.cluster, now);
   memory.down.removal_ended(order.subject(), result, now);
+}
+
+bool record_write(const ClusterWrite& write, bool succeeded, Memory& memory, Time now) {
+  return match(
+      write, [&](const AdvertiseRoom& each) { return record_write(each, succeeded, memory.runs, now); },
+      [&](const WriteOffer& each) { return record_write(each, succeeded, memory.runs, now); },
+      [&](const ProfileWrite& each) { return memory.learner.profiles().record_write(each, succeeded, now); },
+      [](const auto&) { return true; });
 }
 
 }  // namespace stepdown

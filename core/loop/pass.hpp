@@ -8,6 +8,9 @@
 #include "core/cluster/cleanup.hpp"
 #include "core/cluster/state.hpp"
 #include "core/loop/writes.hpp"
+#include "core/profiles/learner.hpp"
+#include "core/replace/policy.hpp"
+#include "core/runs/memory.hpp"
 #include "core/scaledown/memory.hpp"
 #include "core/scaledown/steering.hpp"
 #include "core/scaleup/memory.hpp"
@@ -21,10 +24,13 @@ struct Policy {
   Duration scan_interval = 10s;
   bool frequent_loops = true;  // a pod that turns unschedulable brings the next pass forward
   bool real_cloud = true;
+  bool book_runs = false;
+  bool store_profiles = true;    // even if we only observe, since the webhook reads them
   Duration max_view_age = 3min;  // derived: see margins.hpp
   ClusterPolicy cluster;
   ScaleUpPolicy up;
   ScaleDownPolicy down;
+  ReplacementPolicy replace;
 };
 
 struct Snapshot {
@@ -36,6 +42,8 @@ struct Memory {
   ClusterMemory cluster;
   ScaleUpMemory up;
   ScaleDownMemory down;
+  Learner learner;
+  RunsMemory runs;
 };
 
 // Why no node is removed or steered from, whatever the verdicts say.
@@ -48,6 +56,8 @@ enum class HaltReason : std::uint8_t { Disabled, Paused, ClusterUnhealthy, Stale
 struct Plan {
   Time time;
   ClusterState cluster;
+  RunRoom run_room;
+  All<Pod> stand_ins;  // for the work of the nodes that are being replaced
   std::optional<HaltReason> halt;
   std::vector<NodeVerdict> nodes;  // in name order
   ScaleUpPlan scale_up;
@@ -59,6 +69,9 @@ struct Plan {
   // What to do, besides the scale-up's commands.
   std::vector<RemovalOrder> removals;
   std::vector<Retaint> retaints;
+  std::vector<DismissRunner> dismissals;
+  Advertising advertising;
+  std::vector<ProfileWrite> profiles;
 
   // Whether this removal must stop, though it has begun.
   [[nodiscard]] bool calls_off(const RemovalOrder& order) const;
@@ -73,5 +86,7 @@ struct Plan {
 void commit(const Plan& plan, Memory& memory);
 void record_result(const RemovalOrder& order, const RemovalResult& result, Memory& memory, const Policy& policy,
                    Time now);
+// Returns whether a failure is news, and not one more of a streak.
+bool record_write(const ClusterWrite& write, bool succeeded, Memory& memory, Time now);
 
 }  // namespace stepdown

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "core/model/resources.hpp"
 
@@ -44,6 +45,21 @@ struct Demand {
   }
   [[nodiscard]] bool covers(const Demand& other) const { return at_least(other) == *this; }
   bool operator==(const Demand&) const = default;
+};
+
+// What a run's annotations say that its followers need at once.
+struct StatedDemand {
+  std::optional<Quantity> cpu;
+  std::optional<Quantity> memory;
+  bool operator==(const StatedDemand&) const = default;
+};
+
+// What a run's own spec shows.
+struct DeclaredDemand {
+  Demand demand;
+  bool has_unknown_followers = false;  // whose specs are out of our reach
+  bool has_unstated_requests = false;  // which a LimitRange or the engine may fill in
+  bool operator==(const DeclaredDemand&) const = default;
 };
 
 }  // namespace stepdown

@@ -12,6 +12,7 @@
 #include "core/model/pod.hpp"
 #include "core/model/pod_usage.hpp"
 #include "core/model/resource_slice.hpp"
+#include "core/model/runner.hpp"
 #include "core/model/storage.hpp"
 #include "core/model/workload.hpp"
 
@@ -31,6 +32,7 @@ struct Objects {
   All<Namespace> namespaces;
   All<DisruptionBudget> budgets;
   All<Workload> workloads;
+  All<Runner> runners;
   All<Claim> claims;
   All<Volume> volumes;
   All<StorageClass> storage_classes;

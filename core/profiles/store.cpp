@@ -108,14 +108,17 @@ std::vector<ProfileWrite> ProfileStore::due_writes(Duration scan_interval, Time 
   return writes;
 }
 
-void ProfileStore::record_write(const ProfileWrite& write, bool succeeded, Time now) {
+bool ProfileStore::record_write(const ProfileWrite& write, bool succeeded, Time now) {
+  const bool is_news = !succeeded && !failing_;
+  failing_ = !succeeded;
   const auto found = entries_.find(write.key);
-  if (found == entries_.end()) return;
+  if (found == entries_.end()) return is_news;
   Entry& entry = found->second;
   const bool latest = entry.current == write.profile;
   entry.attempted = now;
   if (latest || !succeeded) entry.urgent = false;
   if (latest && succeeded) entry.unwritten = false;
+  return is_news;
 }
 
 }  // namespace stepdown

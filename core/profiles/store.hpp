@@ -39,8 +39,8 @@ class ProfileStore {
   // A changed profile is due at once if it is new or the change is urgent, and else every six scan intervals.
   // Only so many at a time, those that have waited longest first.
   [[nodiscard]] std::vector<ProfileWrite> due_writes(Duration scan_interval, Time now) const;
-  // One that failed is due again as a routine change is.
-  void record_write(const ProfileWrite& write, bool succeeded, Time now);
+  // One that failed is due again as a routine change is. Returns whether it is the first to fail since one succeeded.
+  bool record_write(const ProfileWrite& write, bool succeeded, Time now);
 
  private:
   struct Entry {
@@ -60,6 +60,7 @@ class ProfileStore {
   std::unordered_map<ProfileKey, Entry> entries_;
   std::uint64_t syncs_ = 0;
   bool can_store_ = false;
+  bool failing_ = false;
 };
 
 }  // namespace stepdown

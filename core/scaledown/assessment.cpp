@@ -37,16 +37,35 @@ bool is_awaited(const Node& node, const ClusterState& cluster) {
   return cluster.of(node).readiness == Readiness::NotStarted && group != nullptr && group->upcoming > 0;
 }
 
-void sort_by_fate(NodeAssessment& assessment, std::span<const Pod* const> pods, const DrainRules& rules,
-                  bool builds_are_lost) {
+// A build's fate also depends on its age, which a pod in a file may not give.
+Fate fate_with_age(const Pod& pod, const NodeAssessor& assessor, std::optional<Duration> time_to_start) {
+  Fate by_rules = assessor.rules.fate_of(pod);
+  const auto* blocker = std::get_if<BlockingPod>(&by_rules);
+  if (blocker == nullptr || blocker->reason != BlockingPodReason::RunningBuild || pod.running_since() == Time{}) {
+    return by_rules;
+  }
+  const Duration age = assessor.now - pod.running_since();
+  if (time_to_start && age >= *time_to_start && has_nothing_to_lose(pod)) return assessor.rules.fate_of_unstarted(pod);
+  const Duration limit = assessor.policy.drain.max_build_age;
+  if (limit > 0s && age > limit && !assessor.idle_runners.is_idle_or_dismissed(pod)) {
+    return BlockingPod{&pod, BlockingPodReason::OverdueBuild, format_duration(limit)};
+  }
+  return by_rules;
+}
+
+void sort_by_fate(NodeAssessment& assessment, std::span<const Pod* const> pods, const NodeAssessor& assessor,
+                  std::optional<Duration> time_to_start, bool builds_are_lost) {
   for (const Pod* pod : pods) {
     match(
-        rules.fate_of(*pod), [](fate::GoesWithNode) {}, [&](fate::Dropped) { assessment.dropped.push_back(pod); },
+        fate_with_age(*pod, assessor, time_to_start), [](fate::GoesWithNode) {},
+        [&](fate::Dropped) { assessment.dropped.push_back(pod); },
         [&](fate::Moved) { assessment.moved.push_back(pod); },
         [&](const BlockingPod& blocker) {
-          if (blocker.reason == BlockingPodReason::RunningBuild && builds_are_lost)
+          const bool running = blocker.reason == BlockingPodReason::RunningBuild;
+          if (builds_are_lost && (running || blocker.reason == BlockingPodReason::OverdueBuild)) {
             return assessment.lost_builds.push_back(pod);
-          if (blocker.reason == BlockingPodReason::RunningBuild) assessment.builds.push_back(pod);
+          }
+          if (running) assessment.builds.push_back(pod);
           assessment.blockers.push_back(blocker);
         });
   }
@@ -95,7 +114,9 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
 
   const Time unready_since =
       cluster_policy.trusts_timestamps ? std::max(node.ready_changed, node.created) : history.of(node).unchanged_since;
-  sort_by_fate(assessment, own, rules, !node.ready && now - unready_since >= settings.unready_time);
+  // An unready node's kubelet may have started a pod and been unable to say so.
+  const auto time_to_start = node.ready ? std::optional{settings.unready_time} : std::nullopt;
+  sort_by_fate(assessment, own, *this, time_to_start, !node.ready && now - unready_since >= settings.unready_time);
   const bool blocked_by_others = assessment.blockers.size() > assessment.builds.size();
   bool light_without_builds = assessment.moved.empty() && assessment.dropped.empty() && !blocked_by_others;
   if (!light_without_builds) {

@@ -8,6 +8,7 @@
 
 #include "core/cluster/state.hpp"
 #include "core/scaledown/drain_rules.hpp"
+#include "core/scaledown/idle_runners.hpp"
 
 namespace stepdown {
 
@@ -18,7 +19,7 @@ struct NodeAssessment {
 
   // Why it cannot go now. Absent, it may go if its pods can move.
   std::optional<UnremovableReason> stays;
-  // Whether it could go, for all that this survey can tell, once its builds had ended.
+  // Whether it could go, for all that this assessment can tell, once its builds had ended.
   bool held_only_by_builds = false;
 
   std::vector<const Pod*> moved;
@@ -34,6 +35,7 @@ struct NodeAssessor {
   const ClusterState& cluster;
   const NodeHistory& history;
   const DrainRules& rules;
+  const IdleRunners& idle_runners;
   const ScaleDownPolicy& policy;
   const ClusterPolicy& cluster_policy;
   Time now;

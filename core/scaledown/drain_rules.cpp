@@ -39,6 +39,18 @@ std::optional<BlockingPodReason> protection(const Pod& pod, Time now) {
   return std::nullopt;
 }
 
+bool has_nothing_to_lose(const Pod& build) {
+  const PodTraits& traits = *build.traits;
+  const Work& work = *build.work;
+  const bool annotated = traits.do_not_disrupt || traits.safe_to_evict == SafeToEvict::No ||
+                         traits.safe_to_evict == SafeToEvict::OnCompletion;
+  // An anchor holds its run's place whether it runs or not, and a runner takes a job as soon as it starts.
+  // Woodpecker may report a step whose pod has gone as a success.
+  const bool matters_anyway =
+      work.role == Role::Anchor || work.role == Role::Runner || work.engine == Engine::Woodpecker;
+  return build.never_started && is_build(build) && !annotated && !matters_anyway;
+}
+
 DrainRules::DrainRules(const All<Workload>& workloads, Budgets& budgets, const DrainPolicy& policy,
                        std::int32_t expendable_cutoff, Time now)
     : budgets_(budgets), policy_(policy), expendable_cutoff_(expendable_cutoff), now_(now) {
@@ -58,6 +70,12 @@ Fate DrainRules::fate_of(const Pod& pod) const {
   }
   if (auto blocker = check_eviction(pod)) return *blocker;
   if (!traits.controller) return fate::Dropped{};
+  return fate::Moved{};
+}
+
+Fate DrainRules::fate_of_unstarted(const Pod& build) const {
+  if (auto blocker = check_eviction(build)) return *blocker;
+  if (!build.traits->controller) return fate::Dropped{};
   return fate::Moved{};
 }
 

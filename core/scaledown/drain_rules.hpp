@@ -19,6 +19,9 @@ namespace stepdown {
 // What protects the pod by its own account. Unlike the other rules, this can change while its node is drained.
 [[nodiscard]] std::optional<BlockingPodReason> protection(const Pod& pod, Time now);
 
+// A build of which no container has run, and whose eviction would harm nothing else.
+[[nodiscard]] bool has_nothing_to_lose(const Pod& build);
+
 namespace fate {
 struct GoesWithNode {};  // a DaemonSet's, a mirror pod, or a negligible one
 struct Dropped {};       // evicted, and nothing makes it again
@@ -34,6 +37,8 @@ class DrainRules {
 
   // Whether a budget has room is not asked here: that depends on the rest of the plan.
   [[nodiscard]] Fate fate_of(const Pod& pod) const;
+  // For a build that has nothing to lose.
+  [[nodiscard]] Fate fate_of_unstarted(const Pod& build) const;
 
  private:
   [[nodiscard]] std::optional<BlockingPod> check_owner(const Pod& pod) const;

@@ -37,7 +37,7 @@ std::vector<RemovalOrder> due_removals(std::span<const NodeVerdict> verdicts, co
   for (const NodeVerdict& judged : verdicts) {
     const auto* unneeded = judged.as<verdict::Unneeded>();
     if (unneeded != nullptr && unneeded->due <= now && cluster.of(*judged.node).group &&
-        !memory.cooldown(judged.group, policy, now)) {
+        (judged.is_being_replaced() || !memory.cooldown(judged.group, policy, now))) {
       due.push_back(&judged);
     }
   }
@@ -54,7 +54,8 @@ std::vector<RemovalOrder> due_removals(std::span<const NodeVerdict> verdicts, co
     const verdict::Unneeded& unneeded = *judged->as<verdict::Unneeded>();
     if (empties + drains >= policy.max_parallelism) break;
     if (unneeded.empty() ? empties >= policy.max_empty_parallelism : drains >= policy.max_drain_parallelism) continue;
-    if (!left.overdrawn_by(unneeded.evictions).empty()) continue;
+    // A node that has to go evicts its pods one by one, as their budgets recover.
+    if (!judged->is_being_replaced() && !left.overdrawn_by(unneeded.evictions).empty()) continue;
     left.spend(unneeded.evictions);
     ++(unneeded.empty() ? empties : drains);
     RemovalOrder& order = orders.emplace_back(order_for(*judged->node, cluster));

@@ -6,7 +6,6 @@
 #include <map>
 #include <unordered_map>
 
-#include "core/scaledown/forecast.hpp"
 #include "core/scaledown/lingering.hpp"
 #include "core/scaledown/relocator.hpp"
 #include "core/scaledown/removal.hpp"
@@ -40,13 +39,13 @@ struct Activity {
 struct ScaleDownMemory {
   std::optional<std::unordered_map<Symbol, SpareNode>> spare;  // absent before the first pass
   Hints hints;
-  BuildHistory history;
   std::map<Symbol, RemovalRecord> removals;  // under way, by subject
   std::vector<EndedRemoval> ended;           // lately, oldest first
   std::map<Symbol, Activity> activity;       // by group; the whole cluster's is under the empty name
   // Of the nodes that are marked as deleting: the latest time at which the provider may have been asked.
   std::map<Symbol, Time> deletion_requested;
   Lingering lingering;
+  Lingering lingering_while_replaced;
 
   void restore_timers(const All<Node>& nodes, Duration ttl, Time now);
   [[nodiscard]] const SpareNode* find_spare(const Node& node) const;

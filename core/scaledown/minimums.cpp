@@ -9,14 +9,19 @@ Minimums::Minimums(const ClusterState& cluster, int min_nodes) : cluster_(cluste
   for (const GroupState& group : cluster.groups) {
     group_nodes_.push_back(std::min(0, group.target - static_cast<int>(group.nodes.size())));
   }
+  cordoned_.resize(group_nodes_.size());
 }
 
 void Minimums::add(const Node& node, bool managed) { change(node, 1, managed); }
 
 void Minimums::change(const Node& node, int sign, bool managed) {
   const NodeState& state = cluster_.of(node);
-  if (managed && state.readiness == Readiness::Ready) ready_nodes_ += sign;
   if (state.group) group_nodes_[*state.group] += sign;
+  if (node.cordoned) {
+    if (state.group) cordoned_[*state.group] += sign;
+    return;
+  }
+  if (managed && state.readiness == Readiness::Ready) ready_nodes_ += sign;
   if (cluster_.limits.min.empty()) return;
   for (const auto& [resource, amount] : limited_resources(node, cluster_.gpu_label)) {
     resources_[resource] += amount * sign;
@@ -27,8 +32,16 @@ std::optional<UnremovableReason> Minimums::forbid(const Node& node) const {
   const NodeState& state = cluster_.of(node);
   if (state.group) {
     const NodeGroup& group = *cluster_.groups[*state.group].group;
-    if (group_nodes_[*state.group] <= group.min) return unremovable::NodeGroupMinSizeReached{group.id, group.min};
+    // The cloud counts a cordoned node, and would refuse to go below the minimum.
+    const int counted = group_nodes_[*state.group] - (node.cordoned ? 0 : cordoned_[*state.group]);
+    if (counted <= group.min) return unremovable::NodeGroupMinSizeReached{group.id, group.min};
   }
+  return forbid_for_cluster(node);
+}
+
+std::optional<UnremovableReason> Minimums::forbid_for_cluster(const Node& node) const {
+  if (node.cordoned) return std::nullopt;
+  const NodeState& state = cluster_.of(node);
   if (state.readiness == Readiness::Ready && ready_nodes_ <= min_nodes_) {
     return unremovable::NodeGroupMinSizeReached{{}, min_nodes_};
   }

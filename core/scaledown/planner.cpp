@@ -1,16 +1,21 @@
 #include "core/scaledown/planner.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
+#include <unordered_map>
 
 #include "core/cluster/marks.hpp"
 #include "core/scaledown/assessment.hpp"
+#include "core/scaledown/forecast.hpp"
+#include "core/scaledown/hypothetical_pods.hpp"
 #include "core/scaledown/minimums.hpp"
-#include "core/scaledown/pipelines.hpp"
+#include "core/scaledown/stuck_tasks.hpp"
 
 namespace stepdown {
 namespace {
 
-// How much of a node the builds of retiring nodes may lack in room, in all, before one of them is opened again.
+// Hysteresis: a retiring node reopens once half a node's worth of its group's builds fits nowhere else.
 constexpr double kReopenShortfall = 0.5;
 // A node takes a retiring one's place only if it would empty this much sooner.
 constexpr double kReplacementRatio = 0.6;
@@ -23,6 +28,18 @@ double share_of(const Pod& pod, const Node& node) {
   return share;
 }
 
+// Lower for a dearer node. Nodes of one type differ a little in memory, so prices are compared in steps of 2%.
+long price_rank(const Node& node, const Situation& situation) {
+  const double price = situation.hourly_price ? situation.hourly_price(node) : 0;
+  return price > 0 ? -std::lround(std::log(price) / std::log(1.02)) : std::numeric_limits<long>::max();
+}
+
+// One group's retirements so far. Groups often serve different pods, so each has its own hysteresis and reserve.
+struct GroupRetirement {
+  double slack = kReopenShortfall;
+  std::optional<NodeId> last;
+};
+
 class ScaleDownPlanner {
  public:
   ScaleDownPlanner(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory, const ScaleDownPolicy& policy,
@@ -31,6 +48,7 @@ class ScaleDownPlanner {
         ledger_(ledger),
         memory_(memory),
         policy_(policy),
+        idle_runners_(situation.objects),
         budgets_(situation.objects.budgets),
         minimums_(situation.cluster, policy.min_nodes) {
     budgets_.spend(situation.displaced);
@@ -56,7 +74,8 @@ class ScaleDownPlanner {
   void assess_all(const ClusterPolicy& cluster_policy) {
     const DrainRules rules{situation_.objects.workloads, budgets_, policy_.drain,
                            cluster_policy.expendable_priority_cutoff, situation_.now};
-    const NodeAssessor assessor{situation_.cluster, situation_.history, rules, policy_, cluster_policy, situation_.now};
+    const NodeAssessor assessor{situation_.cluster, situation_.history, rules, idle_runners_, policy_,
+                                cluster_policy,     situation_.now};
     std::vector<std::vector<const Pod*>> nominated(ledger_.size());
     for (const PodPtr& pod : situation_.objects.pods) {
       if (pod->nominated_node.empty() || !pod->pending()) continue;
@@ -65,6 +84,7 @@ class ScaleDownPlanner {
     std::vector<Symbol> nodes_with_builds;
     assessments_.resize(ledger_.size());
     verdicts_.resize(ledger_.size());
+    price_ranks_.resize(ledger_.size());
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       const Node& node = ledger_.node(id);
       const GroupState* group = situation_.cluster.group_of(node);
@@ -73,6 +93,7 @@ class ScaleDownPlanner {
       if (!ledger_.present(id)) continue;
       NodeAssessment& assessment = assessments_[id] = assessor.assess(node, ledger_.pods_on(id), nominated[id]);
       if (!assessment.builds.empty()) nodes_with_builds.push_back(node.name);
+      price_ranks_[id] = price_rank(node, situation_);
       minimums_.add(node, assessment.managed);
       judged.utilization = assessment.utilization;
       judged.blockers = std::move(assessment.blockers);
@@ -89,35 +110,50 @@ class ScaleDownPlanner {
     return spare != nullptr ? spare->since : situation_.now;
   }
 
+  [[nodiscard]] bool is_dismissible(const Pod& build) const {
+    return policy_.dismiss_idle_runners && idle_runners_.find(build) != nullptr;
+  }
+
+  [[nodiscard]] verdict::Retiring retiring(NodeId node) const {
+    const Time since = timer_of(node);
+    verdict::Retiring state{since, since + assessments_[node].wait, time_to_empty_[node]};
+    for (const Pod* build : assessments_[node].builds) {
+      if (is_dismissible(*build)) state.idle_runners.push_back({build, idle_runners_.find(*build)});
+    }
+    return state;
+  }
+
   // An unneeded node counts too: a build that strays onto it must not reset its timer.
   [[nodiscard]] bool was_retiring(NodeId node) const { return memory_.find_spare(ledger_.node(node)) != nullptr; }
 
-  // Empty nodes first, then the timers that have run longest, so that a newcomer never resets one.
+  // Dearer nodes first, then empty ones, then the timers that have run longest, so that a newcomer resets none.
   [[nodiscard]] std::vector<NodeId> drain_candidates() const {
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       if (ledger_.present(id) && !assessments_[id].stays) nodes.push_back(id);
     }
     std::ranges::sort(nodes, {}, [&](NodeId id) {
-      return std::tuple{!assessments_[id].moved.empty(), timer_of(id), ledger_.node(id).ready,
-                        assessments_[id].utilization.share, id};
+      return std::tuple{price_ranks_[id],       !assessments_[id].moved.empty(),    timer_of(id),
+                        ledger_.node(id).ready, assessments_[id].utilization.share, id};
     });
     return nodes;
   }
 
-  // Those that will be empty soonest first.
+  // Dearer nodes first, then those that will be empty soonest.
   [[nodiscard]] std::vector<NodeId> retirement_candidates() {
-    memory_.history.observe(builds_, situation_.now);
+    Forecast forecast{situation_.learner, builds_, situation_.now};
     time_to_empty_.resize(ledger_.size());
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       if (!assessments_[id].held_only_by_builds) continue;
       nodes.push_back(id);
-      time_to_empty_[id] = memory_.history.time_to_end(assessments_[id].builds, situation_.now);
+      std::vector<const Pod*> working = assessments_[id].builds;
+      std::erase_if(working, [&](const Pod* build) { return is_dismissible(*build); });
+      time_to_empty_[id] = forecast.time_to_end(working);
     }
     std::ranges::sort(nodes, {}, [&](NodeId id) {
       const double cost = to_seconds(time_to_empty_[id]) * (was_retiring(id) ? kReplacementRatio : 1);
-      return std::tuple{cost, !was_retiring(id), assessments_[id].utilization.share, id};
+      return std::tuple{price_ranks_[id], cost, !was_retiring(id), assessments_[id].utilization.share, id};
     });
     return nodes;
   }
@@ -173,25 +209,29 @@ class ScaleDownPlanner {
   }
 
   void retire(const std::vector<NodeId>& candidates, Relocator& relocator) {
-    for (const Pod* task : hypothetical_pods_.next_tasks(builds_, situation_.waiting_pinned)) relocator.charge(*task);
-    const bool one_waits = !situation_.waiting_pinned.empty();
+    for (const Pod* task : situation_.waiting_pinned) relocator.charge(*hypothetical_pods_.unpinned(*task));
+    const std::vector<const Pod*> stuck = stuck_tasks_by_node(situation_.waiting_pinned, candidates, ledger_);
 
-    double slack = one_waits ? 0 : kReopenShortfall;
-    std::optional<NodeId> last;
-    for (const NodeId node : candidates) {
+    std::unordered_map<Symbol, GroupRetirement> groups;
+    for (std::size_t at = 0; at < candidates.size(); ++at) {
+      const NodeId node = candidates[at];
+      GroupRetirement& group = groups[verdicts_[node].group];
       const bool newcomer = !was_retiring(node);
-      const auto why = newcomer && one_waits ? unremovable::NoPlaceToMovePods{situation_.waiting_pinned.front()->key()}
-                                             : try_to_retire(node, newcomer ? nullptr : &slack, relocator);
+      const bool held_back = stuck[at] != nullptr;
+      const auto why = newcomer && held_back
+                           ? unremovable::NoPlaceToMovePods{stuck[at]->key()}
+                           : try_to_retire(node, newcomer || held_back ? nullptr : &group.slack, relocator);
       if (why) {
         std::get<verdict::Unremovable>(verdicts_[node].verdict).cannot_retire = why;
         continue;
       }
-      const Time since = timer_of(node);
-      verdicts_[node].verdict = verdict::Retiring{since, since + assessments_[node].wait, time_to_empty_[node]};
-      if (newcomer) slack = 0;  // or a node would come in on room that is not there
-      last = node;
+      verdicts_[node].verdict = retiring(node);
+      if (newcomer) group.slack = 0;  // or a node would start to retire on room that is not there
+      group.last = node;
     }
-    if (last) std::get<verdict::Retiring>(verdicts_[*last].verdict).reserve = true;
+    for (const auto& [name, group] : groups) {
+      if (group.last) std::get<verdict::Retiring>(verdicts_[*group.last].verdict).reserve = true;
+    }
   }
 
   std::optional<UnremovableReason> try_to_retire(NodeId node, double* slack, Relocator& relocator) {
@@ -221,11 +261,13 @@ class ScaleDownPlanner {
   Ledger& ledger_;
   ScaleDownMemory& memory_;
   const ScaleDownPolicy& policy_;
+  IdleRunners idle_runners_;
   Budgets budgets_;
   Minimums minimums_;
   HypotheticalPods hypothetical_pods_;
   std::vector<const Pod*> builds_;
-  std::vector<NodeAssessment> assessments_;  // these three by NodeId
+  std::vector<NodeAssessment> assessments_;  // these four by NodeId
+  std::vector<long> price_ranks_;
   std::vector<Duration> time_to_empty_;
   std::vector<NodeVerdict> verdicts_;
 };

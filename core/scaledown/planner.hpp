@@ -2,11 +2,13 @@
 
 // A verdict for every node. One ledger is charged with the drains first, and then with the retirements.
 
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "core/cluster/state.hpp"
 #include "core/fit/ledger.hpp"
+#include "core/profiles/learner.hpp"
 #include "core/scaledown/memory.hpp"
 #include "core/scaledown/verdict.hpp"
 
@@ -22,9 +24,11 @@ struct Situation {
   const Objects& objects;
   const ClusterState& cluster;
   const NodeHistory& history;
+  const Learner& learner;
   std::span<const Pod* const> displaced;       // from remove_deleting_nodes
   std::span<const Pod* const> waiting_pinned;  // pending builds that wait for room on a particular node
   Time now;
+  std::function<double(const Node&)> hourly_price;  // empty without a price table
 };
 
 // The ledger has had its leavers cleared and its pending pods charged.

@@ -18,6 +18,7 @@ struct DrainPolicy {
   std::int32_t min_replicas = 0;
   bool owners_at_hand = true;  // false for files, where a missing owner proves nothing
   std::vector<Symbol> default_filter_schedulers;
+  Duration max_build_age = 24h;  // zero: no limit
 };
 
 // Pods of this priority and above, up to the next band, are evicted together.
@@ -45,6 +46,7 @@ struct ScaleDownPolicy {
   bool enabled = true;
   bool unready_enabled = true;
   bool retire = false;
+  bool dismiss_idle_runners = true;
   int min_nodes = 0;
 
   double utilization_threshold = 0.5;

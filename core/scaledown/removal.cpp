@@ -103,6 +103,11 @@ Fault Removal::objection(const Node& node, const All<Pod>& pods, Time now) const
     if (is_negligible(*pod, expendable_cutoff_, now) || (still_unready && order_.lost_builds.contains(pod->uid))) {
       continue;
     }
+    // It was in the plan only because it had not started. One that is ending already is waited for.
+    if (order_.evictions.contains(pod->uid) && is_build(*pod) &&
+        (pod->terminating() || (node.ready && has_nothing_to_lose(*pod)))) {
+      continue;
+    }
     if (const auto block = protection(*pod, now)) return sentence(BlockingPod{pod.get(), *block});
     if (!pod->traits->daemon && !pod->traits->mirror && !order_.evictions.contains(pod->uid)) {
       return fmt::format("{} is on it, and was not in the plan", pod->key());

@@ -31,13 +31,17 @@ std::vector<Retaint> plan_taints(std::span<const NodeVerdict> verdicts, const Sc
   int soft_taints_left = policy.max_soft_taints;
   for (const NodeVerdict& judged : verdicts) {
     if (judged.as<verdict::Deleting>() != nullptr && !lift_all) continue;
-    const auto since = lift_all ? std::nullopt : judged.spare_since();
+    const auto replaced_since = judged.replacement && !lift_all ? judged.replacement->since() : std::nullopt;
+    const auto since = lift_all || replaced_since ? replaced_since : judged.spare_since();
     const auto* retiring = judged.as<verdict::Retiring>();
     const TaintChange ours{kRetiringTaint, policy.retire ? since : std::nullopt};
     const TaintChange soft{kSoftTaint, retiring != nullptr && retiring->reserve ? std::nullopt : since};
 
     Retaint retaint{judged.node->name};
     if (!bears(*judged.node, ours)) retaint.changes.push_back(ours);
+    if (const TaintChange replacing{kReplacingTaint, replaced_since}; !bears(*judged.node, replacing)) {
+      retaint.changes.push_back(replacing);
+    }
     if (left_group_with_soft_taint(judged)) retaint.changes.push_back({kSoftTaint});
     if (!judged.group.empty() && !bears(*judged.node, soft) && (!soft.since || soft_taints_left > 0)) {
       soft_taints_left -= soft.since ? 1 : 0;

@@ -3,7 +3,8 @@
 // The taints that steer new pods off spare nodes, and that hold their timers.
 //
 // The scheduler prefers the node with the fewest PreferNoSchedule taints. So when the open nodes are full, a build
-// goes to the reserve, which has one, and not to a node that is about to go, which has both.
+// goes to the reserve, which has one, and not to a node that is about to go, which has both. One that is being replaced
+// has a third.
 
 #include <optional>
 #include <span>

@@ -59,6 +59,9 @@ BlockingPodText text_of(BlockingPodReason reason) {
   using enum BlockingPodReason;
   switch (reason) {
     case RunningBuild: return {"RunningBuild", "is a running build", "wait for it, or delete it if it hangs"};
+    case OverdueBuild:
+      return {"OverdueBuild", "is a build that has run for longer than {}",
+              "delete it if it hangs; if it never ends by design, keep it on nodes that are not scaled down"};
     case DoNotDisruptAnnotation:
       return {"DoNotDisruptAnnotation", "is annotated karpenter.sh/do-not-disrupt", "remove the annotation"};
     case NotSafeToEvictAnnotation:

@@ -10,12 +10,15 @@
 
 #include "core/model/node.hpp"
 #include "core/model/pod.hpp"
+#include "core/model/runner.hpp"
+#include "core/scaledown/replacement.hpp"
 
 namespace stepdown {
 
 // Why a pod may not be evicted.
 enum class BlockingPodReason : std::uint8_t {
   RunningBuild,
+  OverdueBuild,
   DoNotDisruptAnnotation,
   NotSafeToEvictAnnotation,
   ControllerNotFound,
@@ -70,6 +73,11 @@ using UnremovableReason =
                  unremovable::MinimalResourceLimitExceeded, unremovable::NotUnderutilized, unremovable::BlockedByPod,
                  unremovable::NoPlaceToMovePods, unremovable::UndecodableNode, unremovable::ProviderCannotRemove>;
 
+struct IdleRunner {
+  const Pod* pod = nullptr;
+  const Runner* runner = nullptr;
+};
+
 namespace verdict {
 struct Unremovable {
   UnremovableReason why;
@@ -86,8 +94,9 @@ struct Unneeded {
 struct Retiring {
   Time since;
   Time due;
-  Duration time_to_empty{};  // an estimate
-  bool reserve = false;      // where a build should go when the nodes that stay are full
+  Duration time_to_empty{};              // an estimate
+  bool reserve = false;                  // where a build should go when the nodes that stay are full
+  std::vector<IdleRunner> idle_runners;  // among its builds
 };
 struct Deleting {};
 }  // namespace verdict
@@ -113,6 +122,7 @@ struct NodeVerdict {
   Verdict verdict;
   std::vector<BlockingPod> blockers;
   std::vector<Move> moves;
+  std::optional<Replacement> replacement;
 
   template <class State>
   [[nodiscard]] const State* as() const {
@@ -120,6 +130,7 @@ struct NodeVerdict {
   }
   // When its timer began, if it is unneeded or retiring.
   [[nodiscard]] std::optional<Time> spare_since() const;
+  [[nodiscard]] bool is_being_replaced() const { return replacement && replacement->since(); }
   // Absent if it is unneeded or deleting.
   [[nodiscard]] std::optional<UnremovableReason> reason() const;
 };

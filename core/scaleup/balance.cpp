@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/model/run_room.hpp"
+
 namespace stepdown {
 namespace {
 
@@ -34,19 +36,13 @@ bool within(Quantity a, Quantity b, double tolerance) {
 
 bool within(const Resources& a, const Resources& b, double tolerance) {
   return std::ranges::all_of((a - b).list(), [&](const ResourceList::Entry& difference) {
-    return within(a.get(difference.first), b.get(difference.first), tolerance);
+    return is_run_room(difference.first) || within(a.get(difference.first), b.get(difference.first), tolerance);
   });
 }
 
 Resources without_memory(Resources resources) {
   resources.memory = {};
   return resources;
-}
-
-Resources free_room(const NodeTemplate& node_template) {
-  Resources room = node_template.node->allocatable;
-  for (const PodPtr& daemon : node_template.daemons) room -= daemon->spec->request;
-  return room;
 }
 
 Labels distinguishing_labels(const Node& node, const BalancePolicy& policy) {
@@ -70,7 +66,7 @@ bool are_similar(const NodeTemplate& a, const NodeTemplate& b, const BalancePoli
   return without_memory(first.capacity) == without_memory(second.capacity) &&
          within(first.capacity.memory, second.capacity.memory, policy.memory_ratio) &&
          within(first.allocatable, second.allocatable, policy.allocatable_ratio) &&
-         within(free_room(a), free_room(b), policy.free_ratio) &&
+         within(a.free_room(), b.free_room(), policy.free_ratio) &&
          distinguishing_labels(first, policy) == distinguishing_labels(second, policy);
 }
 

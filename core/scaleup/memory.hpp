@@ -19,6 +19,12 @@ struct NodeTemplate {
   NodePtr node;
   std::vector<PodPtr> daemons;  // and the other pods that come with a node
   Symbol modelled_on;           // the real node that it is a copy of, if any
+
+  [[nodiscard]] Resources free_room() const {
+    Resources room = node->allocatable;
+    for (const PodPtr& daemon : daemons) room -= daemon->spec->request;
+    return room;
+  }
 };
 
 // What a group's real nodes were like, for when it has none left.

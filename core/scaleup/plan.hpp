@@ -10,6 +10,7 @@
 #include "core/fit/filter_failure.hpp"
 #include "core/fit/pin.hpp"
 #include "core/model/pod.hpp"
+#include "core/scaleup/memory.hpp"
 
 namespace stepdown {
 
@@ -95,6 +96,7 @@ struct ScaleUpPlan {
   std::vector<CloudCommand> commands;
   std::vector<Unhelped> unhelped;  // with no provider too
   std::vector<NodeDifference> differences;
+  std::vector<NodeTemplate> templates;  // of the groups that can have nodes
 
   // The limits that kept a node from a pod.
   bool max_nodes_total_reached = false;

@@ -16,12 +16,6 @@ double price_of(const Resources& resources, const std::optional<Symbol>& gpu, co
          (gpu ? resources.get(*gpu).to_double() * prices.gpu : 0);
 }
 
-double node_price(const Symbol& group, const Node& node, const PriceTable& prices) {
-  if (prices.groups.contains(group)) return prices.groups.at(group);
-  const auto listed = prices.machine_types.find(node.labels.get(kInstanceTypeLabel));
-  return listed != prices.machine_types.end() ? listed->second : price_of(node.capacity, gpu_resource(node), prices);
-}
-
 double preferred_cores(int cluster_size) {
   double cores = 1;
   for (const int size : {2, 6, 20, 60, 200}) cores *= cluster_size > size ? 2 : 1;
@@ -35,6 +29,12 @@ double size_penalty(const Node& node, int nodes, int cluster_size) {
 }
 
 }  // namespace
+
+double node_price(const Symbol& group, const Node& node, const PriceTable& prices) {
+  if (prices.groups.contains(group)) return prices.groups.at(group);
+  const auto listed = prices.machine_types.find(node.labels.get(kInstanceTypeLabel));
+  return listed != prices.machine_types.end() ? listed->second : price_of(node.capacity, gpu_resource(node), prices);
+}
 
 double price_score(const Option& option, const PriceTable& prices, int cluster_size) {
   const Node& node = *option.group->node_template.value().node;

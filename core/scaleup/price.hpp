@@ -4,6 +4,9 @@
 
 namespace stepdown {
 
+// By the hour. `group` is empty for a node in none.
+[[nodiscard]] double node_price(const Symbol& group, const Node& node, const PriceTable& prices);
+
 // Cluster Autoscaler's measure, lowest best: what the nodes cost over what the pods would if they could be bought
 // alone, times a penalty for nodes that are too large or small for a cluster of this size.
 [[nodiscard]] double price_score(const Option& option, const PriceTable& prices, int cluster_size);

@@ -94,6 +94,9 @@ class ScaleUpPlanner {
     observe_boots(cluster, ledger, memory, cluster_policy, now);
     candidates_ = existing_candidates(cluster, templates_, memory, policy);
     reconcile(memory.ordered, candidates_);
+    for (const Candidate& group : candidates_) {
+      if (group.node_template && group.max > 0) plan_.templates.push_back(*group.node_template);
+    }
   }
 
   ScaleUpPlan plan() && {
@@ -115,7 +118,9 @@ class ScaleUpPlanner {
         others.push_back(&pod_group);
       }
     }
-    if (!buying.empty() || policy_.enforce_min_size) simulate(buying);
+    const bool too_small =
+        std::ranges::any_of(cluster_.groups, [&](const GroupState& group) { return group.target < least_size(group); });
+    if (!buying.empty() || too_small) simulate(buying);
     // These come last, so that the room that they take never makes another pod buy a node.
     if (!others.empty()) {
       PendingPodPlacer placer{ledger_, cluster_};
@@ -127,6 +132,10 @@ class ScaleUpPlanner {
   }
 
  private:
+  [[nodiscard]] int least_size(const GroupState& group) const {
+    return std::max(group.needed_size, policy_.enforce_min_size ? group.group->min : 0);
+  }
+
   // The scheduler keeps a nominated pod's room for it, and so do we while it has any prospect of getting there.
   bool charge_if_nominated(const Pod& pod) {
     const auto node = ledger_.find(pod.nominated_node);
@@ -202,8 +211,9 @@ class ScaleUpPlanner {
     if (pod.node.empty()) report_stalled(pod, StillStarting{node.name, failures.front()});
   }
 
-  void count_on(const Pod& pod, const Purchase& purchase) {
-    if (!pod.node.empty()) return;  // its replacement will have its own history
+  void count_on(const Pod& pod, Purchase purchase) {
+    // One that has a node only stands for a pod to come, and any pod is welcome to its room.
+    purchase.own = purchase.own && pod.node.empty();
     PodHistory& history = histories_.of(pod);
     if (!purchase.own && history.purchase && history.purchase->group == purchase.group) return;
     history.purchase = purchase;
@@ -248,9 +258,8 @@ class ScaleUpPlanner {
     if (policy_.balance.enabled) find_similar_groups(candidates_, policy_.balance);
 
     Buyer buyer{ledger_, placer, candidates_, {objects_.nodes, cluster_, candidates_, policy_}, std::move(pod_groups)};
-    for (std::size_t i = 0; policy_.enforce_min_size && i < cluster_.groups.size(); ++i) {
-      buyer.grow_to(candidates_[i], cluster_.groups[i].group->min);
-    }
+    for (std::size_t i = 0; i < cluster_.groups.size(); ++i)
+      buyer.grow_to(candidates_[i], least_size(cluster_.groups[i]));
     std::mt19937_64 random{memory_.seed};
     buyer.serve_pod_groups(policy_, cluster_.counts.ready, random);
     if (!buyer.bought().empty()) memory_.seed = random();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/model/run_room.hpp"
+
 namespace stepdown {
 namespace {
 
@@ -65,7 +67,7 @@ Labels shared_labels(const Node& model, std::span<const NodePtr> siblings, const
 
 void add_devices(Node& node, const Node& source) {
   for (const auto& [resource, amount] : source.allocatable.others) {
-    if (amount <= node.allocatable.get(resource)) continue;
+    if (is_run_room(resource) || amount <= node.allocatable.get(resource)) continue;
     node.allocatable.set(resource, amount);
     node.capacity.set(resource, std::max(amount, source.capacity.get(resource)));
   }

@@ -7,6 +7,7 @@
 #include "core/cluster/marks.hpp"
 #include "core/fit/node_rules.hpp"
 #include "core/model/priority.hpp"
+#include "core/model/run_room.hpp"
 #include "core/scaleup/new_nodes.hpp"
 #include "core/scaleup/siblings.hpp"
 
@@ -32,7 +33,7 @@ constexpr auto kConditionTaints = std::to_array<std::string_view>({
 
 bool is_temporary(const Taint& taint, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy) {
   return taint.key == kDeletionTaint || taint.key == kSoftTaint || taint.key == kRetiringTaint ||
-         is_startup_taint(taint, cluster_policy) ||
+         taint.key == kReplacingTaint || is_startup_taint(taint, cluster_policy) ||
          taint.key.str().starts_with("status-taint.cluster-autoscaler.kubernetes.io/") ||
          std::ranges::count(policy.status_taints, taint.key) > 0 ||
          std::ranges::count(kConditionTaints, taint.key.str()) > 0;
@@ -105,6 +106,8 @@ TemplateMaker::TemplateMaker(const Objects& objects, const Ledger& ledger, const
 
 NodePtr TemplateMaker::as_new(Node node) const {
   std::erase_if(node.taints, [&](const Taint& taint) { return is_temporary(taint, policy_, cluster_policy_); });
+  set_run_room(node.capacity, {});
+  set_run_room(node.allocatable, {});
   node.cordoned = false;
   node.annotations = {};
   node.labels[kTemplateLabel] = "true";
@@ -121,6 +124,9 @@ NodeTemplate TemplateMaker::with_daemons(NodeTemplate node_template, bool all) c
       node_template.daemons.push_back(daemon);
     }
   }
+  Node node = *node_template.node;
+  set_run_room(node.allocatable, Compute::of(node_template.free_room()));
+  node_template.node = std::make_shared<const Node>(std::move(node));
   return node_template;
 }
 

@@ -44,6 +44,8 @@ std::vector<Kind> make_kinds() {
       workload_kind("apps", "StatefulSet", "statefulsets"),
       workload_kind("apps", "DaemonSet", "daemonsets"),
       workload_kind("batch", "Job", "jobs"),
+      {"actions.github.com", "v1alpha1", "EphemeralRunner", "ephemeralrunners", Namespaced,
+       into(&Objects::runners, decode_runner), Optional},
       {"", "v1", "PersistentVolumeClaim", "persistentvolumeclaims", Namespaced, into(&Objects::claims, decode_claim)},
       {"", "v1", "PersistentVolume", "persistentvolumes", Cluster, into(&Objects::volumes, decode_volume)},
       {"storage.k8s.io", "v1", "StorageClass", "storageclasses", Cluster,

@@ -25,8 +25,10 @@ Faults random_faults(Chance& chance) {
           .rollout_every = chance.pick<Duration>({0s, 30min}),
           .failover_every = chance.pick<Duration>({0s, 30min}),
           .pause_every = chance.pick<Duration>({0s, 1h}),
+          .retire_every = chance.pick<Duration>({0s, 0s, 1h}),
           .clock_step_every = chance.pick<Duration>({0s, 2h}),
-          .cloud_outage_every = chance.pick<Duration>({0s, 3h})};
+          .cloud_outage_every = chance.pick<Duration>({0s, 3h}),
+          .absence_every = chance.pick<Duration>({0s, 0s, 8h})};
 }
 
 std::vector<std::string> random_flags(Chance& chance) {
@@ -45,6 +47,7 @@ std::vector<std::string> random_flags(Chance& chance) {
   add("scale-down-delay-type-local", {"true", "false"});
   add("scale-down-utilization-threshold", {"0.5", "0.9"});
   add("max-drain-parallelism", {"1", "4"});
+  add("max-node-age", {"0s", "0s", "20h"});
   add("cordon-node-before-terminating", {"true", "false"});
   return flags;
 }
@@ -66,6 +69,15 @@ std::vector<GroupSpec> random_groups(Chance& chance, Duration length) {
   return groups;
 }
 
+void make_nodes_differ(Scenario& scenario, Chance& chance) {
+  for (GroupSpec& group : scenario.groups) {
+    group.device_delay = chance.pick<Duration>({0s, 0s, 0s, 10min});
+    group.boot_taint_time = chance.pick<Duration>({0s, 0s, 30s, 10min});
+    if (&group != &scenario.groups.front() && chance.one_in(3)) group.missing_cores = group.cores - 2;
+  }
+  for (Arrival& arrival : scenario.arrivals) arrival.needs_device = chance.one_in(3);
+}
+
 }  // namespace
 
 Policy policy_from_flags(std::vector<std::string> flags) {
@@ -84,6 +96,7 @@ Scenario rough_scenario(std::uint64_t seed, Duration length) {
                     .groups = random_groups(chance, length),
                     .cloud_names_clusters = !chance.one_in(3),
                     .scheduler_packs = chance.one_in(4),
+                    .has_webhook = !chance.one_in(4),
                     .faults = random_faults(chance),
                     .replicas = chance.one_in(4) ? 2 : 1,
                     .policy = policy_from_flags(random_flags(chance))};
@@ -96,6 +109,7 @@ Scenario rough_scenario(std::uint64_t seed, Duration length) {
                         .pipelines = chance.pick({0.0, 0.2}),
                         .tolerant = chance.pick({0.0, 0.3})};
   scenario.arrivals = arrivals(traffic, length, chance);
+  make_nodes_differ(scenario, chance);
   return scenario;
 }
 

@@ -65,8 +65,10 @@ Launch Api::launch_of(const Asg& group, Stop stop) {
                          {"LaunchTemplateName", id.empty() ? name : ""},
                          {"LaunchTemplateVersion.1", version.empty() ? "$Default" : version}};
   const QueryReply reply = ec2({"DescribeLaunchTemplateVersions", which}, stop);
-  return decode_launch_template(
-      required(reply.result(), "launchTemplateVersionSet/item/launchTemplateData", "the launch template " + name));
+  const Xml found = required(reply.result(), "launchTemplateVersionSet/item", "the launch template " + name);
+  Launch launch = decode_launch_template(required(found, "launchTemplateData", "the launch template " + name));
+  launch.version = found.child("versionNumber").text().as_int();
+  return launch;
 }
 
 Image Api::image(const std::string& id, Stop stop) {

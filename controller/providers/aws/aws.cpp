@@ -91,6 +91,7 @@ class AwsCloud final : public Cloud {
                     .cluster = cluster_of(asg),
                     .can_lower_target = shortfall.none_in_flight,
                     .describes_taints = described.describes_taints};
+    for (Instance& instance : group.instances) instance.drift = drift_of(instance, asg, described.version);
     std::ranges::move(shortfall.placeholders, std::back_inserter(group.instances));
     if (asg.launch_suspended) group.cannot_grow = "its Launch process is suspended";
     if (asg.zones.size() > 1) group.zones.assign(asg.zones.begin(), asg.zones.end());

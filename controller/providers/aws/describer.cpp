@@ -42,7 +42,10 @@ GroupTemplate Describer::template_of(const Asg& group, const std::stop_token& st
   if (eks) machines.node_group = (*eks)["nodegroup"];
 
   for (std::string& warning : skipped_tags(group, machines.node_group)) warnings_.give(std::move(warning));
-  return {.template_node = template_node_of(group, machines), .describes_taints = eks.has_value(), .partial = partial};
+  return {.template_node = template_node_of(group, machines),
+          .describes_taints = eks.has_value(),
+          .version = launch.version,
+          .partial = partial};
 }
 
 std::string Describer::source_of(const Asg& group) {

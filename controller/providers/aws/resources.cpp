@@ -1,6 +1,7 @@
 #include "controller/providers/aws/resources.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "core/machine/amazon.hpp"
@@ -58,8 +59,13 @@ MachineType decode_requirements(Xml needs, const RequirementPaths& paths) {
   return least;
 }
 
+LaunchTemplateName decode_template_name(Xml source) {
+  return {text_at(source, "LaunchTemplateId"), text_at(source, "LaunchTemplateName"), text_at(source, "Version")};
+}
+
 void decode_overrides(Xml group, Asg& asg) {
   for (const Xml entry : members(group, "MixedInstancesPolicy/LaunchTemplate/Overrides")) {
+    if (entry.child("LaunchTemplateSpecification")) asg.overrides_template = true;
     if (const Xml needs = entry.child("InstanceRequirements")) {
       const MachineType least = decode_requirements(needs, kInOverride);
       MachineType& all = asg.overrides.least ? *asg.overrides.least : asg.overrides.least.emplace(least);
@@ -96,6 +102,22 @@ Symbol cluster_of(const Asg& group) {
   return named.size() == 1 ? Symbol{named.front()} : Symbol{};
 }
 
+std::optional<std::string> drift_of(const Instance& instance, const Asg& group, int version) {
+  const LaunchTemplateName& was = group.launched_from.at(instance.id);
+  const LaunchTemplateName& now = group.launch_template;
+  // One that was attached names nothing, and neither does one whose launch configuration has been deleted.
+  if (was.name.empty()) return std::nullopt;
+  if (was.name != (group.launch_configuration.empty() ? now.name : group.launch_configuration)) {
+    if (group.overrides_template && !was.id.empty()) return std::nullopt;
+    return fmt::format("it was launched from {}, which its group no longer uses", was.name);
+  }
+  const int own = std::atoi(was.version.c_str());
+  const int pinned = std::atoi(now.version.c_str());
+  // An instance that is newer than `version` only shows that we have not looked lately.
+  if (own == 0 || (pinned > 0 ? own == pinned : own >= version)) return std::nullopt;
+  return fmt::format("it has version {} of its launch template, not {}", own, pinned > 0 ? pinned : version);
+}
+
 std::vector<std::string> hazards_of(const Asg& group) {
   std::vector<std::string> warnings;
   const auto warn_if = [&](bool applies, std::string_view what, std::string_view remedy) {
@@ -127,12 +149,13 @@ Asg decode_asg(Xml group) {
     if (const auto state = state_of(text_at(instance, "LifecycleState"))) {
       asg.instances.push_back({id, fmt::format("aws:///{}/{}", text_at(instance, "AvailabilityZone"), id), {}, *state});
     }
+    const Xml made_from = instance.child("LaunchTemplate");
+    asg.launched_from[id] = made_from ? decode_template_name(made_from)
+                                      : LaunchTemplateName{.name = text_at(instance, "LaunchConfigurationName")};
   }
 
   const Xml mixed = group.first_element_by_path("MixedInstancesPolicy/LaunchTemplate/LaunchTemplateSpecification");
-  const Xml source = mixed.empty() ? group.child("LaunchTemplate") : mixed;
-  asg.launch_template = {text_at(source, "LaunchTemplateId"), text_at(source, "LaunchTemplateName"),
-                         text_at(source, "Version")};
+  asg.launch_template = decode_template_name(mixed.empty() ? group.child("LaunchTemplate") : mixed);
   decode_overrides(group, asg);
 
   asg.rebalances = asg.zones.size() > 1;

@@ -27,6 +27,7 @@ struct Launch {
   std::optional<MachineType> least;  // where types are picked by their attributes: the least that these allow
   std::int64_t disk_bytes = 0;       // 0: the image decides
   std::string image;
+  int version = 0;  // of the launch template
 };
 
 struct Image {
@@ -44,9 +45,11 @@ struct Asg {
   std::vector<Instance> instances;  // not those on standby or in a warm pool, which `desired` does not count
   std::string launch_configuration;
   LaunchTemplateName launch_template;
+  std::map<std::string, LaunchTemplateName> launched_from;  // by instance; a launch configuration has only a name
   Launch overrides;
-  bool counts_instances = true;  // false: `desired` is in weights, cores or memory
-  bool rebalances = false;       // AWS may end instances to even out the zones
+  bool overrides_template = false;  // some types have launch templates of their own
+  bool counts_instances = true;     // false: `desired` is in weights, cores or memory
+  bool rebalances = false;          // AWS may end instances to even out the zones
   bool being_deleted = false;
   bool launch_suspended = false;
   bool protects_new_instances = false;   // from scale-in
@@ -70,6 +73,10 @@ struct LaunchActivity {
 
 // The cluster that the group's tags say it joins, or none.
 [[nodiscard]] Symbol cluster_of(const Asg& group);
+// How the instance differs from what the group launches now. `version` is what "$Latest" or "$Default" stood for a few
+// minutes ago, or 0.
+[[nodiscard]] std::optional<std::string> drift_of(const Instance& instance, const Asg& group, int version);
+
 // A warning for each setting by which AWS may end a busy instance.
 [[nodiscard]] std::vector<std::string> hazards_of(const Asg& group);
 

@@ -16,6 +16,7 @@ struct GroupTemplate {
   GroupOptions options;
   Symbol cluster;
   bool describes_taints = false;
+  int version = 0;       // of what it was made from, where the cloud numbers those
   bool partial = false;  // an API did not answer: this replaces no whole template, and is soon made again
 };
 

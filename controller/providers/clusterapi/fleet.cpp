@@ -39,9 +39,24 @@ void add_pool_members(Fleet& fleet, const All<Machine>& machines) {
   }
 }
 
+// A Machine does not name the template that it was cloned from, so only its set's can be compared.
+std::optional<std::string> drift_of(const Machine& machine, const Scalable& set, const Scalable& group) {
+  if (!machine.version.empty() && !group.version.empty() && machine.version != group.version) {
+    return fmt::format("it runs Kubernetes {}, not {}", machine.version, group.version);
+  }
+  if (!set.machine_template || !group.machine_template || set.machine_template->name == group.machine_template->name) {
+    return std::nullopt;
+  }
+  return fmt::format("it was made from the template {}, not {}", set.machine_template->name,
+                     group.machine_template->name);
+}
+
 // Returns whether the set has or wants machines.
 bool add_set_members(Fleet& fleet, const Scalable& set, const All<Machine>& machines) {
-  for (const auto& machine : machines) fleet.members.push_back(member_for(machine->name, machine));
+  for (const auto& machine : machines) {
+    fleet.members.emplace_back(member_for(machine->name, machine)).instance.drift =
+        drift_of(*machine, set, *fleet.scalable);
+  }
   const auto live = std::ranges::count(machines, false, &Machine::deleting);
   fleet.shrinking = fleet.shrinking || live > set.replicas;
   if (set.paused) fleet.cannot_scale = fmt::format("{} is paused", set.ref.str());

@@ -120,6 +120,7 @@ Machine decode_machine(Json object, std::string_view api_group) {
                   .owner = decode_owner(metadata),
                   .provider_id = object["spec"]["providerID"].text(),
                   .node = status["nodeRef"]["name"].text(),
+                  .version = object["spec"]["version"].text(),
                   .deleting = static_cast<bool>(metadata["deletionTimestamp"])};
   for (const Json& failure : {status["failureMessage"], status["deprecated"]["v1beta1"]["failureMessage"]}) {
     if (failure) machine.failure = failure.text();
@@ -149,7 +150,8 @@ Scalable decode_scalable(Json object, Kind kind, std::string_view api_group) {
                     .topology_name = metadata["labels"][topology_label].text(),
                     .mark_effect = pool ? mark_effect_of_pool(object) : MarkEffect::GoesFirst,
                     .deleting = static_cast<bool>(metadata["deletionTimestamp"]),
-                    .machine_template = decode_template_ref(spec["template"]["spec"]["infrastructureRef"], ns)};
+                    .machine_template = decode_template_ref(spec["template"]["spec"]["infrastructureRef"], ns),
+                    .version = spec["template"]["spec"]["version"].text()};
   for (const Json& id : spec["providerIDList"].items()) scalable.provider_ids.push_back(id.text());
   try {
     decode_annotations(scalable, object, api_group);

@@ -50,6 +50,7 @@ struct Machine {
   std::optional<Ref> owner;
   std::string provider_id;
   Symbol node;
+  std::string version;  // of Kubernetes
   std::optional<std::string> failure;
   Mark mark = Mark::None;
   bool deleting = false;
@@ -93,7 +94,8 @@ struct Scalable {
   GroupOptions options;
   NodeTraits traits;
   std::optional<TemplateRef> machine_template;
-  std::string fault;  // what is wrong with its annotations
+  std::string version;  // of Kubernetes, for new Machines
+  std::string fault;    // what is wrong with its annotations
   bool operator==(const Scalable&) const = default;
 };
 

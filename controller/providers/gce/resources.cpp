@@ -59,19 +59,20 @@ std::string last_segment(std::string_view url) { return std::string{url.substr(u
 Mig decode_mig(const Zone& zone, Json manager) {
   if (!manager["targetSize"]) throw Error("the instance group {} has no targetSize", manager["name"].string());
   std::string_view url = manager["instanceTemplate"].string();
+  std::vector<std::string> names;
   // During a canary update, new instances get the version that has no size of its own.
   for (const Json version : manager["versions"].items()) {
+    names.push_back(last_segment(version["instanceTemplate"].string()));
     if (!version["targetSize"]["fixed"] && !version["targetSize"]["percent"])
       url = version["instanceTemplate"].string();
   }
-  return {{zone, manager["name"].text()},
-          manager["targetSize"].int32(),
-          manager["baseInstanceName"].text(),
-          std::string{url.substr(std::min(url.find("projects/"), url.size()))},
-          manager["status"]["isStable"].boolean()};
+  names.push_back(last_segment(url));
+  return {{zone, manager["name"].text()},          manager["targetSize"].int32(),
+          manager["baseInstanceName"].text(),      std::string{url.substr(std::min(url.find("projects/"), url.size()))},
+          manager["status"]["isStable"].boolean(), std::move(names)};
 }
 
-Instance decode_instance(Json managed_instance) {
+Instance decode_instance(Json managed_instance, std::span<const std::string> templates) {
   static const RE2 pattern{".*/projects/([^/]+)/zones/([^/]+)/instances/([^/]+)"};
   Instance instance;
   Zone zone;
@@ -80,6 +81,10 @@ Instance decode_instance(Json managed_instance) {
   }
   instance.provider_id = fmt::format("gce://{}/{}/{}", zone.project, zone.name, instance.id);
   instance.node = instance.id;
+  const std::string own = last_segment(managed_instance["version"]["instanceTemplate"].string());
+  if (!own.empty() && !templates.empty() && std::ranges::count(templates, own) == 0) {
+    instance.drift = fmt::format("it was made from the template {}, not {}", own, templates.back());
+  }
   const std::string_view action = managed_instance["currentAction"].string();
   if (action == "DELETING" || action == "ABANDONING") {
     instance.state = InstanceState::Deleting;

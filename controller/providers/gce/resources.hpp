@@ -2,6 +2,7 @@
 
 // Compute Engine's resources, as far as we read them.
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,16 +38,17 @@ struct Mig {
   MigName name;
   int target = 0;
   std::string base_instance_name;
-  std::string template_path;  // "projects/P/global/instanceTemplates/T"
-  bool stable = false;        // no instance is coming, going or changing
+  std::string template_path;                // "projects/P/global/instanceTemplates/T"
+  bool stable = false;                      // no instance is coming, going or changing
+  std::vector<std::string> template_names;  // more than one during a canary update
 };
 
 // What follows the last slash: the name in a resource's URL.
 [[nodiscard]] std::string last_segment(std::string_view url);
 
-// Each throws Error.
+// Each throws Error. An instance has drifted if `templates` names some, and not its own.
 [[nodiscard]] Mig decode_mig(const Zone& zone, Json manager);
-[[nodiscard]] Instance decode_instance(Json managed_instance);
+[[nodiscard]] Instance decode_instance(Json managed_instance, std::span<const std::string> templates = {});
 [[nodiscard]] MachineType decode_machine_type(Json type);
 [[nodiscard]] ApiError read_api_error(const net::Response& response);
 

@@ -35,16 +35,20 @@ TEST_CASE("the promises hold through faults, stale caches and crashes") {
     const RunResult result = run(rough_scenario(seed, 6h));
     for (const std::string& broken : result.broken_promises) FAIL_CHECK(broken);
     sum.retirements += result.retirements;
+    sum.bookings += result.bookings;
+    sum.replacements += result.replacements;
     sum.evictions += result.evictions;
     for (const auto& [end, count] : result.removals) sum.removals[end] += count;
     sum.unregistered_removed += result.unregistered_removed;
     sum.failovers += result.failovers;
     sum.pauses += result.pauses;
     sum.crashes += result.crashes;
+    sum.nodes_unlike_template += result.nodes_unlike_template;
   }
   // Else the promises were never at stake.
-  CHECK(std::min({sum.retirements, sum.evictions, sum.removals[RemovalEnd::Aborted], sum.removals[RemovalEnd::InDoubt],
-                  sum.unregistered_removed, sum.crashes, sum.failovers, sum.pauses}) > 0);
+  CHECK(std::min({sum.retirements, sum.bookings, sum.replacements, sum.evictions, sum.removals[RemovalEnd::Aborted],
+                  sum.removals[RemovalEnd::InDoubt], sum.unregistered_removed, sum.crashes, sum.failovers, sum.pauses,
+                  sum.nodes_unlike_template}) > 0);
 }
 
 TEST_CASE("the simulation sees the build that is lost when bindings take longer than the wait after the taint") {
@@ -58,6 +62,49 @@ TEST_CASE("the simulation sees the build that is lost when bindings take longer 
   };
   CHECK_FALSE(promises_hold("0s"));
   CHECK(promises_hold("5s"));
+}
+
+TEST_CASE("the simulation sees a node bought again and again by a controller that neither waits nor remembers") {
+  Scenario scenario{.length = 1h, .groups = {{"ci", 0, 20, 4, 20s}}};
+  scenario.arrivals = {{.tasks = {{3, 1min}}, .needs_device = true}};
+  GroupSpec& group = scenario.groups.front();
+  SUBCASE("a late device") { group.device_delay = 10min; }
+  SUBCASE("a boot taint") { group.boot_taint_time = 10min; }
+  SUBCASE("a smaller node") { group.missing_cores = 2; }
+  std::vector<std::string> flags{"--scale-down-unneeded-time=0s", "--scale-down-delay-after-add=0s",
+                                 "--scale-down-linger-time=0s"};
+  scenario.policy = policy_from_flags(flags);
+  const RunResult cured = run(scenario);
+  CHECK(cured.broken_promises.empty());
+  CHECK(cured.nodes_added <= 2);  // a failure is forgotten once while the cluster settles
+
+  flags.insert(flags.end(), {"--max-node-startup-time=0s", "--node-group-backoff-reset-timeout=0s"});
+  scenario.policy = policy_from_flags(flags);
+  CHECK(run(scenario).broken_promises.at(0).find("grew again") != std::string::npos);
+}
+
+TEST_CASE("a burst of pipelines grows a pool of one node, and without the webhook the next burst finds room") {
+  Scenario scenario{.length = 2h, .groups = {{"ci", 1, 20, 8}}, .policy = policy_from_flags({})};
+  for (const Duration at : {5min, 20min}) {
+    scenario.arrivals.insert(scenario.arrivals.end(), 6, Arrival{at, {{1, 1min}, {6, 5min}}});
+  }
+  const RunResult booked = run(scenario);
+  CHECK(booked.broken_promises.empty());
+  CHECK(booked.nodes_added == 6);
+  CHECK(std::ranges::max(booked.waits) < 2min);
+
+  scenario.has_webhook = false;
+  const RunResult unbooked = run(scenario);
+  CHECK(unbooked.broken_promises.empty());
+  CHECK(unbooked.nodes_added >= 6);
+  CHECK(std::ranges::max(unbooked.waits) < 30min);  // on one node the last would wait 44
+}
+
+TEST_CASE("a step of the wall clock ends no timer") {
+  Scenario scenario{.length = 3h, .groups = {{"ci", 0, 1}}, .faults = {.clock_step_every = 10min}};
+  scenario.policy = policy_from_flags({"--scan-interval=1m"});
+  for (Duration at{}; at < 3h; at += 8min) scenario.arrivals.push_back({at, {{1, 1min}}});
+  CHECK(run(scenario).nodes_added == 1);  // it is never idle for ten minutes
 }
 
 TEST_CASE("a seed always plays out alike") {

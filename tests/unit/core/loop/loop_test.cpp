@@ -227,7 +227,8 @@ TEST_CASE_FIXTURE(Looping, "a node is not even tainted if the cloud would choose
 TEST_CASE_FIXTURE(Looping, "a build that is nominated to a node keeps it") {
   join(a_node("a"));
   const PodPtr nominated = a_build("binding").with([](Pod& pod) { pod.nominated_node = "a"; });
-  SUBCASE("in the plan") {
+  SUBCASE("in the plan, though it would fit elsewhere") {
+    join(a_node("b").annotation("karpenter.sh/do-not-disrupt", "true"));
     add(objects, nominated);
     scan();
     CHECK(pending() == "");
@@ -389,11 +390,8 @@ TEST_CASE_FIXTURE(OverdueInstance, "an unregistered instance is a removal like a
   scan_for(10s);
   REQUIRE(pending() == "list nodes");
   CHECK(report->plan.removals.at(0).subject() == "instance late of group ci");
-  SUBCASE("it goes") {
-    serve();
-    CHECK(pending() == "delete late");
-    return;
-  }
+  std::string next;
+  SUBCASE("it goes") { next = "delete late"; }
   SUBCASE("it has just registered") { add(objects, a_node("late")); }
   SUBCASE("under another name") {
     add(objects, a_node("ip-10-0-0-1").with([](Node& node) { node.provider_id.clear(); }));
@@ -403,7 +401,7 @@ TEST_CASE_FIXTURE(OverdueInstance, "an unregistered instance is a removal like a
     scan();
   }
   serve();
-  CHECK(pending() == "");
+  CHECK(pending() == next);
 }
 
 TEST_CASE_FIXTURE(OverdueInstance, "no unregistered instance goes in a pause, or by a stale view") {

@@ -112,17 +112,29 @@ TEST_CASE_FIXTURE(Steerer, "a restart resumes the timer from the taint") {
   CHECK(plan.retaints.empty());
 }
 
-TEST_CASE_FIXTURE(Steerer, "a pipeline's node retires only if there is room for its next task too") {
-  CHECK(pass(kept("a"), a_node("b"), assistant("b"), task("test", "3").on("b")).empty());
-  CHECK(pass(kept("a"), a_node("b"), assistant("b"), task("test", "1").on("b")) == "b");
-}
-
 TEST_CASE_FIXTURE(Steerer, "nothing more retires while a pinned task waits for room") {
   const auto cluster = [&](const auto&... more) {
     return pass(kept("a"), kept("b").cpu("64"), a_node("c"), assistant("a"), build("a", "4"), build("c", "1"), more...);
   };
   CHECK(cluster(task("test", "1")).empty());
   CHECK(cluster() == "c");
+}
+
+TEST_CASE_FIXTURE(Steerer, "a stuck task holds back only the nodes that it could use") {
+  const auto cluster = [&](const NodeBuilder& node) {
+    memory = {};
+    return pass(kept("a").label("pool", "x"), kept("b").cpu("64"), assistant("a"), build("a", "4"),
+                task("test", "3").selects("pool", "x"), node, build("c", "1"));
+  };
+  CHECK(cluster(a_node("c").label("pool", "x")).empty());
+  CHECK(cluster(a_node("c").label("pool", "y")) == "c");
+  CHECK(cluster(a_node("c").label("pool", "x").cpu("2")) == "c");
+  CHECK(cluster(a_node("c").label("pool", "x").taint("gpu=:NoSchedule")) == "c");
+}
+
+TEST_CASE_FIXTURE(Steerer, "a follower that names its anchor's node does not keep that node from retiring") {
+  CHECK(pass(kept("a"), a_node("b"),
+             build("b", "1").label("runner-pod", "r").node_affinity("kubernetes.io/hostname=b")) == "b");
 }
 
 TEST_CASE_FIXTURE(Steerer, "the pause annotation lifts our taint") {

@@ -1,50 +1,66 @@
 #include "core/scaledown/forecast.hpp"
 
-#include "tests/unit/support/builders.hpp"
 #include "tests/unit/support/print.hpp"
+#include "tests/unit/support/runs.hpp"
 
 namespace stepdown {
 namespace {
 
-PodPtr run_of(const Symbol& task, Duration age, int number = 0) {
-  return a_build(fmt::format("{}-{}", task, number)).label("tekton.dev/task", task).aged(age).on("a");
+PodPtr run_of(const Symbol& task, Duration age) {
+  return a_build(task.str()).label("tekton.dev/task", task).aged(age).on("a");
 }
 
 struct Forecaster {
-  void saw_end(const Symbol& task, Duration length, int times) {
+  void saw_end(const PodPtr& build, int times) {
     for (int number = 0; number < times; ++number) {
-      history.observe(std::array{run_of(task, length, number).get()}, kNow);
-      history.observe({}, kNow + 1s);
+      learner.observe(objects_of(build), {}, kNow);
+      learner.observe({}, {}, kNow + 1s);
     }
   }
-  [[nodiscard]] Duration left(const PodPtr& build) const { return history.time_to_end(std::array{build.get()}, kNow); }
+  [[nodiscard]] Duration left(const PodPtr& build) const {
+    return Forecast{learner, {}, kNow}.time_to_end(std::array{build.get()});
+  }
 
-  BuildHistory history;
+  Learner learner;
 };
 
-TEST_CASE_FIXTURE(Forecaster, "a build has as long left as earlier runs of its task had at its age") {
-  saw_end("lint", 2min, 3);
-  saw_end("release", 40min, 3);
+TEST_CASE_FIXTURE(Forecaster, "a build has as long left as earlier builds of its job had at its age") {
+  saw_end(run_of("lint", 2min), 3);
+  saw_end(run_of("release", 40min), 3);
   CHECK(left(run_of("lint", 30s)) == 90s);
   CHECK(left(run_of("release", 30min)) == 10min);
 }
 
-TEST_CASE_FIXTURE(Forecaster, "an unknown task is judged by all builds that outlived its age") {
-  saw_end("lint", 2min, 10);
-  saw_end("release", 40min, 10);
+TEST_CASE_FIXTURE(Forecaster, "an unknown job is judged by all builds that outlived its age, after a restart too") {
+  saw_end(run_of("lint", 2min), 10);
+  saw_end(run_of("release", 40min), 10);
+  SUBCASE("before") {}
+  SUBCASE("after") {
+    const Objects stored{.profiles = learner.profiles().all()};
+    learner = {};
+    learner.observe(stored, {}, kNow);
+  }
+  CHECK(left(run_of("lint", 30s)) == 90s);
   CHECK(left(run_of("new", 1min)) == 20min);
   CHECK(left(run_of("new", 5min)) == 35min);
 }
 
 TEST_CASE_FIXTURE(Forecaster, "a build that has outlived all others is not expected to end soon") {
-  saw_end("lint", 2min, 10);
+  saw_end(run_of("lint", 2min), 10);
   CHECK(left(run_of("lint", 4h)) == 2h);
 }
 
-TEST_CASE_FIXTURE(Forecaster, "old runs are forgotten") {
-  saw_end("lint", 1h, 3);
-  saw_end("lint", 2min, 2000);
+TEST_CASE_FIXTURE(Forecaster, "old builds are forgotten") {
+  saw_end(run_of("lint", 1h), 3);
+  saw_end(run_of("lint", 2min), 100);
   CHECK(left(run_of("lint", 0s)) == 2min);
+}
+
+TEST_CASE_FIXTURE(Forecaster, "a node is held for the rest of a pipeline, and not only for its present task") {
+  saw_end(an_assistant("old").aged(30min).on("a"), 3);
+  const PodPtr anchor = an_assistant("new").aged(1min).on("a");
+  const PodPtr task = a_task("new", "clone").aged(1min).on("a");
+  CHECK(Forecast{learner, {}, kNow}.time_to_end(std::array{anchor.get(), task.get()}) == 29min);
 }
 
 }  // namespace

@@ -60,6 +60,25 @@ TEST_CASE_FIXTURE(Removing, "an empty node is tainted, rechecked after a wait an
   CHECK(words(removal().deleted(outcome::Done{}, now)) == "Removed: ");
 }
 
+TEST_CASE_FIXTURE(Removing, "a build that was given up for never starting is evicted only while that is still so") {
+  order.evictions = {"uid-job"};
+  const PodPtr unstarted = a_build("job").with([](Pod& pod) { pod.never_started = true; });
+  SUBCASE("it has not started") {
+    CHECK(recheck({unstarted}) == "evict job/30s");
+    CHECK(evicted() == "recheck in 5s");
+    CHECK(recheck({ending(a_build("job"))}) == "recheck in 5s");
+  }
+  SUBCASE("it has started") { CHECK(undone(recheck({a_build("job")})) == "Aborted: default/job is a running build"); }
+  SUBCASE("its kubelet can no longer say") {
+    node.unready();
+    CHECK(recheck({unstarted}) == "untaint");
+  }
+  SUBCASE("it was not in the plan") {
+    order.evictions.clear();
+    CHECK(recheck({unstarted}) == "untaint");
+  }
+}
+
 TEST_CASE_FIXTURE(Removing, "a drain evicts its pods, waits for them to go, and evicts DaemonSet pods last") {
   order.evictions = {"uid-web"};
   const PodPtr stays = a_daemon("cni").with([](PodTraits& traits) { traits.evict_daemon = false; });

@@ -61,6 +61,21 @@ TEST_CASE("a pod has never started only if its kubelet says so of every containe
   CHECK_FALSE(never_started(R"(, "containerStatuses": [{"state": {"waiting": {}}, "lastState": {"terminated": {}}}])"));
 }
 
+TEST_CASE("an EphemeralRunner is busy by either field, and safe to delete only once ARC would ask GitHub") {
+  const auto runner = [](std::string_view finalizer, std::string_view status) {
+    JsonParser parser;
+    return decode_runner(parser.parse(
+        fmt::format(R"({{"metadata": {{"finalizers": ["ephemeralrunner.actions.github.com/{}"]}}, "status": {{{}}}}})",
+                    finalizer, status)));
+  };
+  CHECK(runner("runner-registration-finalizer", R"("runnerId": 7)").safe_to_delete);
+  CHECK_FALSE(runner("runner-registration-finalizer", R"("runnerId": 0)").safe_to_delete);
+  CHECK_FALSE(runner("finalizer", R"("runnerId": 7)").safe_to_delete);
+  CHECK(runner("finalizer", R"("jobId": "a1")").has_job);
+  CHECK(runner("finalizer", R"("jobRequestId": 41)").has_job);
+  CHECK_FALSE(runner("finalizer", R"("jobId": "", "jobRequestId": 0)").has_job);
+}
+
 TEST_CASE("a LimitRange is completed as the API server would") {
   JsonParser parser;
   const LimitRange range = decode_limit_range(

@@ -1,0 +1,72 @@
+#include "cli/output/run_text.hpp"
+
+#include <algorithm>
+
+#include "cli/output/output.hpp"
+
+namespace stepdown {
+namespace {
+
+void print_anchor(const Pod* anchor) {
+  if (anchor == nullptr) {
+    print_line("It must join its run's anchor, and there is none. If none comes, start the run again.", Colour::Yellow);
+  } else if (anchor->node.empty()) {
+    print_line(fmt::format("It must join its anchor {0}, which has no node yet: run `stepdown explain pod {0}`.",
+                           anchor->key()),
+               Colour::Yellow);
+  } else {
+    print_line(fmt::format("It must join its anchor {}, on {}.", anchor->key(), anchor->node));
+  }
+}
+
+void print_followers(const std::vector<const Pod*>& followers) {
+  const auto waiting = std::ranges::find_if(followers, &Pod::pending);
+  std::string line =
+      fmt::format("It decides where its run's other pods go, and has {} now", counted(followers.size(), "follower"));
+  if (waiting != followers.end()) {
+    line += fmt::format("; {} waiting, such as {}", std::ranges::count_if(followers, &Pod::pending), (*waiting)->key());
+  }
+  print_line(line + ".");
+}
+
+}  // namespace
+
+Anchors::Anchors(const All<Pod>& pods) {
+  for (const PodPtr& pod : pods) {
+    const Role role = pod->work->role;
+    if (pod->finished() || (role != Role::Anchor && role != Role::Follower)) continue;
+    Tied& tied = by_anchor_[{pod->ns, pod->work->anchor}];
+    if (role == Role::Anchor) {
+      tied.anchor = pod.get();
+    } else {
+      tied.followers.push_back(pod.get());
+    }
+  }
+}
+
+const Pod* Anchors::anchor_of(const Pod& pod) const {
+  const auto tied = by_anchor_.find({pod.ns, pod.work->anchor});
+  return pod.work->role == Role::Follower && tied != by_anchor_.end() ? tied->second.anchor : nullptr;
+}
+
+std::vector<const Pod*> Anchors::followers_of(const Pod& pod) const {
+  const auto tied = by_anchor_.find({pod.ns, pod.work->anchor});
+  if (pod.work->role != Role::Anchor || tied == by_anchor_.end()) return {};
+  std::vector<const Pod*> followers = tied->second.followers;
+  std::ranges::sort(followers, {}, &Pod::name);
+  return followers;
+}
+
+void print_run(const Pod& pod, const Anchors& anchors) {
+  const Work& work = *pod.work;
+  if (work.role == Role::None) return;
+  std::string line = fmt::format("Its engine is {}, its role {}", name_of(work.engine), name_of(work.role));
+  if (!work.job.empty()) line += fmt::format(", its job {}", work.job);
+  if (!work.run.empty()) line += fmt::format(", its run {}", work.run);
+  print_line(line + ".");
+  if (pod.finished()) return;
+  if (work.role == Role::Follower) print_anchor(anchors.anchor_of(pod));
+  if (work.role == Role::Anchor) print_followers(anchors.followers_of(pod));
+}
+
+}  // namespace stepdown

@@ -1,0 +1,1 @@
+stepdown_library(USES core_scaledown core_scaleup core_schedule)

@@ -1,0 +1,187 @@
+#include "core/runs/room.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
+
+#include "core/model/run_room.hpp"
+#include "core/profiles/summary.hpp"
+#include "core/runs/booking.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr int kShortageScans = 120;
+constexpr int kMaxRunsToCome = 10;  // for each set of node rules
+constexpr std::size_t kMaxShortages = 100;
+
+// Zero would read as a node that advertises nothing.
+constexpr Compute kLeastRoom{Quantity::millis(1), Quantity::units(1)};
+
+// It has no labels or claims, so no follower joins it and no volume ties it down.
+PodPtr next_anchor_like(const Pod& anchor, Time now) {
+  const PodSpec& spec = *anchor.spec;
+  Pod pod{.ns = anchor.ns, .name = "room-for-" + anchor.name};
+  pod.spec = Shared{PodSpec{.request = spec.request, .node_rules = spec.node_rules, .priority = spec.priority}};
+  pod.created = now;
+  return std::make_shared<const Pod>(std::move(pod));
+}
+
+bool books_less(const Pod& a, const Pod& b) {
+  const Compute first = run_room_in(a.spec->request);
+  const Compute second = run_room_in(b.spec->request);
+  return std::tie(first.cpu, first.memory) < std::tie(second.cpu, second.memory);
+}
+
+class RoomAssessor {
+ public:
+  RoomAssessor(const Objects& objects, const ProfileStore& profiles, RunsMemory& memory, Time now)
+      : objects_(objects), profiles_(profiles), memory_(memory), now_(now) {}
+
+  RunRoom assess(std::span<const LiveRun> runs, Duration shortage_time) && {
+    subtract_other_pods(runs);
+    std::erase_if(memory_.shortages, [&](const auto& entry) { return entry.second.until <= now_; });
+    if (runs.empty() && memory_.shortages.empty()) return std::move(room_);
+
+    planned_ = objects_;
+    for (const LiveRun& run : runs) run.anchor->node.empty() ? add_waiting(run) : add_placed(run);
+    std::ranges::stable_sort(room_.waiting, {}, [](const WaitingAnchor& each) { return each.planned->created; });
+    give_nodes_their_room();
+    add_runs_to_come(shortage_time);
+    room_.objects = std::make_shared<const Objects>(std::move(planned_));
+    return std::move(room_);
+  }
+
+ private:
+  void subtract_other_pods(std::span<const LiveRun> runs) {
+    room_.nodes.reserve(objects_.nodes.size());
+    for (const NodePtr& node : objects_.nodes) room_.nodes[node->name].for_runs = Compute::of(node->allocatable);
+    std::unordered_set<const Pod*> in_runs;
+    for (const LiveRun& run : runs) {
+      in_runs.insert(run.anchor.get());
+      for (const Pod* follower : run.followers) {
+        if (follower->node == run.anchor->node) in_runs.insert(follower);
+      }
+    }
+    for (const PodPtr& pod : objects_.pods) {
+      const auto found = room_.nodes.find(pod->node);
+      if (found == room_.nodes.end() || pod->finished()) continue;
+      NodeRoom& node = found->second;
+      const Resources& request = pod->spec->request;
+      if (!request.others.empty()) node.booked += run_room_in(request);
+      if (!in_runs.contains(pod.get())) node.for_runs = node.for_runs - Compute::of(request);
+    }
+  }
+
+  [[nodiscard]] DemandSources sources_of(const LiveRun& run) {
+    std::optional<RunRecord> learned;
+    if (const auto key = ProfileKey::of(run.anchor->ns, *run.anchor->work)) {
+      const auto [known, is_new] = learned_.try_emplace(*key);
+      if (const Profile* profile = is_new ? profiles_.find(*key) : nullptr) known->second = merged_runs(*profile);
+      learned = known->second;
+    }
+    if (!learned && !run.followers.empty()) learned = RunRecord{run.demand};
+    return {.learned = learned};
+  }
+
+  void add_waiting(const LiveRun& run) {
+    const Pod& anchor = *run.anchor;
+    if (!anchor.pending()) return;
+    PodPtr& planned = planned_.pods[run.position];
+    const Compute booked = run_room_in(anchor.spec->request);
+    if (booked != Compute{}) {
+      const Compute followers = booked - Compute::of(anchor.spec->request);
+      const auto possible = booking_among(memory_.shapes, anchor, {.stated = {followers.cpu, followers.memory}});
+      if (possible && possible->too_large) planned = with_booking(anchor, possible->amount);
+      room_.waiting.push_back({planned, booked});
+    } else if (const auto booking = booking_among(memory_.shapes, anchor, sources_of(run))) {
+      planned = with_booking(anchor, booking->amount);
+    } else {
+      planned = with_booking(anchor, Compute::of(anchor.spec->request) + run.demand.largest);
+    }
+  }
+
+  void add_placed(const LiveRun& run) {
+    const Pod& anchor = *run.anchor;
+    const auto found = room_.nodes.find(anchor.node);
+    if (found == room_.nodes.end()) return;
+    NodeRoom& node = found->second;
+    const Compute most = node.for_runs.at_least(kLeastRoom);
+    const Compute requested = (Compute::of(anchor.spec->request) + run.demand.peak).at_most(most);
+    if (const Compute booked = run_room_in(anchor.spec->request); booked != Compute{}) {
+      node.overrun += requested.at_least(booked) - booked;
+      return;
+    }
+    const Compute need = booking_within(most, anchor, sources_of(run)).amount.at_least(requested);
+    node.unbooked += need;
+    planned_.pods[run.position] = with_booking(anchor, need);
+    unbooked_.push_back(planned_.pods[run.position].get());
+  }
+
+  void give_nodes_their_room() {
+    for (NodePtr& node : planned_.nodes) {
+      NodeRoom room = room_.nodes.at(node->name);
+      room.unbooked = {};  // here those anchors request it
+      if (run_room_in(node->allocatable) == room.to_advertise()) continue;
+      Node copy = *node;
+      set_run_room(copy.allocatable, room.to_advertise());
+      node = std::make_shared<const Node>(std::move(copy));
+    }
+  }
+
+  // By their node rules, which tell pools apart: the largest unbooked anchor, and how many have no room.
+  [[nodiscard]] std::unordered_map<Shared<NodeRules>, RoomShortage> count_unbooked() const {
+    std::unordered_map<Shared<NodeRules>, RoomShortage> pools;
+    std::unordered_map<Symbol, Compute> taken;
+    for (const Pod* anchor : unbooked_) {
+      RoomShortage& pool = pools[anchor->spec->node_rules];
+      if (!pool.next_anchor || books_less(*pool.next_anchor, *anchor))
+        pool.next_anchor = next_anchor_like(*anchor, now_);
+      const NodeRoom& node = room_.nodes.at(anchor->node);
+      taken[anchor->node] += run_room_in(anchor->spec->request);
+      if (!(node.booked + node.overrun + taken[anchor->node]).fits_in(node.for_runs)) ++pool.runs;
+    }
+    return pools;
+  }
+
+  void add_runs_to_come(Duration shortage_time) {
+    for (const auto& [rules, pool] : count_unbooked()) {
+      const auto known = memory_.shortages.find(rules);
+      const bool is_new = known == memory_.shortages.end();
+      if (pool.runs > 0 && (is_new ? memory_.shortages.size() < kMaxShortages : pool.runs >= known->second.runs)) {
+        memory_.shortages[rules] = {pool.next_anchor, std::min(pool.runs, kMaxRunsToCome - 1), now_ + shortage_time};
+      } else if (is_new) {
+        planned_.pods.push_back(pool.next_anchor);
+      }
+    }
+    for (const auto& [rules, shortage] : memory_.shortages) {
+      for (int number = 0; number <= shortage.runs; ++number) {
+        Pod pod = *shortage.next_anchor;
+        pod.name += fmt::format("-{}", number + 1);
+        pod.node = "an overfull node";  // no real name has a space
+        room_.runs_to_come.push_back(std::make_shared<const Pod>(std::move(pod)));
+      }
+    }
+  }
+
+  const Objects& objects_;
+  const ProfileStore& profiles_;
+  RunsMemory& memory_;
+  Time now_;
+  RunRoom room_;
+  Objects planned_;
+  std::vector<const Pod*> unbooked_;  // placed anchors, as planned
+  std::unordered_map<ProfileKey, std::optional<RunRecord>> learned_;
+};
+
+}  // namespace
+
+Compute NodeRoom::to_advertise() const { return (for_runs - overrun - unbooked).at_least(booked).at_least(kLeastRoom); }
+
+RunRoom assess_run_room(const Objects& objects, std::span<const LiveRun> runs, const ProfileStore& profiles,
+                        RunsMemory& memory, Duration scan_interval, Time now) {
+  memory.has_seen_runs = memory.has_seen_runs || !runs.empty();
+  return RoomAssessor{objects, profiles, memory, now}.assess(runs, kShortageScans * scan_interval);
+}
+
+}  // namespace stepdown

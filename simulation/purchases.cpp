@@ -1,0 +1,33 @@
+#include "simulation/purchases.hpp"
+
+namespace stepdown::simulation {
+namespace {
+
+// A try after this long is a new matter.
+constexpr Duration kFreshStart = 2h;
+// A stale view or a lost reply can cost one more purchase.
+constexpr int kPurchasesExcused = 2;
+
+}  // namespace
+
+void PurchaseAudit::grew(const Symbol& group) {
+  std::set<std::string> waiting;
+  for (const PodPtr& pod : kubernetes_.pods_on({})) waiting.insert(pod->name);
+  Streak& streak = streaks_[group];
+  const Time now = world_.clock.now();
+  if (waiting.empty() || waiting != streak.waiting || now - streak.last_increase > kFreshStart) streak = {waiting};
+  streak.last_increase = now;
+  ++streak.increases;
+  if (streak.increases > kPurchasesExcused && streak.unhelpful_nodes >= kPurchasesExcused * waiting.size()) {
+    world_.promise_broken(fmt::format("{} grew again, after {} of its nodes had not helped {}", group,
+                                      streak.unhelpful_nodes, fmt::join(waiting, ", ")));
+  }
+}
+
+void PurchaseAudit::came_unlike_template(const Symbol& group, const std::string& instance) {
+  ++world_.result.nodes_unlike_template;
+  Streak& streak = streaks_[group];
+  streak.unhelpful_nodes += streak.booting.erase(instance);
+}
+
+}  // namespace stepdown::simulation

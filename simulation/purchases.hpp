@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "simulation/kubernetes.hpp"
+
+namespace stepdown::simulation {
+
+// Checks the promise that a node which does not help is not bought again and again. It sees only what the cloud and
+// the API server do, and nothing of the controller's reasons.
+class PurchaseAudit {
+ public:
+  PurchaseAudit(World& world, const Kubernetes& kubernetes) : world_(world), kubernetes_(kubernetes) {}
+
+  void grew(const Symbol& group);
+  void launched(const Symbol& group, const std::string& instance) { streaks_[group].booting.insert(instance); }
+  void came_unlike_template(const Symbol& group, const std::string& instance);
+
+ private:
+  // A group's increases for as long as the very same pods have been waiting.
+  struct Streak {
+    std::set<std::string> waiting;
+    Time last_increase;
+    int increases = 0;
+    std::set<std::string> booting;
+    std::size_t unhelpful_nodes = 0;
+  };
+
+  World& world_;
+  const Kubernetes& kubernetes_;
+  std::map<Symbol, Streak> streaks_;
+};
+
+}  // namespace stepdown::simulation
