@@ -218,6 +218,9 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  - apiGroups: [actions.github.com]
+    resources: [ephemeralrunners]
+    verbs: [list, watch]
   - apiGroups: [stepdown.dev]
     resources: [profiles]
     verbs: [list, watch, create, patch, delete]
@@ -237,6 +240,9 @@ rules:
     verbs: [list, watch]
   - apiGroups: [tekton.dev]
     resources: [taskruns]
+    verbs: [list, watch]
+  - apiGroups: [stepdown.dev]
+    resources: [profiles]
     verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
@@ -565,6 +571,7 @@ spec:
           args:
             - webhook
             - "--address=:8085"
+            - "--book-runs=false"
             - "--dry-run=false"
             - "--listen=:10250"
             - "--namespace=stepdown"
@@ -610,6 +617,11 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 3
     sideEffects: None
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","stepdown"]
     reinvocationPolicy: IfNeeded
     rules:
       - operations: [CREATE]
@@ -622,14 +634,11 @@ webhooks:
         expression: >-
           object.spec.containers.exists(c, c.name.startsWith("step-")) ||
           has(object.metadata.annotations) &&
-          ["stepdown.dev/job", "stepdown.dev/in-turn"].exists(key, key in object.metadata.annotations) ||
+          ["stepdown.dev/job", "stepdown.dev/role", "stepdown.dev/in-turn"].exists(key, key in object.metadata.annotations) ||
+          has(object.metadata.labels) && "app.kubernetes.io/component" in object.metadata.labels &&
+          object.metadata.labels["app.kubernetes.io/component"] == "affinity-assistant" ||
           has(object.metadata.labels) &&
           ["tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask", "actions-ephemeral-runner",
           "actions-runner", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
           "prow.k8s.io/job", "created-by-prow", "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid",
           "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels)
-    namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: ["kube-system","stepdown"]

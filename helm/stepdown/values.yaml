@@ -42,6 +42,8 @@ webhook:
   sizeInitContainers: false
   # Let the mode measured also raise a request that is below what the job uses.
   raiseRequests: false
+  # Refuse to let anyone else evict a build that has run for less than this, such as 2h. Empty: off.
+  guardEvictions: ""
   # Count and log, but change no pod.
   dryRun: false
 
@@ -100,12 +102,23 @@ controller:
   cloudProvider: none
   # Steer new pods away from spare nodes. Unset: on with a provider, off without. True without one only steers.
   retireNodes:
+  # Have pipelines and runners book room before they start. Unset: on with a provider, off without.
+  bookRuns:
   # Decide and report, with no right to change a node.
   dryRun: false
   # A label selector, such as "pool=ci": the only nodes to retire or remove.
   managedNodes: ""
   # The least number of managed nodes to leave alone.
   minNodes: 0
+  replacement:
+    # Replace older nodes, such as 168h. Empty: no limit.
+    maxNodeAge: ""
+    # Replace the nodes that their group would no longer launch.
+    drifted: false
+    # How many of a group's nodes, such as 3 or 20%. Empty: 10%, and at least 2.
+    atOnce: ""
+    # Hours in which no such replacement begins: ["Mon-Fri 08:00-18:00 Europe/Berlin"].
+    notDuring: []
 
   # [{name: ci, min: 0, max: 20}]
   nodeGroups: []

@@ -141,6 +141,27 @@ tests:
           - {labels: '{alertname="StepdownRemovalsFailing"}', value: 1}
       - {expr: *firing, eval_time: 60m, exp_samples: []}
 
+  - name: a build is overdue for half an hour, and is then deleted
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'stepdown_overdue_build_seconds{node="ci-1", build="ci/hung"}', values: 86400+60x30 stale}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - expr: *firing
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="StepdownBuildOverdue", build="ci/hung", node="ci-1"}', value: 1}]
+      - {expr: *firing, eval_time: 40m, exp_samples: []}
+    alert_rule_test:
+      - alertname: StepdownBuildOverdue
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: ci-1, build: ci/hung, severity: warning}
+            exp_annotations:
+              summary: The build ci/hung has held node ci-1 for 1d 0h 20m 0s.
+              description: It is older than --max-build-age, and stepdown will not evict it. Delete it if it hangs.
+
   - name: an idle runner holds a retiring node
     interval: 1m
     input_series:

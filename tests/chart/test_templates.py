@@ -70,6 +70,11 @@ def test_the_schema_describes_exactly_the_values():
     ({"webhook": {"certificate": {"secretName": "mine"}}}, "source=secret"),
     ({"webhook": {"certificate": {"issuerRef": {"name": "mine"}}}}, "source=cert-manager"),
     ({"webhook": {"extraArgs": {"step-prefix": "task-"}}}, "set webhook.stepPrefix"),
+    ({"webhook": {"guardEvictions": "two hours"}}, "guardEvictions"),
+    ({"controller": {"bookRuns": True}}, "bookRuns needs"),
+    ({"controller": {"replacement": {"maxNodeAge": "7 days"}}}, "maxNodeAge"),
+    ({"controller": {"replacement": {"atOnce": "150%"}}}, "atOnce"),
+    ({"controller": {"replacement": {"notDuring": ["weekdays"]}}}, "notDuring"),
     ({"controller": {"cloudProvider": "azure"}}, "cloudProvider"),
     ({"controller": {"extraArgs": {"cloud-provider": "aws"}}}, "set controller.cloudProvider"),
     ({"controller": {"extraArgs": {"cloud-provider_1": "aws"}}}, "set controller.cloudProvider"),
@@ -107,8 +112,10 @@ def test_the_webhook_writes_only_its_own_objects():
 
 ALWAYS = {"create events", "patch events", "create leases", "create configmaps"}
 OBSERVING = ALWAYS | {"update leases stepdown-controller", "update configmaps stepdown-status"}
-SCALING = ALWAYS | {"update leases cluster-autoscaler", "update configmaps cluster-autoscaler-status", "patch nodes",
-                    "create pods/eviction"}
+STEERING = {"patch nodes", "delete ephemeralrunners"}
+BOOKING = {"patch nodes/status", "patch leases stepdown-run-room", "delete leases stepdown-run-room"}
+REMOVING = ALWAYS | STEERING | BOOKING | {"create pods/eviction"}
+SCALING = REMOVING | {"update leases cluster-autoscaler", "update configmaps cluster-autoscaler-status"}
 LEARNING = {"create profiles", "patch profiles", "delete profiles"}
 RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "report"}
 
@@ -118,10 +125,12 @@ RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "repo
     ({"cloudProvider": "clusterapi", "dryRun": True}, OBSERVING, None),
     ({"cloudProvider": "simulated", "dryRun": True}, OBSERVING, None),
     ({"retireNodes": True, "dryRun": True}, OBSERVING, None),
-    ({"retireNodes": True}, OBSERVING | {"patch nodes"}, ["untaint"]),
+    ({"retireNodes": True}, OBSERVING | STEERING, ["untaint"]),
+    ({"retireNodes": True, "bookRuns": True}, OBSERVING | STEERING | BOOKING, ["untaint"]),
+    ({"cloudProvider": "aws", "bookRuns": False}, SCALING - BOOKING, ["untaint", "--all"]),
     ({"cloudProvider": "aws", "dryRun": True, "extraArgs": RENAMED}, OBSERVING, None),
     ({"cloudProvider": "aws", "extraArgs": RENAMED},
-     ALWAYS | {"update leases lock", "update configmaps report", "patch nodes", "create pods/eviction"},
+     REMOVING | {"update leases lock", "update configmaps report"},
      ["untaint", "--all"]),
     ({"cloudProvider": "aws"}, SCALING, ["untaint", "--all"]),
     ({"cloudProvider": "gke"}, SCALING, ["untaint", "--all", "--ignore-cluster-autoscaler-lease"]),
@@ -136,7 +145,8 @@ def test_the_controllers_rights_follow_its_mode(controller, allowed, hook):
     assert writes(objects, "controller") == allowed | (set() if controller.get("dryRun") else LEARNING)
     job = objects.get("Job/stepdown-untaint")
     assert (job and job["spec"]["template"]["spec"]["containers"][0]["args"]) == hook
-    assert writes(objects, "untaint") == ({"patch nodes"} if hook else set())
+    undoing = {"patch nodes", "patch nodes/status", "delete leases stepdown-run-room"}
+    assert writes(objects, "untaint") == (allowed & undoing if hook else set())
 
 
 @pytest.mark.parametrize("controller, name", [

@@ -84,6 +84,13 @@ groups:
           summary: A build was lost with its node.
           description: The node had been unready for --scale-down-unready-time. An event names the build.
 
+      - alert: StepdownBuildOverdue
+        expr: max by (node, build) (stepdown_overdue_build_seconds)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The build {{ $labels.build }} has held node {{ $labels.node }} for {{ $value | humanizeDuration }}.
+          description: It is older than --max-build-age, and stepdown will not evict it. Delete it if it hangs.
       - alert: StepdownNodeRetiringTooLong
         expr: max by (node) (stepdown_retiring_seconds) > 4 * 3600
         for: 5m

@@ -9,10 +9,19 @@
 {{- end }}
 {{- end }}
 
+{{/* "true" if it advertises room for runs, and else empty. */}}
+{{- define "stepdown.controller.books" -}}
+{{- $mode := include "stepdown.controller.mode" . }}
+{{- with .Values.controller }}
+{{- if and .enabled (ne $mode "observing") (ternary .bookRuns (eq $mode "scaling") (kindIs "bool" .bookRuns)) }}true{{ end }}
+{{- end }}
+{{- end }}
+
 {{- define "stepdown.controller.reservedFlags" -}}
 address: set controller.httpPort
 cloud-provider: set controller.cloudProvider
 retire-nodes: set controller.retireNodes
+book-runs: set controller.bookRuns
 dry-run: set controller.dryRun
 kubernetes: the chart's rights and its uninstall hook are for the cluster that it is installed in
 {{- /* Only Cluster API has a reason to run outside the cluster that it scales. */}}
@@ -35,6 +44,9 @@ leader-elect: a rollout runs two controllers at once, so the chart always elects
 {{- end }}
 {{- if and .expanderPriorities (not (contains "priority" (toString .extraArgs.expander))) }}
 {{- fail "controller.expanderPriorities needs `priority` in controller.extraArgs.expander" }}
+{{- end }}
+{{- if and .bookRuns (eq .cloudProvider "none") (not .retireNodes) }}
+{{- fail "controller.bookRuns needs a controller.cloudProvider or controller.retireNodes" }}
 {{- end }}
 {{- range .nodeGroups }}
 {{- if gt (int .min) (int .max) }}

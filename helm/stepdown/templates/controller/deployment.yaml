@@ -13,12 +13,18 @@
 {{- range $controller.nodeGroups }}
 {{- $groups = append $groups (printf "%d:%d:%s" (int .min) (int .max) .name) }}
 {{- end }}
+{{- $replacement := $controller.replacement | default dict }}
 {{- $flags := dict
   "address" (print ":" $controller.httpPort)
   "namespace" .Release.Namespace
   "cloud-provider" $controller.cloudProvider
   "retire-nodes" (ternary $controller.retireNodes "" (kindIs "bool" $controller.retireNodes))
+  "book-runs" (ternary $controller.bookRuns "" (kindIs "bool" $controller.bookRuns))
   "dry-run" $controller.dryRun
+  "max-node-age" $replacement.maxNodeAge
+  "replace-drifted-nodes" ($replacement.drifted | default "")
+  "max-node-replacements" $replacement.atOnce
+  "no-replacements-during" $replacement.notDuring
   "node-selector" $controller.managedNodes
   "min-nodes" ($controller.minNodes | default "")
   "nodes" $groups

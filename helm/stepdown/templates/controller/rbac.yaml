@@ -3,6 +3,7 @@
 {{- $part := dict "root" . "name" "controller" }}
 {{- $mode := include "stepdown.controller.mode" . }}
 {{- $scaling := eq $mode "scaling" }}
+{{- $books := include "stepdown.controller.books" . }}
 {{- $lease := "stepdown-controller" }}
 {{- $status := "stepdown-status" }}
 {{- if $scaling }}
@@ -48,6 +49,9 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  - apiGroups: [actions.github.com]
+    resources: [ephemeralrunners]
+    verbs: [list, watch]
   - apiGroups: [stepdown.dev]
     resources: [profiles]
     verbs: [list, watch{{ if not $controller.dryRun }}, create, patch, delete{{ end }}]
@@ -55,6 +59,14 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, patch]
+  - apiGroups: [actions.github.com]
+    resources: [ephemeralrunners]
+    verbs: [delete]
+  {{- end }}
+  {{- if $books }}
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
   {{- end }}
   {{- if $scaling }}
   - apiGroups: [""]
@@ -102,6 +114,12 @@ rules:
     resources: [leases]
     resourceNames: [{{ quote $lease }}]
     verbs: [get, update]
+  {{- if $books }}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-run-room]
+    verbs: [patch, delete]
+  {{- end }}
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [create]

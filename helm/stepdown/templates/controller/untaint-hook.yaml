@@ -19,6 +19,18 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, patch]
+  {{- if include "stepdown.controller.books" . }}
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-run-room]
+    verbs: [list, delete]
+  {{- end }}
   {{- if eq $mode "scaling" }}
   {{- include "stepdown.controller.rivalLeaseRule" . | nindent 2 }}
   {{- end }}

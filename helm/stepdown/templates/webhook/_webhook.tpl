@@ -14,6 +14,7 @@
 listen: set webhook.port
 address: set webhook.httpPort
 step-prefix: set webhook.stepPrefix
+guard-evictions: set webhook.guardEvictions
 namespace: it is the release's namespace
 service: it is the chart's Service
 webhook-configuration: it is the chart's configuration
@@ -41,4 +42,36 @@ tls-private-key-file: set webhook.certificate
 {{- fail "webhook.certificate.issuerRef needs webhook.certificate.source=cert-manager" }}
 {{- end }}
 {{- end }}
+{{- end }}
+
+{{/* How the API server calls one path of the webhook, and for which namespaces. Takes "root" and "path". */}}
+{{- define "stepdown.webhook.call" -}}
+{{- $webhook := .root.Values.webhook }}
+{{- $excluded := concat (list "kube-system" .root.Release.Namespace) $webhook.excludedNamespaces | uniq -}}
+admissionReviewVersions: [v1]
+clientConfig:
+  service:
+    namespace: {{ quote .root.Release.Namespace }}
+    name: {{ include "stepdown.name" (dict "root" .root "name" "webhook") }}
+    port: {{ $webhook.port }}
+    path: {{ .path }}
+  {{- /* Otherwise the field is the webhook's or cert-manager's, and an upgrade must leave it alone. */}}
+  {{- with $webhook.certificate.caBundle }}
+  caBundle: {{ b64enc . }}
+  {{- end }}
+failurePolicy: Ignore
+timeoutSeconds: {{ $webhook.timeoutSeconds }}
+sideEffects: None
+namespaceSelector:
+  {{- with $webhook.namespaceSelector.matchLabels }}
+  matchLabels:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+  matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: {{ toJson $excluded }}
+    {{- with $webhook.namespaceSelector.matchExpressions }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
 {{- end }}

@@ -14,8 +14,13 @@
   "repair" $webhook.repair
   "size-init-containers" $webhook.sizeInitContainers
   "dry-run" $webhook.dryRun
+  "book-runs" (ternary "" "false" (eq (include "stepdown.controller.books" .) "true"))
   "shutdown-delay" "5s" }}
 {{- if $webhook.raiseRequests }}{{ $_ := set $flags "raise-requests" true }}{{ end }}
+{{- with $webhook.guardEvictions }}
+{{- $controller := include "stepdown.name" (dict "root" $ "name" "controller") }}
+{{- $_ := merge $flags (dict "guard-evictions" . "guard-exempt-user" (print "system:serviceaccount:" $.Release.Namespace ":" $controller)) }}
+{{- end }}
 {{- $volumes := $webhook.extraVolumes }}
 {{- $mounts := $webhook.extraVolumeMounts }}
 {{- if eq $webhook.certificate.source "self-managed" }}

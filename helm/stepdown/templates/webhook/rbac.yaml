@@ -1,4 +1,5 @@
 {{- if .Values.webhook.enabled }}
+{{- $books := include "stepdown.controller.books" . }}
 {{- $part := dict "root" . "name" "webhook" -}}
 {{ include "stepdown.serviceAccount" (merge (pick .Values.webhook.serviceAccount "annotations") $part) }}
 ---
@@ -13,8 +14,22 @@ rules:
     resources: [limitranges, namespaces, resourcequotas]
     verbs: [list, watch]
   - apiGroups: [tekton.dev]
-    resources: [taskruns]
+    resources: [taskruns{{ if $books }}, pipelineruns, pipelines, tasks{{ end }}]
     verbs: [list, watch]
+  - apiGroups: [stepdown.dev]
+    resources: [profiles]
+    verbs: [list, watch]
+{{- if $books }}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-run-room]
+    verbs: [list, watch]
+{{- end }}
+{{- if .Values.webhook.guardEvictions }}
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+{{- end }}
 {{- if eq .Values.webhook.certificate.source "self-managed" }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
