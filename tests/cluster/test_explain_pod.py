@@ -62,6 +62,30 @@ def test_a_pinned_pod_is_said_to_be(explain):
     assert pod["pinned"] == {"by": "AffinityAssistant", "nodes": ["ci-1"]}
 
 
+def test_a_follower_is_told_its_anchor_and_whether_waiting_can_help(explain):
+    def about(task_cpu, *more, anchor_node="ci-1"):
+        cluster = [objects.node("ci-1"), objects.node("large", cpu="16"),
+                   objects.pod("assistant", "ci", cpu="50m", node=anchor_node, labels=ASSISTANT),
+                   objects.build("other", "ci", cpu="1", node="ci-1"), *more,
+                   objects.build("task", "ci", cpu=task_cpu, affinity=FOLLOWS_ASSISTANT,
+                                 labels={"tekton.dev/pipelineRun": "app-1"})]
+        [pod] = json.loads(explain("pod", "ci/task", "-o", "json", cluster=cluster).stdout)["pods"]
+        return explain("pod", "ci/task", cluster=cluster).stdout, pod
+
+    text, pod = about("3")
+    assert "It must join its anchor ci/assistant, on ci-1." in text and "Waiting can help" in text
+    assert pod["waitingCanHelp"] is True
+    assert pod["work"] == {"engine": "tekton", "role": "follower", "run": "app-1", "anchor": "ci/assistant"}
+
+    # Too large for the node, for what the anchor leaves of it, and for what a pod that never ends leaves.
+    for text, pod in about("8"), about("4"), about("3", objects.pod("web", "ci", cpu="1", node="ci-1")):
+        assert "Waiting cannot help" in text and "wait for room" not in text
+        assert pod["waitingCanHelp"] is False
+
+    text, pod = about("3", anchor_node="")
+    assert "which has no node yet" in text and "wait for room" not in text
+
+
 def test_every_pending_pod_gets_a_line(explain):
     printed = rows(explain("pods"))
     assert printed[0] == "3 pods pending, each judged alone on 3 nodes; 2 with nowhere to go."

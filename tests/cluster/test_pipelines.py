@@ -1,80 +1,123 @@
-"""Pipelines under the real scheduler. Steering packs affinity assistants together, yet their tasks must not queue."""
+"""Room for runs, under the real scheduler. The tests play Tekton's part."""
 
-import json
-import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from tools.harness import Mirror, objects, wait_for
+import pytest
+from controller_support import HOME, passes
+from fake_cluster_api import define
+from pipeline_support import (MILLICORES, OFFER, booked_millicores, install_profiles, run_pipeline, start_webhook,
+                              would_book)
 
-NODES, PIPELINES, TASKS = 5, 15, 3
-TASK_SECONDS, ARRIVAL_GAP = 1.5, 0.8
+from tools.harness import Mirror, objects, pipelines, wait_for
 
-
-def on_one_host(labels):
-    return {"labelSelector": {"matchLabels": labels}, "topologyKey": "kubernetes.io/hostname"}
-
-
-def run_pipeline(api, pods, name):
-    """As Tekton runs one that shares a workspace. Returns the seconds that its tasks waited for their node."""
-    component = {"app.kubernetes.io/component": "affinity-assistant"}
-    labels = {**component, "app.kubernetes.io/instance": name}
-    apart = {"preferredDuringSchedulingIgnoredDuringExecution": [
-        {"weight": 100, "podAffinityTerm": on_one_host(component)}]}
-    beside = {"requiredDuringSchedulingIgnoredDuringExecution": [on_one_host(labels)]}
-
-    def seen(pod, condition):
-        wait_for(lambda: any(each["metadata"]["name"] == pod and condition(each) for each in pods.items()), pod, 180)
-        return time.monotonic()
-
-    api.create(objects.pod(name, cpu="50m", labels=labels, affinity={"podAntiAffinity": apart}))
-    waited = 0
-    for task in (f"{name}-task-{index}" for index in range(TASKS)):
-        created = time.monotonic()
-        api.create(objects.build(task, cpu="2", seconds=TASK_SECONDS, affinity={"podAffinity": beside}))
-        waited += seen(task, lambda pod: "nodeName" in pod["spec"]) - created
-        seen(task, lambda pod: pod["status"]["phase"] == "Succeeded")
-    api.delete("Pod", name, "default")
-    return waited
+CHART = Path(__file__).parents[2] / "helm/stepdown"
+FAST_CLIENT = ["--kube-client-qps=100", "--kube-client-burst=100"]
 
 
-def total_wait(cluster, kubelet, stepdown, retire):
-    api = cluster.api
-    stragglers = [f"straggler-{index}" for index in range(NODES)]
-    for index, straggler in enumerate(stragglers):
-        api.create(objects.node(f"ci-{retire}-{index}", labels={"stepdown.dev/simulated-group": "ci"}))
-        api.create(objects.build(straggler, cpu="500m", node=f"ci-{retire}-{index}"))
-    config = cluster.folder / "pipeline-groups.json"
-    config.write_text(json.dumps({"groups": [{"name": "ci", "cpu": 4, "memory": "16Gi", "max": NODES}]}))
-    controller = stepdown.serve("controller", "--cloud-provider=simulated", f"--cloud-config={config}",
-                                f"--namespace={cluster.namespace('stepdown')}", "--leader-elect=false",
-                                "--scan-interval=100ms", f"--retire-nodes={retire}")
+def node_of(api, pod):
+    return api.get("Pod", pod, "default")["spec"].get("nodeName")
 
-    def at_rest():
-        tainted = [node for node in api.items("Node") if objects.taint_keys(node)]
-        return len(tainted) == (NODES - 1 if retire == "true" else 0)
 
-    wait_for(at_rest, "all nodes but one to retire, or none")
+def advertising(api):
+    return [node for node in api.items("Node") if MILLICORES in node["status"]["allocatable"]]
+
+
+@pytest.fixture
+def booking(cluster, stepdown, scene):
+    """Starts both servers, with a group of one to `most` nodes of 4 cores. Gives the controller."""
+    def start(most=9):
+        start_webhook(cluster, stepdown)
+        controller = scene.simulated(*FAST_CLIENT, group={"min": 1, "max": most})
+        wait_for(lambda: advertising(cluster.api) and would_book(cluster.api), "anchors to book")
+        return controller
+
+    return start
+
+
+def test_a_burst_of_pipelines_spreads_over_new_nodes_which_then_go(scene, api, booking):
+    booking()
+    runs = [f"run-{index}" for index in range(4)]
+    for run in runs:
+        api.create(pipelines.assistant(run, annotations={"stepdown.dev/run-cpu": "3"}))
+        api.create(pipelines.task(run, "test", cpu="3"))
+    for run in runs:
+        scene.wait_running(f"{run}-test")
+    assert len({node_of(api, run) for run in runs}) == len(scene.nodes()) == 4
+
+    for run in runs:
+        scene.kubelet.finish(f"{run}-test")
+        api.delete("Pod", run, "default")
+    wait_for(lambda: len(scene.nodes()) == 1, "the pool to shrink")
+    assert scene.kubelet.lost == {}
+
+
+def test_an_assistant_books_what_its_pipeline_run_will_request(api, booking):
+    for kind in ("PipelineRun", "Task"):
+        define(api, "tekton.dev", kind, "v1")
+    step = {"name": "compile", "computeResources": {"requests": {"cpu": "2500m", "memory": "1Gi"}}}
+    api.create(objects.manifest("tekton.dev/v1", "Task", "compile", "default", spec={"steps": [step]}))
+    api.create(objects.manifest("tekton.dev/v1", "PipelineRun", "by-spec", "default", spec={
+        "pipelineSpec": {"tasks": [{"name": "first", "taskRef": {"name": "compile"}}]}}))
+    booking()
+    wait_for(lambda: would_book(api, pipelines.assistant("by-spec")) == 2550, "the task and the assistant")
+
+    assert would_book(api, pipelines.assistant("typo", annotations={"stepdown.dev/run-cpu": "two"})) == 0
+    assert 'stepdown.dev/run-cpu is "two"' in api.warnings()[0]
+
+
+def test_a_kind_of_run_is_learned_and_outlives_both_servers(cluster, stepdown, api, booking):
+    install_profiles(cluster, CHART)
+    try:
+        booking()
+        pods = Mirror(api, "Pod")
+        run_pipeline(api, pods, "first", tasks=1, cpu="3")
+        pods.close()
+        wait_for(lambda: any(run["ended"] for profile in api.items("Profile") for run in profile["spec"]["runs"]),
+                 "the run to be stored")
+        for server in stepdown.servers:
+            server.restart()
+        wait_for(lambda: would_book(api) == 3050, "the next run to book what the last one took")
+    finally:
+        api.delete("CustomResourceDefinition", "profiles.stepdown.dev")
+        wait_for(lambda: not api.find("CustomResourceDefinition", "profiles.stepdown.dev"), "the CRD to go")
+
+
+@pytest.mark.parametrize("how", ["pause", "untaint"])
+def test_no_anchor_is_left_waiting_for_room_that_nobody_provides(scene, api, stepdown, booking, how):
+    controller = booking(most=1)
+    for run in ("placed", "waiting"):
+        assert booked_millicores(api.create(pipelines.assistant(run, annotations={"stepdown.dev/run-cpu": "3"})))
+    passes(controller, 10)
+    assert not node_of(api, "waiting")
+
+    try:
+        if how == "pause":
+            api.patch("Namespace", HOME, {"metadata": {"annotations": {"stepdown.dev/paused": "true"}}})
+        else:
+            controller.kill()
+            assert "unlimited room" in stepdown.run("untaint").stdout
+        scene.wait_running("waiting")
+        assert would_book(api) == 0
+        assert not api.find("Lease", OFFER, HOME)
+        if how == "untaint":
+            assert stepdown.run("untaint").returncode == 0
+        wait_for(lambda: not advertising(api), "the nodes to be as before")
+    finally:
+        api.patch("Namespace", HOME, {"metadata": {"annotations": None}})
+
+
+def test_anchors_stop_booking_when_the_controller_is_down(api, booking):
+    booking().kill()
+    wait_for(lambda: would_book(api) == 0, "the offer to lapse")
+
+
+def test_without_the_webhook_tasks_that_queue_buy_nodes_for_the_runs_to_come(scene, api):
+    scene.simulated(*FAST_CLIENT, group={"min": 1, "max": 9})
+    wait_for(lambda: advertising(api), "the first node")
     pods = Mirror(api, "Pod")
-    with ThreadPoolExecutor(PIPELINES) as pool:
-        runs = []
-        for index in range(PIPELINES):
-            runs.append(pool.submit(run_pipeline, api, pods, f"pipeline-{index}"))
-            time.sleep(ARRIVAL_GAP)
-        waited = sum(run.result() for run in runs)
+    with ThreadPoolExecutor() as pool:
+        runs = [pool.submit(run_pipeline, api, pods, f"run-{index}", 1, "3") for index in range(3)]
+        wait_for(lambda: len(scene.nodes()) >= 3, "more nodes")
     pods.close()
-
-    wait_for(at_rest, "the nodes to retire again")
-    for straggler in stragglers:
-        kubelet.finish(straggler)
-    wait_for(lambda: not api.items("Pod", fields="status.phase!=Succeeded"), "every build to end")
-    controller.kill()
-    cluster.clear()
-    return waited
-
-
-def test_pipelines_finish_and_wait_little_longer_with_retiring(cluster, kubelet, stepdown):
-    without = total_wait(cluster, kubelet, stepdown, "false")
-    with_retiring = total_wait(cluster, kubelet, stepdown, "true")
-    print(f"tasks waited {without:.1f} s in all without retiring, and {with_retiring:.1f} s with it")
-    assert kubelet.lost == {}
-    assert with_retiring <= 1.2 * without
+    assert all(run.result() for run in runs) and scene.kubelet.lost == {}

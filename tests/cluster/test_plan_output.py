@@ -95,8 +95,8 @@ def test_explain_node_says_why_it_stays_and_what_to_do():
     assert rows("explain", "node", "guarded") == [
         "guarded is unremovable (BlockedByPod): ci/db is under the disruption budget db, which has no room.",
         "Its utilization is 50%, of cpu.",
-        "REASON AGE BLOCKER",
-        "NotEnoughPdb - ci/db is under the disruption budget db, which has no room",
+        "REASON AGE RUN BLOCKER",
+        "NotEnoughPdb - - ci/db is under the disruption budget db, which has no room",
         "What to do:",
         "NotEnoughPdb add replicas, or loosen the budget",
     ]

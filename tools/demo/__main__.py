@@ -29,7 +29,8 @@ def show_sizing(plane: ControlPlane, stepdown: Stepdown) -> None:
 
 
 def show_scaling(plane: ControlPlane, stepdown: Stepdown) -> morning.Bill:
-    heading(f"2. A burst of {morning.BURST} such builds, then one a minute, on simulated nodes. A second is a minute")
+    heading(f"2. A burst of {morning.BURST} pipelines, then one a minute. Each pins such a build to a tiny pod.\n"
+            "   The nodes are simulated, and a second is a minute")
     controller = stage.start_controller(plane, stepdown)
     plans: list[str] = []
 

@@ -1,4 +1,4 @@
-"""A burst of builds and the trickle after it, drawn as it happens."""
+"""A burst of pipelines and the trickle after it, drawn as it happens."""
 
 import random
 import time
@@ -46,14 +46,16 @@ def play(api: Api, controller: Server, on_status: Callable[[list[Json]], None]) 
     while True:
         before, minute = minute, time.monotonic() - began
         while due and due[0][0] <= minute:
-            api.create(stage.a_build(f"build-{builds - len(due) + 1}", due.pop(0)[1]))
+            stage.start_pipeline(api, f"run-{builds - len(due) + 1}", due.pop(0)[1])
+        stage.end_finished_pipelines(api)
         status = controller.status()
         machines = status["groups"][0]["target"]
         peak, node_minutes = max(peak, machines), node_minutes + machines * (minute - before)
         on_status(status["nodes"])
         if int(minute) // 2 > drawn:
             drawn = int(minute) // 2
-            phases = Counter(pod["status"]["phase"] for pod in api.items("Pod", stage.NAMESPACE))
+            tasks = api.items("Pod", stage.NAMESPACE, labels="tekton.dev/pipelineTask")
+            phases = Counter(task["status"]["phase"] for task in tasks)
             print(draw(int(minute), status["nodes"], phases), flush=True)
             if not due and phases["Running"] + phases["Pending"] == 0 and len(status["nodes"]) == 1:
                 return Bill(builds, minute, peak, node_minutes / 60)

@@ -3,20 +3,38 @@
 import base64
 import json
 
-from tools.harness import Api, ControlPlane, Json, Server, Stepdown, free_port, objects, wait_for
+from tools.harness import Api, ControlPlane, Json, Server, Stepdown, free_port, objects, pipelines, wait_for
 
 NAMESPACE = "ci"
 STEPS = ["fetch", "compile", "test", "publish"]
-NODE_CORES = 8
+NODE_CORES = 9  # four runs and their assistants
 
 # A second of the demo stands for a minute, so these are the default flags with their minutes turned into seconds.
 FLAGS = ["--scan-interval=167ms", "--scale-down-unneeded-time=10s", "--scale-down-delay-after-add=10s",
-         "--node-delete-delay-after-taint=83ms", "--leader-elect=false"]
+         "--node-delete-delay-after-taint=83ms", "--scale-down-linger-time=1s", "--leader-elect=false",
+         "--kube-client-qps=300", "--kube-client-burst=300"]
 
 
-def a_build(name: str, seconds: float | None = None) -> Json:
-    """Its steps state no resources."""
-    return objects.build(name, NAMESPACE, seconds, containers=[objects.container(f"step-{step}") for step in STEPS])
+def steps() -> list[Json]:
+    """They state no resources."""
+    return [objects.container(f"step-{step}") for step in STEPS]
+
+
+def a_build(name: str) -> Json:
+    return objects.build(name, NAMESPACE, containers=steps())
+
+
+def start_pipeline(api: Api, run: str, seconds: float) -> None:
+    """One task, pinned to an affinity assistant."""
+    demand = {"stepdown.dev/run-cpu": "2", "stepdown.dev/run-memory": "4Gi"}
+    api.create(pipelines.assistant(run, namespace=NAMESPACE, annotations=demand))
+    api.create(pipelines.task(run, "build", namespace=NAMESPACE, seconds=seconds, containers=steps()))
+
+
+def end_finished_pipelines(api: Api) -> None:
+    for task in api.items("Pod", NAMESPACE, fields="status.phase=Succeeded"):
+        api.delete("Pod", task["metadata"]["labels"]["tekton.dev/pipelineRun"], NAMESPACE)
+        api.delete("Pod", task["metadata"]["name"], NAMESPACE)
 
 
 def as_stored(api: Api) -> Json:
@@ -36,7 +54,7 @@ def start_webhook(plane: ControlPlane, stepdown: Stepdown) -> Server:
     port = free_port()
     certificate, key = plane.certificate("webhook")
     server = stepdown.serve("webhook", f"--listen=127.0.0.1:{port}", f"--tls-cert-file={certificate}",
-                            f"--tls-private-key-file={key}")
+                            f"--tls-private-key-file={key}", "--namespace=stepdown")
     plane.api.create(objects.manifest(
         "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "stepdown", webhooks=[{
             "name": "sizing.stepdown.dev", "admissionReviewVersions": ["v1"], "sideEffects": "None",
@@ -56,4 +74,5 @@ def start_controller(plane: ControlPlane, stepdown: Stepdown) -> Server:
     server = stepdown.serve("controller", "--cloud-provider=simulated", f"--cloud-config={groups}",
                             f"--namespace={plane.namespace('stepdown')}", *FLAGS)
     wait_for(lambda: server.status().get("nodes"), "the first node")
+    wait_for(lambda: plane.api.find("Lease", "stepdown-run-room", "stepdown"), "the controller to offer room for runs")
     return server
