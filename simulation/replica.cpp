@@ -48,11 +48,12 @@ void Replica::tell(LoopEvent event) {
           writes_.assign(write.writes.begin(), write.writes.end());
           if (!writing_) write_next();
         },
-        [&](const effect::Planned&) {
+        [&](const effect::Planned& planned) {
           ++world_.result.passes;
           if (!leads_) return;
           world_.saved_scale_up = loop_->memory().up;
           world_.last_leading_pass = world_.clock.now();
+world_.scenario.on_pass(*planned.report);
         },
         [&](const Answer& answer) {
           const auto* removal = std::get_if<answer::Removed>(&answer);

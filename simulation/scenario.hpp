@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "core/loop/pass.hpp"
+#include "core/loop/report.hpp"
+#include <functional>
 
 namespace stepdown::simulation {
 
@@ -97,6 +99,7 @@ struct Scenario {
   Faults faults;
   int replicas = 1;
   Policy policy;
+  std::function<void(const Report&)> on_pass = [](const Report&) {};  // of the leader
 };
 
 struct RunResult {

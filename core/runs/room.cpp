@@ -11,7 +11,9 @@
 namespace stepdown {
 namespace {
 
+// A shortage is remembered for this long, and only a run that is younger than this is a sign of one.
 constexpr int kShortageScans = 120;
+constexpr Duration kMaxShortageTime = 20min;
 constexpr int kMaxRunsToCome = 10;  // for each set of node rules
 constexpr std::size_t kMaxShortages = 100;
 
@@ -19,11 +21,11 @@ constexpr std::size_t kMaxShortages = 100;
 constexpr Compute kLeastRoom{Quantity::millis(1), Quantity::units(1)};
 
 // It has no labels or claims, so no follower joins it and no volume ties it down.
-PodPtr next_anchor_like(const Pod& anchor, Time now) {
+PodPtr next_anchor_like(const Pod& anchor) {
   const PodSpec& spec = *anchor.spec;
   Pod pod{.ns = anchor.ns, .name = "room-for-" + anchor.name};
   pod.spec = Shared{PodSpec{.request = spec.request, .node_rules = spec.node_rules, .priority = spec.priority}};
-  pod.created = now;
+  pod.created = anchor.created;
   return std::make_shared<const Pod>(std::move(pod));
 }
 
@@ -130,22 +132,25 @@ class RoomAssessor {
   }
 
   // By their node rules, which tell pools apart: the largest unbooked anchor, and how many have no room.
-  [[nodiscard]] std::unordered_map<Shared<NodeRules>, RoomShortage> count_unbooked() const {
+  [[nodiscard]] std::unordered_map<Shared<NodeRules>, RoomShortage> count_unbooked(Time created_since) const {
     std::unordered_map<Shared<NodeRules>, RoomShortage> pools;
     std::unordered_map<Symbol, Compute> taken;
-    for (const Pod* anchor : unbooked_) {
+    std::vector<const Pod*> oldest_first = unbooked_;
+    std::ranges::stable_sort(oldest_first, {}, &Pod::created);
+    for (const Pod* anchor : oldest_first) {
+      taken[anchor->node] += run_room_in(anchor->spec->request);
+      if (anchor->created < created_since) continue;
       RoomShortage& pool = pools[anchor->spec->node_rules];
       if (!pool.next_anchor || books_less(*pool.next_anchor, *anchor))
-        pool.next_anchor = next_anchor_like(*anchor, now_);
+        pool.next_anchor = next_anchor_like(*anchor);
       const NodeRoom& node = room_.nodes.at(anchor->node);
-      taken[anchor->node] += run_room_in(anchor->spec->request);
       if (!(node.booked + node.overrun + taken[anchor->node]).fits_in(node.for_runs)) ++pool.runs;
     }
     return pools;
   }
 
   void add_runs_to_come(Duration shortage_time) {
-    for (const auto& [rules, pool] : count_unbooked()) {
+    for (const auto& [rules, pool] : count_unbooked(now_ - shortage_time)) {
       const auto known = memory_.shortages.find(rules);
       const bool is_new = known == memory_.shortages.end();
       if (pool.runs > 0 && (is_new ? memory_.shortages.size() < kMaxShortages : pool.runs >= known->second.runs)) {
@@ -181,7 +186,7 @@ Compute NodeRoom::to_advertise() const { return (for_runs - overrun - unbooked).
 RunRoom assess_run_room(const Objects& objects, std::span<const LiveRun> runs, const ProfileStore& profiles,
                         RunsMemory& memory, Duration scan_interval, Time now) {
   memory.has_seen_runs = memory.has_seen_runs || !runs.empty();
-  return RoomAssessor{objects, profiles, memory, now}.assess(runs, kShortageScans * scan_interval);
+  return RoomAssessor{objects, profiles, memory, now}.assess(runs, std::min(kShortageScans * scan_interval, kMaxShortageTime));
 }
 
 }  // namespace stepdown

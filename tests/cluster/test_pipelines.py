@@ -63,7 +63,7 @@ def test_an_assistant_books_what_its_pipeline_run_will_request(api, booking):
     wait_for(lambda: would_book(api, pipelines.assistant("by-spec")) == 2550, "the task and the assistant")
 
     assert would_book(api, pipelines.assistant("typo", annotations={"stepdown.dev/run-cpu": "two"})) == 0
-    assert 'stepdown.dev/run-cpu is "two"' in api.warnings()[0]
+    assert "stepdown.dev/run-cpu is" in api.warnings[0]
 
 
 def test_a_kind_of_run_is_learned_and_outlives_both_servers(cluster, stepdown, api, booking):

@@ -1,19 +1,23 @@
-// ./dev simulate [DAYS [FIRST_SEED]]: one rough cluster-day for each seed.
+// ./dev simulate [DAYS [FIRST_SEED [HOURS]]]: one rough cluster-day for each seed. A single day is traced.
 
 #include <fmt/format.h>
 
 #include "tests/simulation/rough_scenario.hpp"
+#include "tests/simulation/trace.hpp"
 
 int main(int argc, char** argv) {
   using namespace stepdown;
   const std::uint64_t days = argc > 1 ? std::stoull(argv[1]) : 100;
   const std::uint64_t first = argc > 2 ? std::stoull(argv[2]) : 1;
+  const std::chrono::hours length{argc > 3 ? std::stoi(argv[3]) : 24};
 
   simulation::RunResult sum;
   std::size_t builds = 0;
   int failed = 0;
   for (std::uint64_t seed = first; seed < first + days; ++seed) {
-    const simulation::RunResult day = run(simulation::rough_scenario(seed, 24h));
+    simulation::Scenario scenario = simulation::rough_scenario(seed, length);
+    if (days == 1) scenario.on_pass = simulation::Trace{};
+    const simulation::RunResult day = run(scenario);
     if (!day.broken_promises.empty()) {
       ++failed;
       fmt::print("seed {} {}\n", seed, day.broken_promises.front());

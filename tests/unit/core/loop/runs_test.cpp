@@ -106,11 +106,19 @@ TEST_CASE_FIXTURE(RunPool, "an anchor that booked more than any node now has is 
 }
 
 TEST_CASE_FIXTURE(RunPool, "without the webhook, followers that wait buy nodes for the runs to come") {
-  pass(advertising("a"), an_assistant("r1").on("a"), a_task("r1", "test").cpu("6").on("a"));
+  const PodPtr first = an_assistant("r1").aged(2min).on("a");
+  const PodPtr running = a_task("r1", "test").cpu("6").on("a");
+  pass(advertising("a"), first, running);
   CHECK(bought() == 0);
-  pass(advertising("a"), an_assistant("r1").on("a"), a_task("r1", "test").cpu("6").on("a"), an_assistant("r2").on("a"),
-       a_task("r2", "test").cpu("6"));
+
+  const auto overfull = [&] {
+    pass(advertising("a"), first, running, an_assistant("r2").aged(1min).on("a"), a_task("r2", "test").cpu("6"));
+  };
+  overfull();
   CHECK(bought() == 2);
+  now += 1h;  // a run that is stuck for good says nothing of those to come
+  overfull();
+  CHECK(bought() == 0);
 }
 
 TEST_CASE_FIXTURE(RunPool, "without the right to advertise there is one complaint, and no offer") {

@@ -1,0 +1,30 @@
+#include "tests/simulation/trace.hpp"
+
+#include "simulation/world.hpp"
+
+namespace stepdown::simulation {
+
+void Trace::operator()(const Report& report) {
+  const Plan& plan = report.plan;
+  std::string text = plan.halt ? fmt::format(" {}", name_of(*plan.halt)) : "";
+  for (const GroupState& group : plan.cluster.groups) {
+    text += fmt::format(" {}={}{}", group.id(), group.target, group.backoff ? " (backed off)" : "");
+  }
+  for (const NodeVerdict& judged : plan.nodes) {
+    const auto why = judged.reason();
+    text += fmt::format("\n  {} {} {} {}", judged.node->name, name_of(judged.verdict), why ? sentence(*why, judged) : "",
+                        judged.replacement ? sentence(*judged.replacement) : "");
+  }
+  for (const Growth& growth : plan.scale_up.growths) {
+    text += fmt::format("\n  add {} to {} for", growth.add, growth.group);
+    for (const Pod* pod : growth.pods) text += " " + pod->name;
+  }
+  for (const Unhelped& unhelped : plan.scale_up.unhelped) {
+    text += fmt::format("\n  {} waits: {}", unhelped.pods.front()->name, sentence(unhelped));
+  }
+  for (const RemovalOrder& order : plan.removals) text += fmt::format("\n  remove {}", order.subject());
+  if (text != last_) fmt::print("{}{}\n", format_duration(plan.time - kStart), text);
+  last_ = std::move(text);
+}
+
+}  // namespace stepdown::simulation
