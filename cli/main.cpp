@@ -15,6 +15,7 @@ Command root_command() {
            webhook_command,
            controller_command,
            admit_command,
+           history_command,
            recommend_command,
            plan_command,
            explain_command,

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "controller/actuator.hpp"
+#include "controller/disruptions.hpp"
 #include "controller/inbox.hpp"
 #include "controller/leadership.hpp"
 #include "controller/loop_status.hpp"
@@ -11,6 +12,7 @@
 #include "controller/priorities.hpp"
 #include "controller/reporting/publisher.hpp"
 #include "controller/reporting/saved_scale_up.hpp"
+#include "controller/usage/usage_watch.hpp"
 #include "controller/watches.hpp"
 #include "core/model/error.hpp"
 #include "core/model/overloaded.hpp"
@@ -33,7 +35,13 @@ class Controller {
         loop_(options_.policy, options_.role(), std::random_device{}()),
         client_(config, options_.rate_limit),
         leadership_(config, options_),
-        watches_(client_, disruptions_, [this] { pod_unschedulable_ = true; }),
+        usage_(client_, options_.rate_limit, options_.policy.scan_interval, metrics_, [this] { build_harmed_ = true; }),
+        watches_(
+            client_, [this] { pod_unschedulable_ = true; },
+            [this](Json json, const PodPtr& pod) {
+              disruptions_.see(json, pod);
+              usage_.note(pod);
+            }),
         publisher_(config, metrics_, options_.reporting()) {
     if (options_.make_provider) {
       provider_ = options_.make_provider(client_, [this] { return leadership_.term().has_value(); });
@@ -51,7 +59,8 @@ class Controller {
       take_events();
       if (pod_unschedulable_.exchange(false)) handle(event::PodUnschedulable{});
       const bool takes_over = leadership_.term() && !term_;
-      if (steady_now() >= rest_until_ && (takes_over || loop_.next_scan() <= steady_now())) try_pass(stop);
+      if (steady_now() >= rest_until_ && (takes_over || build_harmed_ || loop_.next_scan() <= steady_now()))
+        try_pass(stop);
     }
 
     if (actuator_) actuator_->hurry();
@@ -88,6 +97,7 @@ class Controller {
 
   void try_pass(const std::stop_token& stop) {
     const auto began = Steady::now();
+    build_harmed_ = false;
     try {
       take_leadership(stop);
       Snapshot seen = snapshot();
@@ -137,7 +147,9 @@ class Controller {
     if (provider_ && !view) throw Error("the provider has not read its node groups yet");
     if (view && !prices_checked_) warn_of_unknown_groups(options_.policy.up, *view);
     prices_checked_ = true;
-    return {watches_.objects(), std::move(view)};
+    Objects objects = watches_.objects();
+    if (const Events harms = usage_.add_to(objects, term_.has_value()); !harms.empty()) publisher_.announce(harms);
+    return {std::move(objects), std::move(view)};
   }
 
   void notice_lost_leadership() {
@@ -172,11 +184,13 @@ class Controller {
   Loop loop_;
   Inbox inbox_;
   std::atomic<bool> pod_unschedulable_ = false;
+  std::atomic<bool> build_harmed_ = false;  // its profile should say so before the build is retried
   LoopStatus status_;
   Metrics metrics_;
   kube::Client client_;
   Leadership leadership_;
   Disruptions disruptions_;
+  UsageWatch usage_;
   Watches watches_;
   Publisher publisher_;
   std::optional<PriorityWatch> priorities_;

@@ -28,14 +28,15 @@ class Watches::KindCache : public kube::AnyCache {
   const Kind& kind_;
 };
 
-Watches::Watches(const kube::Client& client, Disruptions& disruptions, const std::function<void()>& on_demand) {
+Watches::Watches(const kube::Client& client, const std::function<void()>& on_demand,
+                 const std::function<void(Json, const PodPtr&)>& on_pod) {
   const Kind& pods = kind_named("Pod");
   const auto refused = std::make_shared<bool>();
-  const auto decode_and_note = [refused, &pods, &disruptions](Json json, const AnyObject& previous) {
+  const auto decode_and_note = [refused, on_pod, &pods](Json json, const AnyObject& previous) {
     AnyObject object = pods.codec.decode(json, previous);
     const Pod& pod = *static_cast<const Pod*>(object.get());
     *refused = *refused || (pod.pending() && pod.scheduling == Scheduling::Unschedulable);
-    disruptions.see(json, std::static_pointer_cast<const Pod>(object));
+    on_pod(json, std::static_pointer_cast<const Pod>(object));
     return object;
   };
   const auto announce = [refused, on_demand] {

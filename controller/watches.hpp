@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "controller/disruptions.hpp"
 #include "core/model/objects.hpp"
+#include "io/codec/json.hpp"
 #include "io/kube/cache.hpp"
 #include "io/metrics/probes.hpp"
 
@@ -16,7 +16,9 @@ namespace stepdown {
 class Watches {
  public:
   // `on_demand` runs on a cache's thread, once a pod that the scheduler has refused is in the cache.
-  Watches(const kube::Client& client, Disruptions& disruptions, const std::function<void()>& on_demand);
+  // `on_pod` runs there for each version of a pod, even one that no pass will see.
+  Watches(const kube::Client& client, const std::function<void()>& on_demand,
+          const std::function<void(Json, const PodPtr&)>& on_pod);
   ~Watches();
 
   [[nodiscard]] const Caches& caches() const { return caches_; }

@@ -13,6 +13,7 @@ Command explain_pod_command();
 Command explain_pods_command();
 Command plan_command();
 Command retire_command();
+Command history_command();
 Command recommend_command();
 Command template_command();
 Command untaint_command();

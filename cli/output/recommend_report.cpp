@@ -43,8 +43,11 @@ std::string what_to_write(const Recommendation& job) {
 std::string remark_on(const Recommendation& job) {
   if (job.estimate.distrust) return describe(*job.estimate.distrust);
   if (job.estimate.slowed) return "its builds were slower with less cpu";
-  if (job.estimate.raised.mebibytes > job.request.mebibytes) return "it uses more memory than it requests";
-  return job.estimate.raised.millicores > job.request.millicores ? "it uses more cpu than it requests" : "";
+  const auto too_low = [&](std::int32_t Size::* amount) {
+    return job.estimate.raised.*amount > std::max(job.request.*amount, job.estimate.requested.*amount);
+  };
+  if (too_low(&Size::mebibytes)) return "it uses more memory than it requests";
+  return too_low(&Size::millicores) ? "it uses more cpu than it requests" : "";
 }
 
 nlohmann::ordered_json recommendation_json(const Recommendation& job) {

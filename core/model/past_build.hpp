@@ -19,6 +19,7 @@ struct PastBuild {
   Quantity memory;
   std::optional<Quantity> cpu_used;  // the mean
   std::optional<Quantity> memory_peak;
+  bool oom_killed = false;
   bool operator==(const PastBuild&) const = default;
 };
 

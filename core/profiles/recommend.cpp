@@ -19,7 +19,8 @@ BuildRecord record_of(const PastBuild& build) {
   return {.duration = build.duration.value_or(1h),
           .usage = {.requested = requested,
                     .given = requested,
-                    .used = Size::of(build.cpu_used.value_or(Quantity{}), build.memory_peak.value_or(Quantity{}))}};
+                    .used = Size::of(build.cpu_used.value_or(Quantity{}), build.memory_peak.value_or(Quantity{})),
+                    .failure = build.oom_killed ? Failure::OomKilled : Failure::None}};
 }
 
 // The positions of the builds that name a job, by arrival.

@@ -133,6 +133,29 @@ Quantity Cells::memory(std::string_view cell) const {
   return *amount;
 }
 
+bool truth_in(std::string_view cell) {
+  static const RE2 kTrue{"(?i)true|yes|1"};
+  static const RE2 kFalse{"(?i)false|no|0"};
+  if (RE2::FullMatch(std::string{cell}, kTrue)) return true;
+  if (!RE2::FullMatch(std::string{cell}, kFalse)) throw Error("expected true or false");
+  return false;
+}
+
+// Where the decimal mark is a comma, a spreadsheet starts a new cell at a semicolon, even within quotes.
+std::string with_formula_guards(std::string_view text) {
+  static const RE2 kFormula{R"((^|;)([ '"]*[-+=@]))"};
+  std::string cell{text};
+  RE2::GlobalReplace(&cell, kFormula, R"(\1'\2)");
+  return cell;
+}
+
+std::string without_formula_guards(std::string_view cell) {
+  static const RE2 kGuarded{R"((^|;)'([ '"]*[-+=@]))"};
+  std::string text{cell};
+  if (text.find('\'') != std::string::npos) RE2::GlobalReplace(&text, kGuarded, R"(\1\2)");
+  return text;
+}
+
 std::optional<Time> date_in(std::string_view cell) {
   static const RE2 kDate{
       R"((\d{1,4})([-/.])(\d\d?)[-/.](\d{1,4}))"

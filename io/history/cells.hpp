@@ -34,6 +34,13 @@ class Cells {
   std::optional<char> decimal_mark_;
 };
 
+// "true", "TRUE", "yes" or "1", and their opposites.
+[[nodiscard]] bool truth_in(std::string_view cell);
+
+// With an apostrophe wherever a spreadsheet might see a formula begin, and back again.
+[[nodiscard]] std::string with_formula_guards(std::string_view text);
+[[nodiscard]] std::string without_formula_guards(std::string_view cell);
+
 // Nothing if the cell does not look like a date. One without a zone is in UTC.
 [[nodiscard]] std::optional<Time> date_in(std::string_view cell);
 

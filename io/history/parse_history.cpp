@@ -16,11 +16,11 @@ constexpr int kMaxRowsAboveHeader = 20;
 
 struct Column {
   std::string_view name;
-  bool numeric;
+  bool numeric;  // else any text is a value
   void (*read)(const Cells& cells, std::string_view cell, PastBuild& build);
 };
 
-constexpr std::array<Column, 9> kColumns{{
+constexpr std::array<Column, 10> kColumns{{
     {"arrival", true,
      [](const Cells& cells, std::string_view cell, PastBuild& build) {
        const std::optional<Time> date = date_in(cell);
@@ -35,9 +35,14 @@ constexpr std::array<Column, 9> kColumns{{
      [](const Cells& cells, std::string_view cell, PastBuild& build) { build.cpu_used = cells.cpu(cell); }},
     {"memory_peak_mib", true,
      [](const Cells& cells, std::string_view cell, PastBuild& build) { build.memory_peak = cells.memory(cell); }},
-    {"namespace", false, [](const Cells&, std::string_view cell, PastBuild& build) { build.ns = cell; }},
-    {"job", false, [](const Cells&, std::string_view cell, PastBuild& build) { build.job = cell; }},
-    {"run", false, [](const Cells&, std::string_view cell, PastBuild& build) { build.run = cell; }},
+    {"oom_killed", true,
+     [](const Cells&, std::string_view cell, PastBuild& build) { build.oom_killed = truth_in(cell); }},
+    {"namespace", false,
+     [](const Cells&, std::string_view cell, PastBuild& build) { build.ns = without_formula_guards(cell); }},
+    {"job", false,
+     [](const Cells&, std::string_view cell, PastBuild& build) { build.job = without_formula_guards(cell); }},
+    {"run", false,
+     [](const Cells&, std::string_view cell, PastBuild& build) { build.run = without_formula_guards(cell); }},
 }};
 
 // "Memory MiB" is memory_mib.

@@ -24,7 +24,7 @@ def recommend(tmp_path):
 
 def test_jobs_come_largest_waste_first_with_what_to_write(recommend):
     _, first, second, third, *_ = recommend(HEADER + "".join(ROWS)).stdout.splitlines()
-    assert first.startswith("compile") and 'resources: {requests: {cpu: "1720m", memory: "3271Mi"}}' in first
+    assert first.startswith("compile") and first.endswith('resources: {requests: {cpu: "1720m", memory: "3271Mi"}}')
     assert second.startswith("lint")
     assert third.endswith("no change # it uses more memory than it requests")
     raised = json.loads(recommend(HEADER + "".join(ROWS), "--raise-requests", "-o", "json").stdout)["jobs"][-1]

@@ -93,11 +93,11 @@ def give_defaults(cluster, **item):
 
 @contextmanager
 def json_server(cluster, answer):
-    """Serves answer(path, body) over HTTPS with a certificate that the cluster trusts. Gives the port."""
+    """Serves answer(request, body) over HTTPS with a certificate that the cluster trusts. Gives the port."""
     class Handler(BaseHTTPRequestHandler):
         def reply(self):
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            found = answer(self.path.partition("?")[0], json.loads(sent or "null"))
+            found = answer(self, json.loads(sent or "null"))
             body = json.dumps(found).encode()
             self.send_response(404 if found is None else 200)
             self.send_header("Content-Type", "application/json")

@@ -13,6 +13,7 @@ from tools.harness import stepdown_program
 
 from . import clusters
 from .controller import controller_on
+from .webhook import profiles, webhook_on
 
 LARGEST = 5000
 
@@ -88,6 +89,11 @@ def churn() -> Iterator[Figure]:
     yield Figure("peak memory after 1,000,000, over that", memory[1_000_000] / memory[200_000], "times", 1.1)
 
 
+def webhook_with_profiles() -> Iterator[Figure]:
+    with webhook_on(profiles(10_000)) as webhook:
+        yield Figure("the webhook's peak memory", webhook.mebibytes("VmHWM"), "MiB", 60)
+
+
 def growth_of(shape: Callable[[int], clusters.Cluster]) -> Callable[[], Iterator[Figure]]:
     def measure() -> Iterator[Figure]:
         seconds, memory = {}, {}
@@ -105,7 +111,7 @@ def growth_of(shape: Callable[[int], clusters.Cluster]) -> Callable[[], Iterator
 
 
 BENCHMARKS = {
-    "startup": startup, "scale-up": scale_up, "dump": dump, "churn": churn,
+    "startup": startup, "scale-up": scale_up, "dump": dump, "churn": churn, "profiles": webhook_with_profiles,
     "services": growth_of(clusters.services), "anti-affinity": growth_of(clusters.anti_affinity),
     "builds": growth_of(clusters.builds), "pipelines": growth_of(clusters.pipelines),
 }

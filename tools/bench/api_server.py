@@ -20,6 +20,7 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         plural, query = url.path.rpartition("/")[2], dict(parse_qsl(url.query))
         if "watch" in query:
+            self.server.watched.add(plural)
             self.watch(self.server.pod_events if plural == "pods" else queue.Queue(), int(query["timeoutSeconds"]))
         else:
             self.list([] if "labelSelector" in query else self.server.cluster[plural], query)
@@ -72,6 +73,7 @@ class ApiServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.cluster = cluster
         self.pod_lists = 0  # complete ones
+        self.watched: set[str] = set()  # by plural
         self.pod_events: queue.Queue[bytes] = queue.Queue(maxsize=4)
         threading.Thread(target=self.serve_forever, daemon=True).start()
 

@@ -24,10 +24,6 @@ class Controller(Server):
         fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def mebibytes(self, which: str) -> float:
-        """VmRSS for the memory that is resident now, or VmHWM for its peak."""
-        return int(Path(f"/proc/{self.child.pid}/status").read_text().partition(f"{which}:")[2].split()[0]) / 1024
-
     def passes(self) -> float:
         return self.metric("cluster_autoscaler_function_duration_seconds_count", function="main")
 

@@ -84,6 +84,10 @@ class Process:
         self.child.kill()
         self.child.wait()
 
+    def mebibytes(self, which: str) -> float:
+        """VmRSS for the memory that is resident now, or VmHWM for its peak."""
+        return int(Path(f"/proc/{self.child.pid}/status").read_text().partition(f"{which}:")[2].split()[0]) / 1024
+
     def log(self) -> str:
         return self.log_file.read_text(errors="replace")
 

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "core/model/error.hpp"
+#include "io/history/write_history.hpp"
 #include "tests/unit/support/print.hpp"
 #include "tests/unit/support/scratch.hpp"
 
@@ -95,6 +96,20 @@ TEST_CASE("a text that is no history, or too long a one, is refused") {
   std::string rows = "arrival\n";
   for (std::size_t i = 0; i <= kMaxHistoryRows; ++i) rows += "0\n";
   CHECK(fault_in(rows) == "it has more than 1000000 rows");
+}
+
+TEST_CASE("a history is read back as it was written, with no cell that is a formula") {
+  for (const char* name :
+       {"=HYPERLINK(\"http://a\",\"b\")", "+1", "-1", "@a", "'=a", "a;=1+1", "a, \"b\"", "'a", "#a"}) {
+    CAPTURE(name);
+    const std::vector<PastBuild> builds{
+        {1'800'000'000s, 90s, "ci", name, "7", "1500m"_q, "2Gi"_q, "125m"_q, "1500Mi"_q, true},
+        {.arrival = 1'800'000'001s}};
+    const std::string text = format_history(builds);
+    CHECK(parse_history(text) == builds);
+    for (const char* start : {",\"=", ",\"+", ",\"-", ",\"@", ";="}) CHECK(text.find(start) == std::string::npos);
+  }
+  CHECK(format_history(std::vector<PastBuild>{{.job = "a\x1b\n=b"}}).find(R"("a\x1b\n=b")") != std::string::npos);
 }
 
 TEST_CASE("a file may be gzipped, but not cut short") {

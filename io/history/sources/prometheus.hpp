@@ -1,0 +1,52 @@
+#pragma once
+
+// Instant queries of Prometheus, or of anything with its HTTP API.
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/error.hpp"
+#include "core/model/time.hpp"
+#include "io/net/client.hpp"
+
+namespace stepdown::history {
+
+struct Series {
+  std::map<std::string, std::string, std::less<>> labels;
+  double value = 0;
+
+  // Empty if it has none.
+  [[nodiscard]] std::string label(std::string_view name) const;
+};
+
+// A query over less time may succeed.
+struct QueryTooLarge : Error {
+  using Error::Error;
+};
+
+class Prometheus {
+ public:
+  // A name and password in the URL are sent by basic authentication. Throws Error for a bad URL or PEM.
+  Prometheus(std::string_view url, net::Headers headers, net::ClientTls tls);
+
+  // Leaves out a series whose value is negative or no number. Throws Error.
+  [[nodiscard]] std::vector<Series> query(const std::string& expression, Time at);
+  // That the answers so far came with, as of a store that did not reply.
+  [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
+
+ private:
+  [[nodiscard]] net::Response fetch(const std::string& target) const;
+
+  net::Client client_;
+  net::Headers headers_;
+  std::set<std::string> warnings_;
+};
+
+// `name="value"`, whatever the value holds. Throws Error if the name is no label's.
+[[nodiscard]] std::string label_matcher(std::string_view name, std::string_view value);
+
+}  // namespace stepdown::history
