@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "cli/commands/commands.hpp"
+#include "cli/flags/completion.hpp"
 #include "cli/flags/help.hpp"
 #include "cli/flags/parse.hpp"
 #include "io/log/log.hpp"
@@ -22,6 +23,7 @@ Command root_command() {
            template_command,
            retire_command,
            untaint_command,
+           completion_command,
            version_command,
        }) {
     root.subcommands.push_back(make());
@@ -34,6 +36,10 @@ int run(std::string_view program, std::vector<std::string> arguments) {
     if (arguments.empty()) arguments = {"help"};
     if (arguments.front() == "--version") arguments.front() = "version";
     Command root = root_command();
+    if (arguments.front() == kCompleteCommand) {
+      for (const std::string& word : completions(root, std::span{arguments}.subspan(1))) fmt::print("{}\n", word);
+      return 0;
+    }
     const Invocation invocation = parse_command_line(root, std::move(arguments));
     if (invocation.wants_help) {
       fmt::print("{}", help_text(program, invocation));
@@ -47,7 +53,11 @@ int run(std::string_view program, std::vector<std::string> arguments) {
     fmt::print(stderr, "{}: {} (see --help)\n", program, log::printable(error.what()));
     return 2;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}: {}\n", program, log::printable(error.what()));
+    if (log::format() == log::Format::Json) {
+      log::error("{}", error.what());
+    } else {
+      fmt::print(stderr, "{}: {}\n", program, log::printable(error.what()));
+    }
     return 1;
   }
 }

@@ -38,7 +38,8 @@ void explain_node(const ExplainNodeFlags& options) {
       std::ranges::find(plan.nodes, options.node, [](const NodeVerdict& each) { return each.node->name.str(); });
   if (found == plan.nodes.end()) throw Error("there is no node {}", options.node);
   const NodeVerdict& judged = *found;
-  if (options.pass.format == Format::Json) return fmt::print("{{\"nodes\":[{}]}}\n", node_json(judged, plan.time));
+  if (options.pass.format == Format::Json)
+    return print_json_text(fmt::format("{{\"nodes\":[{}]}}\n", node_json(judged, plan.time)));
 
   const auto why = judged.reason();
   print_line(fmt::format("{} is {}{}: {}.", options.node, name_of(judged.verdict),

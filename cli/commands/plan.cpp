@@ -110,7 +110,7 @@ void print_cleanup(const Plan& plan) {
 
 void print_plan(const OnePass& pass) {
   const Report report = pass.run();
-  if (pass.format == Format::Json) return fmt::print("{}", report_json(report));
+  if (pass.format == Format::Json) return print_json_text(report_json(report));
   print_summary(report.plan);
   if (!report.plan.nodes.empty()) print_nodes(report.plan);
   print_blockers(report.plan);

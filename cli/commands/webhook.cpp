@@ -118,6 +118,7 @@ Command webhook_command() {
   command.add("shutdown-delay", flags.settings.shutdown_delay,
               "How long to go on serving after SIGTERM. Behind a Service, give it about 5s.");
   command.add("verbose", flags.verbose, "Log every admission.");
+  add_logging_format(command);
   add_cluster_flags(command, flags.source);
   add_sizing_flags(command, flags.settings.policy);
   add_guard_flags(command, flags.settings.guard);

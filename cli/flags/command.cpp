@@ -44,6 +44,16 @@ void parse_value(const std::string& text, Duration& value) {
   value = *duration;
 }
 
+void Flag::give(const std::string& value) {
+  try {
+    set(value);
+  } catch (const Error& error) {
+    throw UsageError("--{}={}: {}", name, value, error.what());
+  }
+  given = true;
+  values.push_back(value);
+}
+
 Flag& Command::add(Flag flag) {
   flag.group = group;
   return flags.emplace_back(std::move(flag));

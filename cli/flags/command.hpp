@@ -37,6 +37,10 @@ struct Flag {
   std::vector<std::string> aliases;  // other names, which help leaves out
   std::string group;
   bool given = false;
+  std::vector<std::string> values;  // as they were given
+
+  // Sets it as a command line does. Throws UsageError.
+  void give(const std::string& value);
 };
 
 struct Positional {
@@ -61,15 +65,17 @@ struct Command {
   std::string name;
   std::string summary;
   std::string details;
-  std::vector<std::string> examples;           // each without the program's name: "plan -f dump.json"
-  std::function<void()> run;                   // empty if it only holds subcommands
-  std::function<void(const Command&)> settle;  // runs first, for flags that depend on which others were given
+  std::vector<std::string> examples;     // each without the program's name: "plan -f dump.json"
+  std::function<void()> run;             // empty if it only holds subcommands
+  std::function<void(Command&)> settle;  // runs first, for flags that depend on which others were given
   std::vector<Command> subcommands;
   std::vector<Positional> positionals;  // all required
   TrailingArguments trailing;
   std::list<Flag> flags;        // references to them stay valid, also when the command is moved
   std::string group = "Flags";  // the heading in help of the flags that are added next
   std::vector<std::shared_ptr<void>> kept;
+  // If there are any, --help shows only these and the flags under "Flags", and leaves the rest to --help-all.
+  std::vector<std::string> main_flags;
 
   // A value for flags to write to and `run` to read, which lives as long as the command.
   template <class T>

@@ -38,6 +38,20 @@ void ControllerFlags::add_to(Command& command) {
   add_cluster_policy_flags(command, options_.policy.cluster);
   add_process_flags(command);
   add_foreign_flags(command);
+  command.main_flags = {"cloud-provider",
+                        "cloud-config",
+                        "nodes",
+                        "node-group-auto-discovery",
+                        "node-selector",
+                        "retire-nodes",
+                        "min-nodes",
+                        "scale-down-unneeded-time",
+                        "scale-down-linger-time",
+                        "max-build-age",
+                        "max-node-age",
+                        "headroom",
+                        "expander",
+                        "dry-run"};
   command.settle = [this](const Command& parsed) { settle(parsed); };
 }
 
@@ -76,6 +90,7 @@ void ControllerFlags::add_process_flags(Command& command) {
   command.add("emit-per-nodegroup-metrics", options_.per_group_metrics, "Export each group's size and health.");
   command.add("record-duplicated-events", options_.duplicate_events, "Write every repeat of an event.");
   command.add("verbose", verbose_, "Log routine events too.");
+  add_logging_format(command);
 }
 
 void ControllerFlags::settle(const Command& command) {

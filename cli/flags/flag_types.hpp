@@ -4,6 +4,7 @@
 
 #include "cli/flags/command.hpp"
 #include "core/model/symbol.hpp"
+#include "io/log/log.hpp"
 #include "io/net/url.hpp"
 
 namespace stepdown {
@@ -27,6 +28,16 @@ inline Flag& add_keys(Command& command, std::string name, std::vector<Symbol>& k
 inline Flag& add_address(Command& command, std::string name, net::Address& address, std::string help) {
   return command.add({std::move(name), "HOST:PORT", address.str(), std::move(help),
                       [&address](const std::string& text) { address = net::Address::parse(text); }});
+}
+
+inline Flag& add_logging_format(Command& command) {
+  const auto set = [](const std::string& name) {
+    log::set_format(name == "json" ? log::Format::Json : log::Format::Text);
+    // No error, because the first release took any value.
+    if (name != "text" && name != "json") log::warn("--logging-format={} is neither text nor json; using text", name);
+  };
+  return command.add(
+      {"logging-format", "text|json", "text", "How to write the log. With json, a line is an object.", set});
 }
 
 [[nodiscard]] inline bool was_given(const Command& command, std::string_view name) {

@@ -36,11 +36,11 @@ void add_refused(Command& command, Takes takes, std::initializer_list<const char
 }
 
 void add_diagnostic_flags(Command& command) {
-  constexpr auto kLogging = "the log is text on standard error, and --verbose adds to it";
-  add_needless(command, Takes::Value, kLogging,
-               {"v", "vmodule", "stderrthreshold", "alsologtostderrthreshold", "log-backtrace-at", "log-dir",
-                "log-file", "log-file-max-size", "log-flush-frequency", "logging-format", "log-json-info-buffer-size",
-                "log-text-info-buffer-size"});
+  constexpr auto kLogging = "the log goes to standard error, and only --verbose and --logging-format change it";
+  add_needless(
+      command, Takes::Value, kLogging,
+      {"v", "vmodule", "stderrthreshold", "alsologtostderrthreshold", "log-backtrace-at", "log-dir", "log-file",
+       "log-file-max-size", "log-flush-frequency", "log-json-info-buffer-size", "log-text-info-buffer-size"});
   std::ranges::find(command.flags, "v", &Flag::name)->letter = 'v';
   add_needless(command, Takes::Bool, kLogging,
                {"logtostderr", "alsologtostderr", "legacy-stderr-threshold-behavior", "add-dir-header", "one-output",

@@ -27,16 +27,26 @@ std::string describe(const Flag& flag) {
                      flag.default_text.empty() ? "none" : flag.default_text, wrap(flag.help, 6));
 }
 
-std::string describe_flags(const Command& command) {
+bool is_in_short_help(const Flag& flag, const Command& command) {
+  return command.main_flags.empty() || flag.group == "Flags" || std::ranges::count(command.main_flags, flag.name) > 0;
+}
+
+std::string describe_flags(const Command& command, bool all) {
   std::vector<std::string> groups;
   std::map<std::string, std::string> described;
+  int left_out = 0;
   for (const Flag& flag : command.flags) {
     if (flag.hidden) continue;
+    if (!all && !is_in_short_help(flag, command)) {
+      ++left_out;
+      continue;
+    }
     if (!described.contains(flag.group)) groups.push_back(flag.group);
     described[flag.group] += describe(flag);
   }
   std::string text;
   for (const std::string& group : groups) text += fmt::format("\n{}:\n{}", group, described[group]);
+  if (left_out > 0) text += fmt::format("\n--help-all lists {} more flags.\n", left_out);
   return text;
 }
 
@@ -68,7 +78,7 @@ std::string help_text(std::string_view program, const Invocation& invocation) {
   }
   text += "\nExamples:\n";
   for (const std::string& example : examples_of(command)) text += fmt::format("  {} {}\n", program, example);
-  text += describe_flags(command);
+  text += describe_flags(command, invocation.wants_all_flags);
   if (!command.run)
     text += fmt::format("\n\"{}{} COMMAND --help\" lists a command's flags.\n", program, invocation.path);
   return text;

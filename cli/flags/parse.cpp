@@ -4,6 +4,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "cli/flags/suggestion.hpp"
+
 namespace stepdown {
 namespace {
 
@@ -34,15 +36,28 @@ void declare(CLI::App& app, Flag& flag) {
   for (const std::string& alias : flag.aliases) names += ",--" + alias;
   if (flag.letter != 0) names += fmt::format(",-{}", flag.letter);
   const CLI::callback_t set = [&flag](const CLI::results_t& values) {
-    try {
-      flag.set(values.back());
-    } catch (const Error& error) {
-      throw UsageError("--{}={}: {}", flag.name, values.back(), error.what());
-    }
-    flag.given = true;
+    flag.give(values.back());
     return true;
   };
   app.add_option(names, set)->expected(flag.bare ? 0 : 1)->take_last()->trigger_on_parse();
+}
+
+[[noreturn]] void refuse_flag(const std::string& typed, const Command& command) {
+  std::vector<std::string> known;
+  for (const Flag& flag : command.flags) {
+    if (!flag.hidden) known.push_back("--" + flag.name);
+  }
+  throw UsageError("unknown flag {}{}", typed, did_you_mean(typed, known));
+}
+
+// As kubectl does, reads "pod/NAME" as "pod NAME".
+void split_kind_from_name(std::vector<std::string>& arguments, const Command& command) {
+  const std::string word = arguments.front();
+  const std::size_t slash = word.find('/');
+  const auto kind = std::ranges::find(command.subcommands, word.substr(0, slash), &Command::name);
+  if (slash == std::string::npos || kind == command.subcommands.end()) return;
+  arguments.front() = word.substr(slash + 1);
+  arguments.insert(arguments.begin(), kind->name);
 }
 
 void set_flags(Command& command, const std::vector<std::string>& arguments) {
@@ -51,6 +66,9 @@ void set_flags(Command& command, const std::vector<std::string>& arguments) {
   app.allow_extras();
   for (Flag& flag : command.flags) declare(app, flag);
   std::vector<std::string> reversed = respell(arguments, command);
+  // Other flags may log as they are set.
+  std::ranges::stable_partition(reversed,
+                                [](const std::string& word) { return word.starts_with("--logging-format="); });
   std::ranges::reverse(reversed);
   try {
     app.parse(reversed);
@@ -61,7 +79,7 @@ void set_flags(Command& command, const std::vector<std::string>& arguments) {
   std::vector<std::string> rest = app.remaining();
   std::erase(rest, "--");
   for (const std::string& word : rest) {
-    if (word.starts_with('-')) throw UsageError("unknown flag {}", word.substr(0, word.find('=')));
+    if (word.starts_with('-')) refuse_flag(word.substr(0, word.find('=')), command);
   }
   const std::size_t wanted = command.positionals.size();
   if (rest.size() > wanted && command.trailing.target == nullptr)
@@ -76,11 +94,13 @@ void set_flags(Command& command, const std::vector<std::string>& arguments) {
 
 Invocation parse_command_line(Command& root, std::vector<std::string> arguments) {
   if (!arguments.empty() && arguments.front() == "help") arguments.front() = "--help";
-  const bool wants_help = std::erase(arguments, "--help") + std::erase(arguments, "-h") > 0;
+  const bool wants_all_flags = std::erase(arguments, "--help-all") > 0;
+  const bool wants_help = std::erase(arguments, "--help") + std::erase(arguments, "-h") > 0 || wants_all_flags;
 
   Command* command = &root;
   std::string path;
   while (!arguments.empty() && !command->subcommands.empty()) {
+    split_kind_from_name(arguments, *command);
     const auto chosen = std::ranges::find(command->subcommands, arguments.front(), &Command::name);
     if (chosen == command->subcommands.end()) break;
     command = &*chosen;
@@ -88,13 +108,15 @@ Invocation parse_command_line(Command& root, std::vector<std::string> arguments)
     arguments.erase(arguments.begin());
   }
   if (!command->run && (!wants_help || !arguments.empty())) {
-    std::vector<std::string_view> names;
+    std::vector<std::string> names;
     for (const Command& subcommand : command->subcommands) names.push_back(subcommand.name);
-    const std::string found = arguments.empty() ? "" : fmt::format(", not \"{}\"", arguments.front());
+    const std::string found =
+        arguments.empty() ? ""
+                          : fmt::format(", not \"{}\"{}", arguments.front(), did_you_mean(arguments.front(), names));
     throw UsageError("expected a command ({}){}", fmt::join(names, ", "), found);
   }
   if (!wants_help) set_flags(*command, arguments);
-  return {command, path, wants_help};
+  return {command, path, wants_help, wants_all_flags};
 }
 
 }  // namespace stepdown

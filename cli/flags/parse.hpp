@@ -8,9 +8,10 @@
 namespace stepdown {
 
 struct Invocation {
-  const Command* command;
+  Command* command;
   std::string path;  // the subcommands that lead to it, each after a space: " explain pod"
   bool wants_help = false;
+  bool wants_all_flags = false;  // --help-all
 };
 
 // Picks the command and sets its flags, as Go's pflag would. Throws UsageError.

@@ -24,11 +24,6 @@ std::size_t characters(std::string_view utf8) {
 
 }  // namespace
 
-void add_output_flag(Command& command, Format& format) {
-  command.add_choice("output", format, {{"table", Format::Table}, {"json", Format::Json}}, "How to print the answer.")
-      .letter = 'o';
-}
-
 void print_line(std::string_view text, Colour colour) {
   fmt::print("{}\n", paint({text, colour}, terminal_takes_colour()));
 }

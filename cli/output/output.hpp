@@ -14,11 +14,12 @@ namespace stepdown {
 
 enum class Format : std::uint8_t { Table, Json };
 
-// -o, --output
+// -o, --output. "yaml" chooses Format::Json, and has print_json write the same document as YAML.
 void add_output_flag(Command& command, Format& format);
 
 void print_json(const nlohmann::json& value);
 void print_json(const nlohmann::ordered_json& value);
+void print_json_text(std::string_view json);
 
 enum class Colour : std::uint8_t { Plain = 0, Bold = 1, Dim = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
 

@@ -1,9 +1,9 @@
 #include "io/log/log.hpp"
 
-#include <array>
 #include <atomic>
 #include <memory>
 
+#include <nlohmann/json.hpp>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
@@ -11,15 +11,30 @@ namespace stepdown::log {
 namespace {
 
 std::atomic<Level> threshold = Level::Info;
+std::atomic<Format> line_format = Format::Text;
 
-spdlog::logger make_logger() {
+spdlog::logger make_logger(const std::string& pattern) {
   spdlog::logger logger{"stepdown", std::make_shared<spdlog::sinks::stderr_sink_mt>()};
-  logger.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  logger.set_pattern(pattern, spdlog::pattern_time_type::utc);
   logger.set_level(spdlog::level::trace);
   return logger;
 }
 
+spdlog::level::level_enum to_spdlog(Level level) {
+  switch (level) {
+    case Level::Debug: return spdlog::level::debug;
+    case Level::Info: return spdlog::level::info;
+    case Level::Warn: return spdlog::level::warn;
+    case Level::Error: break;
+  }
+  return spdlog::level::err;
+}
+
 }  // namespace
+
+void set_format(Format chosen) { line_format = chosen; }
+
+Format format() { return line_format; }
 
 void set_level(Level level) { threshold = level; }
 
@@ -27,9 +42,14 @@ bool enabled(Level level) { return level >= threshold.load(std::memory_order_rel
 
 void write(Level level, std::string_view message) {
   if (!enabled(level)) return;
-  constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  static spdlog::logger logger = make_logger();
-  logger.log(kLevels.at(static_cast<std::size_t>(level)), spdlog::string_view_t{printable(message)});
+  static spdlog::logger text = make_logger("%Y-%m-%dT%H:%M:%S.%eZ %l %v");
+  static spdlog::logger json = make_logger(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","msg":%v})");
+  if (line_format == Format::Json) return json.log(to_spdlog(level), spdlog::string_view_t{json_string(message)});
+  text.log(to_spdlog(level), spdlog::string_view_t{printable(message)});
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
 std::string printable(std::string_view text) {

@@ -32,7 +32,7 @@ TEST_CASE("only a controller that scales goes by Cluster Autoscaler's names") {
   const auto names_with = [](const char* flag) {
     const ControllerOptions options = options_of(
         {"--cloud-provider=clusterapi", "--leader-elect-resource-name=a", "--status-config-map-name=b", flag});
-    return fmt::format("{} {} {}", options.lease_name(), options.status_name(), options.reporting().component());
+    return fmt::format("{} {} {}", options.lease_name(), options.status_name(), options.reporting().component);
   };
   CHECK(names_with("--dry-run=false") == "a b cluster-autoscaler");
   CHECK(names_with("--dry-run") == "stepdown-controller stepdown-status stepdown");

@@ -1,6 +1,8 @@
 #include "cli/flags/parse.hpp"
 
+#include "cli/flags/completion.hpp"
 #include "cli/flags/help.hpp"
+#include "cli/flags/suggestion.hpp"
 #include "cli/output/output.hpp"
 #include "tests/unit/support/print.hpp"
 
@@ -67,8 +69,8 @@ TEST_CASE_FIXTURE(Program, "a wrong command line is refused by name") {
   CHECK_THROWS_WITH_AS(parse({"--count=3000000000"}), "--count=3000000000: out of range", UsageError);
   CHECK_THROWS_WITH_AS(parse({"--threshold=nan"}), "--threshold=nan: expected a number", UsageError);
   CHECK_THROWS_WITH_AS(parse({"--all=maybe"}), "--all=maybe: expected true or false", UsageError);
-  CHECK_THROWS_WITH_AS(parse({"-o", "xml"}), "--output=xml: expected one of table|json", UsageError);
-  CHECK_THROWS_WITH_AS(parse({"--cuont=1"}), "unknown flag --cuont", UsageError);
+  CHECK_THROWS_WITH_AS(parse({"-o", "xml"}), "--output=xml: expected one of table|json|yaml", UsageError);
+  CHECK_THROWS_WITH_AS(parse({"--cuont=1"}), "unknown flag --cuont; did you mean --count?", UsageError);
   CHECK_THROWS_WITH_AS(parse({"--count"}), "--count needs a value", UsageError);
   CHECK_THROWS_WITH_AS(parse({"--all", "false"}), "unexpected argument \"false\"", UsageError);
   CHECK_THROWS_WITH_AS((void)parse_command_line(root, {"explain", "node"}), "missing NAME", UsageError);
@@ -86,6 +88,40 @@ TEST_CASE_FIXTURE(Program, "help gives defaults, groups and examples") {
   }
   CHECK(help.find("--name") == std::string::npos);
   CHECK(help.find("old-count") == std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Program, "short help keeps to the main flags, and counts the others") {
+  root.subcommands[0].subcommands[0].main_flags = {"wait"};
+  const std::string brief = help_text("stepdown", parse({"--help"}));
+  CHECK(brief.find("--wait") != std::string::npos);
+  CHECK(brief.find("--count") != std::string::npos);
+  CHECK(brief.find("--threshold") == std::string::npos);
+  CHECK(brief.ends_with("--help-all lists 3 more flags.\n"));
+  CHECK(help_text("stepdown", parse({"--help-all"})).find("--threshold") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Program, "a kind and a name may be one word") {
+  CHECK(parse_command_line(root, {"explain", "node/ci-2"}).path == " explain node");
+  CHECK(node == "ci-2");
+}
+
+TEST_CASE("only a near miss gets a suggestion") {
+  const std::vector<std::string> known{"--scale-down-unneeded-time", "--scale-down-unready-time", "--nodes"};
+  CHECK(did_you_mean("--scale-down-uneeded-time", known) == "; did you mean --scale-down-unneeded-time?");
+  CHECK(did_you_mean("--unready-time", known) == "; did you mean --scale-down-unready-time?");
+  CHECK(did_you_mean("--no-such-flag", known).empty());
+  CHECK(did_you_mean("-x", known).empty());
+}
+
+TEST_CASE_FIXTURE(Program, "completion offers commands, flags and their choices") {
+  using Words = std::vector<std::string>;
+  CHECK(completions(root, Words{"ex"}) == Words{"explain"});
+  CHECK(completions(root, Words{"explain", ""}) == Words{"node"});
+  CHECK(completions(root, Words{"explain", "node", "ci-1", "--th"}) == Words{"--threshold"});
+  CHECK(completions(root, Words{"explain", "node", "--na"}).empty());
+  CHECK(completions(root, Words{"explain", "node", "-o", "y"}) == Words{"yaml"});
+  CHECK(completions(root, Words{"explain", "node", "--output=j"}) == Words{"--output=json"});
+  CHECK(completions(root, Words{"explain", "node", "--output", "=", "j"}) == Words{"json"});
 }
 
 TEST_CASE("a table lines up, and its cells stay text") {
