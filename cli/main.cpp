@@ -18,6 +18,7 @@ Command root_command() {
            admit_command,
            history_command,
            recommend_command,
+           status_command,
            plan_command,
            explain_command,
            template_command,

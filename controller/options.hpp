@@ -36,6 +36,7 @@ struct ControllerOptions {
   std::string status_config_map = kAutoscalerStatus;
   bool per_group_metrics = false;
   bool duplicate_events = false;
+  std::vector<std::string> decision_flags;  // as they were given, for `plan` and `explain` to take over
 
   [[nodiscard]] ControllerRole role() const {
     if (dry_run) return ControllerRole::Observe;
@@ -66,7 +67,10 @@ struct ControllerOptions {
             .per_group_metrics = per_group_metrics,
             .duplicate_events = duplicate_events,
             .max_nodes_total = policy.up.max_nodes_total,
-            .rate_limit = rate_limit};
+            .rate_limit = rate_limit,
+            .scan_interval = policy.scan_interval,
+            .prices = policy.up.prices,
+            .decision_flags = decision_flags};
   }
 };
 

@@ -14,6 +14,7 @@ namespace {
 struct AdmitFlags {
   Source source;
   bool all_namespaces = false;
+  std::string ns;
   sizing::Policy policy;
   Format format = Format::Table;
 };
@@ -139,7 +140,7 @@ SavingsByNamespace savings_in_files(const AdmitFlags& flags) {
   SavingsByNamespace by_namespace;
   for (const FiledPod& pod : input.pods) {
     const std::string& ns = pod.submission.ns.str();
-    if (!pod.finished)
+    if (!pod.finished && (flags.ns.empty() || ns == flags.ns))
       by_namespace[ns].add(pod.submission, input.limits.of(ns), flags.policy, input.context_for(pod.submission));
   }
   return by_namespace;
@@ -159,14 +160,14 @@ void list_if_possible(const kube::Client& client, const kube::Resource& resource
 SavingsByNamespace savings_in_cluster(const AdmitFlags& flags) {
   const kube::Client client{cluster_config(flags.source)};
   sizing::LimitsByNamespace limits;
-  client.list(kube::resources::kLimitRanges, [&](Json range) { limits.add(decode_limit_range(range)); });
+  client.list(kube::resources::kLimitRanges.in(flags.ns), [&](Json range) { limits.add(decode_limit_range(range)); });
   sizing::QuotasByNamespace quotas;
   list_if_possible(client, kube::resources::kResourceQuotas,
                    [&](Json quota) { quotas.add(decode_resource_quota(quota)); });
   TaskRuns task_runs;
   list_if_possible(client, kube::resources::kTaskRuns, [&](Json run) { add_task_run(task_runs, run); });
   SavingsByNamespace by_namespace;
-  client.list(kube::resources::kUnfinishedPods, [&](Json pod) {
+  client.list(kube::resources::kUnfinishedPods.in(flags.ns), [&](Json pod) {
     const std::string ns = pod["metadata"]["namespace"].text();
     try {
       const Submission submission = decode_submission(pod);
@@ -180,9 +181,11 @@ SavingsByNamespace savings_in_cluster(const AdmitFlags& flags) {
 
 void run_admit(const AdmitFlags& flags) {
   const bool from_files = !flags.source.files.empty();
-  if (flags.all_namespaces)
+  if (flags.all_namespaces && !flags.ns.empty()) throw UsageError("-A cannot be used with -n");
+  if (flags.all_namespaces || !flags.ns.empty())
     return print_savings(from_files ? savings_in_files(flags) : savings_in_cluster(flags), flags.format);
-  if (!from_files) throw UsageError("name a file with -f, or ask about the whole cluster with -A");
+  if (!from_files)
+    throw UsageError("name a file with -f, or ask about a namespace with -n, or the whole cluster with -A");
   print_previews(preview_files(flags), flags.format);
 }
 
@@ -200,6 +203,7 @@ Command admit_command() {
       .add("all-namespaces", flags.all_namespaces,
            "Sum up, per namespace, what each mode would give back on the unfinished pods.")
       .letter = 'A';
+  command.add("namespace", flags.ns, "The same, for this namespace alone.").letter = 'n';
   add_source_flags(command, flags.source);
   add_output_flag(command, flags.format);
   add_sizing_flags(command, flags.policy);

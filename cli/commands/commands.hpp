@@ -13,6 +13,7 @@ Command explain_node_command();
 Command explain_pod_command();
 Command explain_pods_command();
 Command plan_command();
+Command status_command();
 Command retire_command();
 Command history_command();
 Command recommend_command();

@@ -63,7 +63,7 @@ void explain_node(const ExplainNodeFlags& options) {
 Command explain_node_command() {
   Command command{.name = "node",
                   .summary = "Show why a node stays, or where its pods would go.",
-                  .details = "The verdict is that of the whole plan, so it takes the controller's flags.",
+                  .details = "The verdict is that of the whole plan, so it goes by the controller's flags.",
                   .examples = {"explain node ci-7", "explain node ci-7 --retire-nodes -f dump.json"}};
   auto& options = command.keep<ExplainNodeFlags>();
   options.pass.add_to(command);

@@ -3,29 +3,53 @@
 #include <tuple>
 
 #include "cli/commands/commands.hpp"
-#include "cli/flags/source.hpp"
+#include "cli/commands/one_pass.hpp"
 #include "cli/output/fit_json.hpp"
 #include "cli/output/output.hpp"
 #include "cli/output/run_text.hpp"
+#include "cli/output/verdict_text.hpp"
 #include "core/fit/pod_fit.hpp"
 #include "core/fit/schedulers.hpp"
 #include "core/fit/waiting.hpp"
+#include "io/os/clock.hpp"
 
 namespace stepdown {
 namespace {
 
 struct ExplainPodFlags {
-  Source source;
-  Format format = Format::Table;
+  OnePass pass;
+  std::string ns;
   std::string pod;
 };
 
-ExplainPodFlags& add_flags(Command& command) {
+ExplainPodFlags& add_explain_pod_flags(Command& command, std::string default_namespace) {
   auto& options = command.keep<ExplainPodFlags>();
-  add_source_flags(command, options.source);
-  add_output_flag(command, options.format);
+  Flag& ns = command.add("namespace", options.ns, "Where to look for pods.");
+  ns.letter = 'n';
+  ns.default_text = std::move(default_namespace);
+  options.pass.add_to(command);
+  options.pass.flags.namespace_flag().name = "controller-namespace";
+  command.main_flags = {"cloud-provider", "cloud-config"};
   return options;
 }
+
+// The cluster, and what the controller would do for its pending pods.
+struct PodsInCluster {
+  explicit PodsInCluster(const OnePass& pass) : input(pass.read()) {
+    if (!input.snapshot.cloud) return;
+    const Plan plan = plan_pass(input.snapshot, input.memory, input.policy, steady_now());
+    for (const Wait& wait : plan.waits) waits.emplace(wait.pod, wait.reason);
+  }
+
+  // Null where the pod's fit says it all.
+  [[nodiscard]] const WaitReason* wait_for_group(const Pod& pod) const {
+    const auto wait = waits.find(&pod);
+    return wait != waits.end() && !cure(wait->second.cause).empty() ? &wait->second : nullptr;
+  }
+
+  OnePass::Input input;
+  WaitReasons waits;  // none without node groups
+};
 
 // "ci-1, ci-2, ci-3 and 12 more"
 std::string some_names(const std::vector<NodeId>& nodes, const Ledger& ledger) {
@@ -99,10 +123,12 @@ std::string_view cure_for_pin(const Pod& pod, const Pin& pin, Outlook outlook) {
                   : "ask for less, move that node's other pods, or let the pod use another node";
 }
 
-void print_cures(const Pod& pod, const PodFit& fit, Outlook outlook) {
+void print_cures(const Pod& pod, const PodFit& fit, Outlook outlook, const WaitReason* wait) {
   Table cures{{}, 2};
   std::set<std::string_view> cured;
+  if (wait != nullptr) cures.add({name_of(wait->cause), cure(wait->cause)});
   for (const auto& [reason, nodes] : reasons_that_matter(fit)) {
+    if (wait != nullptr) break;
     if (fit.pin && !is_cured_in_place(reason)) continue;
     if (cured.insert(type_name(reason)).second) cures.add({type_name(reason), cure(reason)});
   }
@@ -112,7 +138,7 @@ void print_cures(const Pod& pod, const PodFit& fit, Outlook outlook) {
   cures.print();
 }
 
-void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
+void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors, const WaitReason* wait) {
   const PodFit fit = judge_fit(ledger, pod);
   const std::string all = counted(ledger.size(), "node");
   if (fit.fits.empty()) {
@@ -121,6 +147,9 @@ void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
     print_line(fmt::format("{} fits {} of {}: {}.", pod.key(), fit.fits.size(), all, some_names(fit.fits, ledger)),
                Colour::Green);
   }
+  if (wait != nullptr) {
+    print_line(fmt::format("It has waited {}: {}.", age_of(pod, steady_now()), wait->message), Colour::Yellow);
+  }
   print_circumstances(pod, fit, ledger);
   print_run(pod, anchors);
   const Outlook outlook = outlook_of(pod, fit, ledger);
@@ -128,8 +157,6 @@ void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
   if (outlook == Outlook::WaitingIsFutile) {
     print_line("Waiting cannot help: it would not fit there even if every other build had ended.", Colour::Red);
   }
-  if (fit.reasons.empty()) return;
-
   Table reasons{{"NODES", "REASON", "WHY", "SUCH AS"}};
   for (const auto& [failure, nodes] : commonest_first(fit)) {
     reasons.add({std::to_string(nodes.size()),
@@ -137,9 +164,11 @@ void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
                  sentence(failure),
                  {some_names(nodes, ledger), Colour::Dim}});
   }
-  print_line();
-  reasons.print();
-  if (fit.fits.empty()) print_cures(pod, fit, outlook);
+  if (!fit.reasons.empty()) {
+    print_line();
+    reasons.print();
+  }
+  if (fit.fits.empty() && (wait != nullptr || !fit.reasons.empty())) print_cures(pod, fit, outlook, wait);
 }
 
 std::string gist(const PodFit& fit, const Ledger& ledger) {
@@ -151,18 +180,20 @@ std::string gist(const PodFit& fit, const Ledger& ledger) {
   return fmt::format("on {}, {}", counted(reasons.front().nodes.size(), "node"), why);
 }
 
-void print_pods(const std::vector<const Pod*>& pods, Ledger& ledger) {
+void print_pods(const std::vector<const Pod*>& pods, Ledger& ledger, const PodsInCluster& cluster) {
   if (pods.empty()) return print_line("No pod is pending.");
   Table table{{"POD", "FITS", "BY PREEMPTING", "WHERE, OR MAINLY WHY NOT"}};
   std::size_t unplaced = 0;
   for (const Pod* pod : pods) {
     const PodFit fit = judge_fit(ledger, *pod);
     unplaced += fit.fits.empty() ? 1 : 0;
+    const WaitReason* wait = cluster.wait_for_group(*pod);
     table.add({pod->key(),
                {std::to_string(fit.fits.size()), fit.fits.empty() ? Colour::Red : Colour::Green},
                std::to_string(fit.fits_by_preempting.size()),
                (pod->scheduling == Scheduling::Gated ? "gated; " : "") + gist(fit, ledger) +
-                   (outlook_of(*pod, fit, ledger) == Outlook::WaitingIsFutile ? "; waiting cannot help" : "")});
+                   (outlook_of(*pod, fit, ledger) == Outlook::WaitingIsFutile ? "; waiting cannot help" : "") +
+                   (wait != nullptr ? "; " + wait->message.str() : "")});
   }
   print_line(fmt::format("{} pending, each judged alone on {}; {} with nowhere to go.", counted(pods.size(), "pod"),
                          counted(ledger.size(), "node"), unplaced),
@@ -171,28 +202,44 @@ void print_pods(const std::vector<const Pod*>& pods, Ledger& ledger) {
   table.print();
 }
 
+// NAMESPACE/NAME, from that or from a name and -n.
+std::string pod_key(const ExplainPodFlags& options) {
+  if (options.pod.find('/') != std::string::npos) {
+    if (options.ns.empty() || options.pod.starts_with(options.ns + "/")) return options.pod;
+    throw UsageError("{} is not in the namespace {}", options.pod, options.ns);
+  }
+  const kube::Client* client = options.pass.client();
+  const std::string usual = client != nullptr ? client->config().ns : "default";
+  return fmt::format("{}/{}", options.ns.empty() ? usual : options.ns, options.pod);
+}
+
 void explain_pod(const ExplainPodFlags& options) {
-  if (options.pod.find('/') == std::string::npos)
-    throw UsageError("name the pod as NAMESPACE/NAME, not \"{}\"", options.pod);
-  const Objects objects = load_objects(options.source);
-  const auto found = std::ranges::find(objects.pods, options.pod, &Pod::key);
-  if (found == objects.pods.end()) throw Error("there is no pod {}", options.pod);
+  const std::string key = pod_key(options);
+  const PodsInCluster cluster{options.pass};
+  const Objects& objects = cluster.input.snapshot.objects;
+  const auto found = std::ranges::find(objects.pods, key, &Pod::key);
+  if (found == objects.pods.end()) throw Error("there is no pod {}", key);
   Ledger ledger{objects};
   const Anchors anchors{objects.pods};
-  if (options.format == Format::Json) return print_fits_as_json(std::vector{found->get()}, ledger, anchors);
-  print_pod(**found, ledger, anchors);
+  if (options.pass.format == Format::Json) {
+    return print_fits_as_json(std::vector{found->get()}, ledger, anchors, cluster.waits);
+  }
+  print_pod(**found, ledger, anchors, cluster.wait_for_group(**found));
 }
 
 void explain_pods(const ExplainPodFlags& options) {
-  const Objects objects = load_objects(options.source);
+  const PodsInCluster cluster{options.pass};
+  const Objects& objects = cluster.input.snapshot.objects;
   std::vector<const Pod*> pending;
   for (const PodPtr& pod : objects.pods) {
-    if (pod->pending()) pending.push_back(pod.get());
+    if (pod->pending() && (options.ns.empty() || pod->ns.str() == options.ns)) pending.push_back(pod.get());
   }
   std::ranges::sort(pending, {}, [](const Pod* pod) { return std::tie(pod->ns, pod->name); });
   Ledger ledger{objects};
-  if (options.format == Format::Json) return print_fits_as_json(pending, ledger, Anchors{objects.pods});
-  print_pods(pending, ledger);
+  if (options.pass.format == Format::Json) {
+    return print_fits_as_json(pending, ledger, Anchors{objects.pods}, cluster.waits);
+  }
+  print_pods(pending, ledger, cluster);
 }
 
 }  // namespace
@@ -201,9 +248,9 @@ Command explain_pod_command() {
   Command command{.name = "pod",
                   .summary = "Show which nodes a pod fits, and why not the others.",
                   .details = "Applies kube-scheduler's filters. A pod that has a node is judged as if it had left it.",
-                  .examples = {"explain pod ci/build-40", "explain pod ci/build-40 -f dump.json -o json"}};
-  ExplainPodFlags& options = add_flags(command);
-  command.positionals = {{"NAMESPACE/NAME", &options.pod}};
+                  .examples = {"explain pod build-40 -n ci", "explain pod ci/build-40 -f dump.json -o json"}};
+  ExplainPodFlags& options = add_explain_pod_flags(command, "the context's");
+  command.positionals = {{"[NAMESPACE/]NAME", &options.pod}};
   command.run = [&options] { explain_pod(options); };
   return command;
 }
@@ -213,7 +260,7 @@ Command explain_pods_command() {
                   .summary = "Show where every pending pod fits.",
                   .details = "Each pod is judged alone, against the pods that have a node.",
                   .examples = {"explain pods", "explain pods -f dump.json -o json"}};
-  command.run = [&options = add_flags(command)] { explain_pods(options); };
+  command.run = [&options = add_explain_pod_flags(command, "all")] { explain_pods(options); };
   return command;
 }
 

@@ -30,24 +30,26 @@ Snapshot read_files(const ControllerFlags& flags) {
   return snapshot;
 }
 
-Snapshot read_cluster(const kube::Config& config, const ControllerOptions& options, Policy& policy, Memory& memory) {
-  const kube::Client client{config, options.rate_limit};
-  if (!options.make_provider) return {list_objects(client)};
+void read_priorities(const kube::Client& client, Policy& policy) {
+  if (std::ranges::count(policy.up.expanders, Expander::Priority) == 0) return;
+  PriorityWatch priorities{client, policy.home_namespace.str()};
+  wait_until([&] { return priorities.synced(); }, "the priority expander's ConfigMap");
+  if (const auto invalid = priorities.update(policy.up.priorities)) log::warn("{}", invalid->message);
+}
 
-  const auto provider = options.make_provider(client, [] { return false; });
-  Objects objects = list_objects(client);
-  if (std::ranges::count(policy.up.expanders, Expander::Priority) > 0) {
-    PriorityWatch priorities{client, policy.home_namespace.str()};
-    wait_until([&] { return priorities.synced(); }, "the priority expander's ConfigMap");
-    if (const auto invalid = priorities.update(policy.up.priorities)) log::warn("{}", invalid->message);
-  }
-  wait_until([&] { return provider->view() != nullptr; }, "the provider's node groups");
+// A user who may not look for the controller can still plan.
+std::optional<RunningController> live_controller(const kube::Client& client, const std::string& ns) {
   try {
-    memory.up.restore(read_saved_scale_up(client, options.reporting().status));
-  } catch (const Error& error) {
-    log::warn("planning without what the controller has learned of node groups: {}", error.what());
+    const Time now = wall_now();
+    auto found = find_running_controller(client, ns, now);
+    if (!found || found->alive) return found;
+    log::warn("the controller in the namespace {} has been silent for {}, so its flags are not used", found->ns,
+              format_age(now - found->heard_from));
+  } catch (const kube::StatusError& error) {
+    if (error.status != 403 && error.status != 404) throw;
+    log::warn("not using the flags of any running controller: {}", error.what());
   }
-  return {std::move(objects), provider->view()};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -55,18 +57,72 @@ Snapshot read_cluster(const kube::Config& config, const ControllerOptions& optio
 void OnePass::add_to(Command& command) {
   add_source_flags(command, flags.source);
   add_output_flag(command, format);
+  command.add("controller-flags", follows_,
+              "Go by the running controller's flags and node groups, but for the flags that are given here.");
   flags.add_to(command);
+  flags.namespace_flag().default_text = "the running controller's, else kube-system";
+  command.settle = [this, settle = command.settle](Command& parsed) {
+    if (flags.source.files.empty()) {
+      const kube::Client& cluster = client_.emplace(flags.cluster(), flags.options().rate_limit);
+      if (follows_) follow_controller(cluster);
+    }
+    settle(parsed);
+  };
+}
+
+void OnePass::follow_controller(const kube::Client& cluster) {
+  const Flag& ns = flags.namespace_flag();
+  const auto controller = live_controller(cluster, ns.given ? ns.values.back() : "");
+  if (!controller) return;
+  log::info("using the flags of the controller in the namespace {}", controller->ns);
+  if (!controller->groups.empty()) {
+    groups_ = decode_groups(controller->groups);
+    saved_scale_up_ = controller->scale_up;
+  } else if (controller->has_provider && flags.provider().name() == "none") {
+    log::warn("its node groups are too large to publish; without --cloud-provider every node counts as managed");
+  }
+  flags.follow(*controller, groups_ ? groups_->prices : std::nullopt);
+}
+
+void OnePass::read_cluster(const kube::Client& cluster, Input& input) const {
+  const ControllerOptions& options = flags.options();
+  const auto provider = options.make_provider ? options.make_provider(cluster, [] { return false; }) : nullptr;
+  input.snapshot.objects = list_objects(cluster);
+  if (!provider && !groups_) return;
+  read_priorities(cluster, input.policy);
+  if (provider) {
+    wait_until([&] { return provider->view() != nullptr; }, "the provider's node groups");
+    input.snapshot.cloud = provider->view();
+  } else if (groups_) {
+    CloudView view = groups_->view;
+    view.as_of = steady_now();
+    input.snapshot.cloud = std::make_shared<const CloudView>(std::move(view));
+    for (const auto& [group, backoff] : groups_->backoffs) input.memory.cluster.groups[group].backoff = backoff;
+  }
+  try {
+    input.memory.up.restore(saved_scale_up_.empty() ? read_saved_scale_up(cluster, options.reporting().status)
+                                                    : decode_scale_up(saved_scale_up_));
+  } catch (const Error& error) {
+    log::warn("planning without what the controller has learned of node groups: {}", error.what());
+  }
+}
+
+OnePass::Input OnePass::read() const {
+  Input input{.policy = with_margins(flags.options().policy)};
+  input.policy.cluster.trusts_timestamps = true;
+  input.policy.down.drain.owners_at_hand = client_.has_value();
+  if (client_) {
+    read_cluster(*client_, input);
+  } else {
+    input.snapshot = read_files(flags);
+  }
+  if (input.snapshot.cloud) warn_of_unknown_groups(input.policy.up, *input.snapshot.cloud);
+  return input;
 }
 
 Report OnePass::run() const {
-  Policy policy = with_margins(flags.options().policy);
-  policy.cluster.trusts_timestamps = true;
-  const bool from_files = !flags.source.files.empty();
-  policy.down.drain.owners_at_hand = !from_files;
-  Memory memory;
-  Snapshot snapshot = from_files ? read_files(flags) : read_cluster(flags.cluster(), flags.options(), policy, memory);
-  if (snapshot.cloud) warn_of_unknown_groups(policy.up, *snapshot.cloud);
-  return {std::move(snapshot), memory, policy, steady_now()};
+  Input input = read();
+  return {std::move(input.snapshot), input.memory, input.policy, steady_now()};
 }
 
 }  // namespace stepdown

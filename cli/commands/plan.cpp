@@ -72,18 +72,31 @@ void print_blockers(const Plan& plan) {
   table.print();
 }
 
+std::string purpose_of(const Growth& growth) {
+  if (growth.pods.empty()) return growth.for_headroom ? "for headroom" : "to reach its minimum";
+  return fmt::format("for {}{}", counted(growth.pods.size(), "pod"), growth.for_headroom ? " and headroom" : "");
+}
+
+void print_headroom(const Plan& plan) {
+  if (!plan.headroom.empty()) print_line();
+  for (const Headroom& headroom : plan.headroom) {
+    print_line(fmt::format("The headroom {} has room for {} of {}{}.", headroom.name, headroom.nodes.size(),
+                           counted(headroom.pods.size(), "build"), headroom.fault.empty() ? "" : ": " + headroom.fault),
+               headroom.fault.empty() ? Colour::Plain : Colour::Yellow);
+  }
+}
+
 void print_scale_up(const ScaleUpPlan& plan) {
   if (plan.growths.empty() && plan.unhelped.empty() && !plan.new_group) return;
   print_line();
   for (const Growth& growth : plan.growths) {
-    std::string why = growth.pods.empty() ? "to reach its minimum" : "for " + counted(growth.pods.size(), "pod");
+    std::string why = purpose_of(growth);
     if (!growth.instead_of.empty()) why += fmt::format(", in place of {}", fmt::join(growth.instead_of, ", "));
     print_line(fmt::format("Add {} to {}, {}.", counted(growth.add, "node"), growth.group, why), Colour::Green);
   }
   if (plan.new_group) {
-    print_line(
-        fmt::format("Create the group {}, for {}.", plan.new_group->group, counted(plan.new_group->pods.size(), "pod")),
-        Colour::Green);
+    print_line(fmt::format("Create the group {}, {}.", plan.new_group->group, purpose_of(*plan.new_group)),
+               Colour::Green);
   }
   for (const Unhelped& unhelped : plan.unhelped) {
     const std::size_t others = unhelped.pods.size() - 1;
@@ -115,6 +128,7 @@ void print_plan(const OnePass& pass) {
   if (!report.plan.nodes.empty()) print_nodes(report.plan);
   print_blockers(report.plan);
   print_dismissals(report.plan);
+  print_headroom(report.plan);
   print_scale_up(report.plan.scale_up);
   print_cleanup(report.plan);
   print_cures(report.plan.nodes);
@@ -126,7 +140,8 @@ Command plan_command() {
   Command command{.name = "plan",
                   .summary = "Show what the controller would do now, and why every other node stays.",
                   .details =
-                      "It only reads, and takes the controller's flags. With no provider every node counts as "
+                      "It only reads, and goes by the running controller's flags unless given others. With no provider "
+                      "every node counts as "
                       "managed, and nothing is bought. With -f, only the simulated provider is asked.",
                   .examples = {"plan", "plan --retire-nodes --node-selector=pool=ci", "plan -f dump.json -o json"}};
   auto& pass = command.keep<OnePass>();

@@ -1,9 +1,13 @@
 #include "cli/flags/controller_flags.hpp"
 
+#include <ranges>
+#include <set>
+
 #include "cli/flags/cluster_flags.hpp"
 #include "cli/flags/flag_slips.hpp"
 #include "cli/flags/flag_types.hpp"
 #include "cli/flags/foreign_flags.hpp"
+#include "cli/flags/headroom_flags.hpp"
 #include "cli/flags/replacement_flags.hpp"
 #include "cli/flags/scaledown_flags.hpp"
 #include "cli/flags/scaleup_flags.hpp"
@@ -28,15 +32,21 @@ void check_lease_times(const kube::LeaseOptions& lease) {
 
 void ControllerFlags::add_to(Command& command) {
   command.add("kubernetes", server_, "The API server's URL, in place of the kubeconfig's.").type = "URL";
-  command.add("namespace", namespace_, "Holds the Lease, the ConfigMaps and the pause annotation.");
+  namespace_flag_ = &command.add("namespace", namespace_, "Holds the Lease, the ConfigMaps and the pause annotation.");
   provider_.add_to(command);
+  const std::size_t first_deciding = command.flags.size();
   add_scale_down_flags(command, options_.policy.down);
   add_scale_up_flags(command, options_.policy.up);
   command.add("book-runs", options_.policy.book_runs, "Have each pipeline or runner book its room before it starts.")
       .default_text = "true with a provider";
   add_replacement_flags(command, options_.policy.replace);
   add_cluster_policy_flags(command, options_.policy.cluster);
+  add_headroom_flags(command, options_.policy.headroom);
+  for (Flag& flag : command.flags | std::views::drop(first_deciding)) {
+    if (flag.type != "FILE") deciding_.push_back(&flag);
+  }
   add_process_flags(command);
+  deciding_.push_back(&*std::ranges::find(command.flags, "scan-interval", &Flag::name));
   add_foreign_flags(command);
   command.main_flags = {"cloud-provider",
                         "cloud-config",
@@ -93,6 +103,29 @@ void ControllerFlags::add_process_flags(Command& command) {
   add_logging_format(command);
 }
 
+void ControllerFlags::follow(const RunningController& controller, const std::optional<PriceTable>& prices) {
+  std::set<const Flag*> given_here;
+  for (const Flag* flag : deciding_) {
+    if (flag->given) given_here.insert(flag);
+  }
+  for (const std::string& text : controller.flags) {
+    const std::size_t equals = text.find('=');
+    const std::string name = text.substr(0, equals);
+    const auto flag = std::ranges::find_if(deciding_, [&](const Flag* each) { return "--" + each->name == name; });
+    if (flag == deciding_.end() || equals == std::string::npos) {
+      log::warn("passed over the controller's {}, which this program does not take from it", name);
+    } else if (!given_here.contains(*flag)) {
+      (*flag)->give(text.substr(equals + 1));
+    }
+  }
+  namespace_ = controller.ns;
+  follows_a_provider_ = controller.has_provider;
+  ScaleUpPolicy& up = options_.policy.up;
+  if (!up.prices) up.prices = prices;
+  // The prices are saved with the groups. Without those nothing is bought, and no expander is asked.
+  if (!up.prices && provider_.name() == "none") std::erase(up.expanders, Expander::Price);
+}
+
 void ControllerFlags::settle(const Command& command) {
   if (verbose_) log::set_level(log::Level::Debug);
   Policy& policy = options_.policy;
@@ -105,12 +138,16 @@ void ControllerFlags::settle(const Command& command) {
 
   policy.home_namespace = namespace_;
   policy.real_cloud = provider_.name() != "simulated";
-  if (!was_given(command, "retire-nodes")) policy.down.retire = provider_.name() != "none";
-  if (!was_given(command, "book-runs")) policy.book_runs = provider_.name() != "none";
-  if (policy.book_runs && provider_.name() == "none" && !policy.down.retire) {
+  const bool has_provider = provider_.name() != "none" || follows_a_provider_;
+  if (!was_given(command, "retire-nodes")) policy.down.retire = has_provider;
+  if (!was_given(command, "book-runs")) policy.book_runs = has_provider;
+  if (policy.book_runs && !has_provider && !policy.down.retire) {
     throw UsageError("--book-runs needs --cloud-provider or --retire-nodes");
   }
   policy.store_profiles = !options_.dry_run;
+  for (const Flag* flag : deciding_) {
+    for (const std::string& value : flag->values) options_.decision_flags.push_back("--" + flag->name + "=" + value);
+  }
   provider_.settle(command, options_);
 }
 

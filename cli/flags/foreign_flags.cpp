@@ -86,11 +86,12 @@ void add_other_needless_flags(Command& command) {
 
 void add_missing_feature_flags(Command& command) {
   add_refused(command, Takes::Bool,
-              {"async-node-groups", "capacity-buffer-controller-enabled", "capacity-buffer-pod-injection-enabled",
-               "capacity-quotas-enabled", "dynamic-node-delete-delay-after-taint-enabled", "enable-proactive-scaleup",
-               "enable-provisioning-requests", "force-delete-failed-nodes", "enable-csi-node-aware-scheduling",
-               "scale-from-unschedulable"});
+              {"async-node-groups", "capacity-quotas-enabled", "dynamic-node-delete-delay-after-taint-enabled",
+               "enable-proactive-scaleup", "enable-provisioning-requests", "force-delete-failed-nodes",
+               "enable-csi-node-aware-scheduling", "scale-from-unschedulable"});
   add_refused(command, Takes::Value, {"scheduler-config-file", "allowed-scheduler-names"});
+  add_needless(command, Takes::Bool, "stepdown reads CapacityBuffers itself, and writes no status to them",
+               {"capacity-buffer-controller-enabled"});
 
   constexpr auto kMissing = "it tunes a feature that stepdown does not have";
   add_needless(

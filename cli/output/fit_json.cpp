@@ -106,9 +106,16 @@ Value fit_json(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
 
 }  // namespace
 
-void print_fits_as_json(std::span<const Pod* const> pods, Ledger& ledger, const Anchors& anchors) {
+void print_fits_as_json(std::span<const Pod* const> pods, Ledger& ledger, const Anchors& anchors,
+                        const WaitReasons& waits) {
   Value list = Value::array();
-  for (const Pod* pod : pods) list.push_back(fit_json(*pod, ledger, anchors));
+  for (const Pod* pod : pods) {
+    list.push_back(fit_json(*pod, ledger, anchors));
+    if (const auto wait = waits.find(pod); wait != waits.end()) {
+      const auto& [cause, group, message] = wait->second;
+      list.back()["waiting"] = {{"cause", name_of(cause)}, {"group", group.str()}, {"message", message.str()}};
+    }
+  }
   print_json(Value{{"pods", std::move(list)}});
 }
 

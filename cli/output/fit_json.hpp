@@ -1,13 +1,18 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 
 #include "cli/output/run_text.hpp"
 #include "core/fit/ledger.hpp"
+#include "core/waiting/wait.hpp"
 
 namespace stepdown {
 
+using WaitReasons = std::unordered_map<const Pod*, WaitReason>;
+
 // Judges each pod by itself, and prints {"pods": [...]}.
-void print_fits_as_json(std::span<const Pod* const> pods, Ledger& ledger, const Anchors& anchors);
+void print_fits_as_json(std::span<const Pod* const> pods, Ledger& ledger, const Anchors& anchors,
+                        const WaitReasons& waits);
 
 }  // namespace stepdown

@@ -18,6 +18,9 @@ struct ReportingOptions {
   bool duplicate_events = false;
   std::int32_t max_nodes_total = 0;
   kube::RateLimit rate_limit;
+  Duration scan_interval{};
+  std::optional<PriceTable> prices;
+  std::vector<std::string> decision_flags;
 };
 
 }  // namespace stepdown

@@ -1,5 +1,7 @@
 #include "controller/reporting/publisher.hpp"
 
+#include "controller/reporting/overview.hpp"
+#include "controller/reporting/saved_groups.hpp"
 #include "controller/reporting/saved_scale_up.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
@@ -25,7 +27,10 @@ Publisher::Publisher(const kube::Config& config, Metrics& metrics, const Reporti
       recorder_(client_, options.component, options.duplicate_events ? 0min : 5min),
       announcer_(options_.status),
       activity_(metrics, wall_now()),
-      gauges_(metrics, options) {}
+      gauges_(metrics, options),
+      waits_(metrics, options.scan_interval),
+      headroom_(metrics),
+      node_time_(metrics, options.prices) {}
 
 void Publisher::announce(const Events& events) {
   for (const kube::Event& event : events) {
@@ -78,12 +83,18 @@ void Publisher::planned(const Report& report, const Memory& memory, std::span<co
   }
   activity_.lead(true);
   gauges_.show({report.snapshot, plan, memory});
+  waits_.planned(report);
+  headroom_.planned(plan.headroom);
+  node_time_.planned(plan);
   if (options_.write_status) update_status(plan, memory.up);
 }
 
-void Publisher::standing_by() const {
+void Publisher::standing_by() {
   activity_.lead(false);
   gauges_.clear();
+  waits_.standing_by();
+  headroom_.standing_by();
+  node_time_.standing_by();
 }
 
 void Publisher::log_dry_run(const Plan& plan) {
@@ -107,13 +118,21 @@ void Publisher::log_dry_run(const Plan& plan) {
 void Publisher::update_status(const Plan& plan, const ScaleUpMemory& memory) {
   std::string yaml = status_text_.render(plan);
   std::string scale_up = plan.cluster.has_provider ? encode_scale_up(memory) : "";
-  if (!status_text_.changed() && scale_up == saved_scale_up_ && plan.time - status_written_ < kStatusHeartbeat) return;
+  std::string overview = encode_overview(plan, options_);
+  // A busy cluster's overview differs in every pass, however early that comes.
+  const Duration rest = overview != overview_ ? std::min(options_.scan_interval, kStatusHeartbeat) : kStatusHeartbeat;
+  if (!status_text_.changed() && scale_up == saved_scale_up_ && plan.time - status_written_ < rest) return;
   status_written_ = plan.time;
   saved_scale_up_ = scale_up;
+  overview_ = std::move(overview);
+
+  StatusData data{{"status", std::move(yaml)}};
+  data.emplace(kOverviewKey, dated_overview(overview_, plan.time));
+  data.emplace(kSavedGroupsKey, encode_groups(plan, options_.prices));
+  if (!scale_up.empty()) data.emplace(kSavedScaleUpKey, std::move(scale_up));
   queues_.clear("status");
-  queues_.post("status", [this, yaml = std::move(yaml), scale_up = std::move(scale_up),
-                          now = plan.time](const std::stop_token& stop) {
-    std::string uid = write_status(client_, options_.status, yaml, scale_up, now, {stop});
+  queues_.post("status", [this, data = std::move(data), now = plan.time](const std::stop_token& stop) {
+    std::string uid = write_status(client_, options_.status, data, now, {stop});
     const std::scoped_lock lock{uid_mutex_};
     status_uid_ = std::move(uid);
   });

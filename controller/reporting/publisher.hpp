@@ -6,8 +6,11 @@
 #include "controller/reporting/counters.hpp"
 #include "controller/reporting/events.hpp"
 #include "controller/reporting/gauges.hpp"
+#include "controller/reporting/headroom.hpp"
+#include "controller/reporting/node_time.hpp"
 #include "controller/reporting/report.hpp"
 #include "controller/reporting/status_map.hpp"
+#include "controller/reporting/waiting.hpp"
 #include "io/os/task_queues.hpp"
 
 namespace stepdown {
@@ -22,7 +25,7 @@ class Publisher {
   void answered(const Answer& answer);
   void disrupted(const DisruptedBuild& build);
   void planned(const Report& report, const Memory& memory, std::span<const GroupFailure> failures);
-  void standing_by() const;
+  void standing_by();
   void announce(const Events& events);
 
  private:
@@ -36,8 +39,12 @@ class Publisher {
   Announcer announcer_;
   ActivityMetrics activity_;
   PlanGauges gauges_;
+  WaitReporter waits_;
+  HeadroomReporter headroom_;
+  NodeTimeMetrics node_time_;
   StatusText status_text_;
   std::string saved_scale_up_;
+  std::string overview_;
   Time status_written_;
   std::mutex uid_mutex_;
   std::string status_uid_;

@@ -2,22 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "controller/reporting/report_values.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace stepdown {
 namespace {
 
 using Value = nlohmann::ordered_json;
-
-// In ASCII, because JSON lets through U+0080 to U+009F, which terminals obey.
-std::string dump(const Value& value) { return value.dump(-1, ' ', true, Value::error_handler_t::replace); }
-
-template <class Range, class Convert>
-Value array_of(const Range& range, Convert convert) {
-  Value list = Value::array();
-  for (const auto& element : range) list.push_back(std::invoke(convert, element));
-  return list;
-}
 
 Value blocker_json(const BlockingPod& blocker, Time now) {
   const Time since = blocker.pod->running_since();
@@ -52,19 +43,8 @@ void add_state(Value& json, const NodeVerdict& judged) {
 
 Value growth_json(const Growth& growth) {
   Value json{{"group", growth.group.str()}, {"add", growth.add}, {"pods", array_of(growth.pods, &Pod::key)}};
+  if (growth.for_headroom) json["forHeadroom"] = true;
   if (!growth.instead_of.empty()) json["insteadOf"] = array_of(growth.instead_of, &Symbol::str);
-  return json;
-}
-
-Value group_json(const GroupState& group) {
-  Value json{{"name", group.id().str()}, {"min", group.group->min},     {"max", group.group->max},
-             {"target", group.target},   {"ready", group.counts.ready}, {"upcoming", group.upcoming},
-             {"healthy", group.healthy}};
-  if (group.failed_at) json["failedAt"] = format_time(*group.failed_at);
-  if (const auto& backoff = group.backoff) {
-    json["backoff"] = {
-        {"until", format_time(backoff->until())}, {"code", backoff->fault.code}, {"message", backoff->fault.message}};
-  }
   return json;
 }
 
@@ -128,6 +108,8 @@ std::string report_json(const Report& report) {
   });
   rest["removals"] = removals_json(report);
   rest["unregistered"] = array_of(plan.cleanup.unregistered, unregistered_json);
+  rest["headroom"] = array_of(plan.headroom, headroom_json);
+  rest["waiting"] = array_of(plan.waits, wait_json);
   rest["groups"] = array_of(plan.cluster.groups, group_json);
   if (plan.halt) rest["halted"] = name_of(*plan.halt);
   if (plan.cooldown) rest["cooldownUntil"] = format_time(*plan.cooldown);

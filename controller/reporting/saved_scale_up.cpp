@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "controller/reporting/saved_node.hpp"
 #include "core/model/error.hpp"
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"
@@ -14,40 +15,16 @@ namespace {
 
 using JsonTree = nlohmann::json;
 
-JsonTree encode(const Labels& labels) {
-  JsonTree json = JsonTree::object();
-  for (const auto& [key, value] : labels) json[key.str()] = value.str();
-  return json;
-}
-
-JsonTree encode(const Resources& resources) {
-  JsonTree json = JsonTree::object();
-  for (const auto& [resource, amount] : resources.list()) json[resource.str()] = format_amount(resource, amount);
-  return json;
-}
-
-// Nodes and pods are written as manifests, so that the usual decoders read them.
-JsonTree encode(const Node& node) {
-  JsonTree json{{"metadata", {{"name", node.name.str()}, {"labels", encode(node.labels)}}},
-                {"status", {{"capacity", encode(node.capacity)}, {"allocatable", encode(node.allocatable)}}}};
-  json["spec"]["unschedulable"] = node.cordoned;
-  for (const Taint& taint : node.taints) {
-    json["spec"]["taints"].push_back(
-        {{"key", taint.key.str()}, {"value", taint.value.str()}, {"effect", name_of(taint.effect)}});
-  }
-  return json;
-}
-
 // Only what other pods meet: its room, its ports and its labels.
 JsonTree encode(const Pod& daemon) {
   JsonTree container;
-  container["resources"]["requests"] = encode(daemon.spec->request);
+  container["resources"]["requests"] = encode_resources(daemon.spec->request.list());
   for (const HostPort& port : daemon.spec->host_ports) {
     container["ports"].push_back(
         {{"hostIP", port.ip.str()}, {"protocol", port.protocol.str()}, {"hostPort", port.port}});
   }
   JsonTree json{
-      {"metadata", {{"namespace", daemon.ns.str()}, {"name", daemon.name}, {"labels", encode(*daemon.labels)}}}};
+      {"metadata", {{"namespace", daemon.ns.str()}, {"name", daemon.name}, {"labels", encode_labels(*daemon.labels)}}}};
   json["spec"]["nodeName"] = daemon.node.str();
   json["spec"]["containers"].push_back(std::move(container));
   if (const std::optional<Owner>& owner = daemon.traits->controller) {
@@ -58,7 +35,7 @@ JsonTree encode(const Pod& daemon) {
 }
 
 JsonTree encode(const NodeTemplate& node_template) {
-  JsonTree json{{"node", encode(*node_template.node)}, {"modelledOn", node_template.modelled_on.str()}};
+  JsonTree json{{"node", encode_node(*node_template.node)}, {"modelledOn", node_template.modelled_on.str()}};
   for (const PodPtr& daemon : node_template.daemons) json["daemons"].push_back(encode(*daemon));
   return json;
 }
@@ -137,8 +114,6 @@ PodHistory decode_history(Json json) {
   }
   return history;
 }
-
-std::string text_of(const JsonTree& json) { return json.dump(-1, ' ', false, JsonTree::error_handler_t::replace); }
 
 }  // namespace
 }  // namespace saved

@@ -3,8 +3,6 @@
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/emitter.h>
 
-#include "controller/reporting/saved_scale_up.hpp"
-
 namespace stepdown {
 namespace {
 
@@ -128,8 +126,8 @@ std::string StatusText::render(const Plan& plan) {
   return std::string{writer.out.c_str()} + "\n";
 }
 
-std::string write_status(const kube::Client& client, const kube::ObjectRef& config_map, const std::string& yaml,
-                         const std::string& scale_up, Time now, const kube::Call& call) {
+std::string write_status(const kube::Client& client, const kube::ObjectRef& config_map, const StatusData& data,
+                         Time now, const kube::Call& call) {
   const kube::Resource maps = kube::resources::kConfigMaps.in(config_map.ns);
   const std::string action = fmt::format("write the ConfigMap {}/{}", config_map.ns, config_map.name);
   const kube::Reply read = client.get(maps.path(config_map.name), call);
@@ -139,8 +137,11 @@ std::string write_status(const kube::Client& client, const kube::ObjectRef& conf
   nlohmann::json object =
       absent ? nlohmann::json{{"metadata", {{"name", config_map.name}}}} : nlohmann::json::parse(read.body);
   object["metadata"]["annotations"]["cluster-autoscaler.kubernetes.io/last-updated"] = go_time(now);
-  object["data"]["status"] = yaml;
-  if (!scale_up.empty()) object["data"][kSavedScaleUpKey] = scale_up;
+  object["metadata"]["labels"][kStatusLabel] = "true";
+  for (const auto& [key, text] : data) {
+    object["data"][key] = text;
+    if (text.empty()) object["data"].erase(key);
+  }
   const std::string body = object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   const kube::Reply written =
       absent ? client.post(maps.path(), body, call) : client.put(maps.path(config_map.name), body, call);

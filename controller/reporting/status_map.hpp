@@ -30,9 +30,14 @@ class StatusText {
   bool changed_ = false;
 };
 
-// Creates the ConfigMap if need be, and keeps whatever else it holds, `scale_up` too if that is empty.
-// Returns its uid. Throws Error.
-std::string write_status(const kube::Client& client, const kube::ObjectRef& config_map, const std::string& yaml,
-                         const std::string& scale_up, Time now, const kube::Call& call);
+// By this label the command line finds the ConfigMap.
+inline constexpr std::string_view kStatusLabel = "stepdown.dev/status";
+
+// By key. An empty text removes its key.
+using StatusData = std::map<std::string, std::string>;
+
+// Creates the ConfigMap if need be, and keeps whatever else it holds. Returns its uid. Throws Error.
+std::string write_status(const kube::Client& client, const kube::ObjectRef& config_map, const StatusData& data,
+                         Time now, const kube::Call& call);
 
 }  // namespace stepdown

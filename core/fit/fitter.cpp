@@ -56,10 +56,15 @@ struct Fitter::Filters {
     if (!spec.claims.empty() || !spec.disks.empty()) volumes.emplace(state.storage, pod);
   }
 
+  [[nodiscard]] bool is_in_group(NodeId node) const {
+    return spec.node_group.empty() || spec.node_group == state.node_infos[node].group;
+  }
+
   // All but the node rules and the room, which fits() can answer more quickly than why_not() can explain.
   void check_others(NodeId node, FilterResult& result) const {
     const NodeInfo& info = state.node_infos[node];
     if (!spec.unmodelled.empty()) result.reject([&] { return filter::Unmodelled{spec.unmodelled}; });
+    if (!is_in_group(node)) result.reject([&] { return filter::UnmatchedLabel{"group", spec.node_group, info.group}; });
     check_host_ports(spec, info, result);
     peers.check(node, *info.node, result);
     if (volumes) volumes->check(info, result);
@@ -109,7 +114,8 @@ std::vector<FilterFailure> Fitter::why_not(NodeId node) const {
 
 bool Fitter::suits(NodeId node) const {
   const Node& candidate = *filters_->state.node_infos[node].node;
-  return filters_->rules.admits(node, candidate) && fits_in(filters_->request, candidate.allocatable);
+  return filters_->is_in_group(node) && filters_->rules.admits(node, candidate) &&
+         fits_in(filters_->request, candidate.allocatable);
 }
 
 std::optional<Pin> Fitter::pinned() const {

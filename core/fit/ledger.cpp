@@ -131,6 +131,8 @@ NodeId Ledger::add_node(NodePtr node, const Symbol& modelled_on) {
   return id;
 }
 
+void Ledger::set_group(NodeId node, const Symbol& group) { state_->node_infos[node].group = group; }
+
 void Ledger::remove_node(NodeId node) {
   if (!present(node)) return;
   while (!pods_on(node).empty()) lift_at(*state_, node, pods_on(node).size() - 1);

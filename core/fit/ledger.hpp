@@ -72,6 +72,8 @@ class Ledger {
   // Its name must be new, or a removed node's, which find() still gives.
   // It has the volume attach limits of the node named `modelled_on`.
   NodeId add_node(NodePtr node, const Symbol& modelled_on = {});
+  // For pods that name a node group. It is not rolled back.
+  void set_group(NodeId node, const Symbol& group);
   // Lifts the pods still on it. It keeps its id, and counts in no topology domain.
   void remove_node(NodeId node);
   // Neither checks fit. One Pod may be on several nodes, as a DaemonSet's is. A bound pod that is placed on another

@@ -21,6 +21,7 @@ struct NodeInfo {
   std::vector<PlacedPodId> placed_ids;  // of `pods`
   const CsiNode* csi = nullptr;
   bool hypothetical = false;  // added to the ledger, and so no driver has published its storage
+  Symbol group;
 };
 
 }  // namespace stepdown

@@ -62,6 +62,29 @@ std::vector<Node> node_shapes(const Plan& plan, const Ledger& ledger, const Sele
   return distinct_shapes(std::move(shapes));
 }
 
+// Returns its pods.
+std::vector<const Pod*> add_headroom(Plan& plan, const Objects& objects, Ledger& ledger, const HeadroomPolicy& policy) {
+  plan.headroom = wanted_headroom(objects, plan.cluster, policy, plan.run_room.objects != nullptr, plan.time);
+  std::vector<const Pod*> pods;
+  for (const Headroom& headroom : plan.headroom) {
+    for (const PodPtr& pod : headroom.pods) pods.push_back(pod.get());
+  }
+  for (NodeId id = 0; !pods.empty() && id < ledger.size(); ++id) {
+    if (const GroupState* group = plan.cluster.group_of(ledger.node(id))) ledger.set_group(id, group->id());
+  }
+  return pods;
+}
+
+void note_headroom_met(Plan& plan, const Ledger& ledger) {
+  locate_headroom(plan.headroom, ledger, plan.cluster);
+  for (const Unhelped& unmet : plan.scale_up.unmet_headroom) {
+    const Symbol why = wait_reason(unmet, plan.cluster).message;
+    for (const Pod* pod : unmet.pods) {
+      std::ranges::lower_bound(plan.headroom, pod->traits->headroom, {}, &Headroom::name)->fault = why.str();
+    }
+  }
+}
+
 bool stops_node_removals(std::optional<HaltReason> halt) {
   return halt == HaltReason::Paused || halt == HaltReason::Disabled;
 }
@@ -149,7 +172,10 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   std::vector<const Pod*> needing_room = replacer.demand();
   needing_room.insert(needing_room.end(), displaced.begin(), displaced.end());
   for (const PodPtr& anchor : plan.run_room.runs_to_come) needing_room.push_back(anchor.get());
+  std::ranges::copy(add_headroom(plan, objects, ledger, policy.headroom), std::back_inserter(needing_room));
   plan.scale_up = plan_scale_up(planned, ledger, plan.cluster, needing_room, memory.up, policy.up, policy.cluster, now);
+  note_headroom_met(plan, ledger);
+  plan.waits = explain_waits(objects.pods, plan.scale_up, plan.cluster, memory.up, policy.cluster, stale);
   if (policy.book_runs || !runs.empty()) memory.runs.shapes = node_shapes(plan, ledger, policy.cluster.node_selector);
   const AdvertisingPolicy advertising{policy.book_runs && plan.halt != HaltReason::Paused, policy.home_namespace,
                                       policy.scan_interval};
@@ -159,7 +185,7 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   replacer.judge(plan.scale_up);
   if (plan.halt) memory.down.spare.emplace();  // no timer runs while we stand still
   plan.nodes = judge_nodes({planned, plan.cluster, memory.cluster.nodes, memory.learner, displaced, pinned, now,
-                            node_prices(plan.cluster, policy.up.prices)},
+                            node_prices(plan.cluster, policy.up.prices), plan.headroom},
                            std::move(ledger), memory.down, policy.down, policy.cluster);
   replacer.add_verdicts(plan.nodes);
   plan.stand_ins = std::move(replacer).stand_ins();

@@ -7,6 +7,7 @@
 
 #include "core/cluster/cleanup.hpp"
 #include "core/cluster/state.hpp"
+#include "core/headroom/headroom.hpp"
 #include "core/loop/writes.hpp"
 #include "core/profiles/learner.hpp"
 #include "core/replace/policy.hpp"
@@ -16,6 +17,7 @@
 #include "core/scaleup/memory.hpp"
 #include "core/scaleup/plan.hpp"
 #include "core/scaleup/policy.hpp"
+#include "core/waiting/wait.hpp"
 
 namespace stepdown {
 
@@ -31,6 +33,7 @@ struct Policy {
   ScaleUpPolicy up;
   ScaleDownPolicy down;
   ReplacementPolicy replace;
+  HeadroomPolicy headroom;
 };
 
 struct Snapshot {
@@ -61,6 +64,8 @@ struct Plan {
   std::optional<HaltReason> halt;
   std::vector<NodeVerdict> nodes;  // in name order
   ScaleUpPlan scale_up;
+  std::vector<Headroom> headroom;  // in name order
+  std::vector<Wait> waits;
   std::optional<Time> cooldown;  // the end of one that holds every group
 
   Cleanup cleanup;

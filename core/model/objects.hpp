@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/capacity_buffer.hpp"
 #include "core/model/limit_range.hpp"
 #include "core/model/namespace.hpp"
 #include "core/model/node.hpp"
@@ -42,6 +43,8 @@ struct Objects {
   All<LimitRange> limit_ranges;
   All<ResourceSlice> resource_slices;
   All<Profile> profiles;
+  All<CapacityBuffer> capacity_buffers;
+  All<PodTemplate> pod_templates;
 
   // Optional kinds that could not be read, or of which the files hold none. Their lists are empty, which says nothing
   // about the cluster.

@@ -27,6 +27,7 @@ struct PodSpec {
   bool never_preempts = false;
   Symbol scheduler;   // empty: the default one
   Symbol unmodelled;  // what keeps us from predicting where it fits, if anything: "resource claims"
+  Symbol node_group;  // the only one that will do; no real pod can say that
   bool operator==(const PodSpec&) const = default;
 };
 
@@ -55,6 +56,7 @@ struct PodTraits {
   Quantity cpu_given_back;   // by sizing, of its author's request; negative where that rose
   Quantity memory_given_back;
   bool starts_containers = false;  // as Docker in Docker does; its metrics may leave those out
+  Symbol headroom;                 // the one whose room it holds, if it is no real pod
   bool operator==(const PodTraits&) const = default;
 };
 
@@ -97,5 +99,6 @@ using PodPtr = std::shared_ptr<const Pod>;
 
 // Work that an eviction would lose, and that leaves by itself.
 [[nodiscard]] bool is_build(const Pod& pod);
+[[nodiscard]] inline bool is_headroom(const Pod& pod) { return !pod.traits->headroom.empty(); }
 
 }  // namespace stepdown

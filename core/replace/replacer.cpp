@@ -207,7 +207,7 @@ std::unordered_map<const Pod*, const Node*> Replacer::find_new_places() const {
 // Such as a run's next task, whose workspace is on this node's disk.
 const Pod* Replacer::pinned_pod_waiting_for(const Chosen& chosen, const ScaleUpPlan& scale_up) const {
   for (const Pod* pod : ledger_.pods_on(chosen.id)) {
-    if (pod->node.empty() && !pod->traits->daemon) return pod;
+    if (pod->node.empty() && !pod->traits->daemon && !is_headroom(*pod)) return pod;
   }
   for (const Unhelped& unhelped : scale_up.unhelped) {
     const bool only_here = unhelped.pin && unhelped.pin->nodes.size() == 1 && unhelped.pin->nodes.front() == chosen.id;

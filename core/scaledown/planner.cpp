@@ -185,7 +185,10 @@ class ScaleDownPlanner {
       blockers.insert(blockers.begin(), unpaid.begin(), unpaid.end());
       return unremovable::BlockedByPod{};
     }
+    std::ranges::copy(headroom_at_risk(situation_.headroom, assessments_[node].moved, ledger_),
+                      std::back_inserter(pods));
     if (const Pod* unplaced = relocator.evacuate(node, std::move(pods), may_stay_unplaced)) {
+      if (is_headroom(*unplaced)) return unremovable::KeepsHeadroom{unplaced->traits->headroom};
       return unremovable::NoPlaceToMovePods{unplaced->key()};
     }
     minimums_.take(ledger_.node(node));

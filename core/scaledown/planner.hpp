@@ -8,6 +8,7 @@
 
 #include "core/cluster/state.hpp"
 #include "core/fit/ledger.hpp"
+#include "core/headroom/headroom.hpp"
 #include "core/profiles/learner.hpp"
 #include "core/scaledown/memory.hpp"
 #include "core/scaledown/verdict.hpp"
@@ -29,6 +30,7 @@ struct Situation {
   std::span<const Pod* const> waiting_pinned;  // pending builds that wait for room on a particular node
   Time now;
   std::function<double(const Node&)> hourly_price;  // empty without a price table
+  std::span<const Headroom> headroom;
 };
 
 // The ledger has had its leavers cleared and its pending pods charged.

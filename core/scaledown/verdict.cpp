@@ -41,6 +41,9 @@ UnremovableText text_of(const UnremovableReason& reason) {
       [](const unremovable::NoPlaceToMovePods&) {
         return Text{"NoPlaceToMovePods", 14, "run `stepdown explain pod` to see what rules out the other nodes"};
       },
+      [](const unremovable::KeepsHeadroom&) {
+        return Text{"KeepsHeadroom", 14, "lower --headroom or the CapacityBuffer, if less room will do"};
+      },
       [](const unremovable::UndecodableNode&) {
         return Text{"UndecodableNode", 16, "see the log for the field at fault, and report it"};
       },
@@ -135,6 +138,7 @@ std::string sentence(const UnremovableReason& reason, const NodeVerdict& node) {
       [](const unremovable::ScaleDownUnreadyDisabled&) { return Text{"it is not ready, and such nodes are kept"}; },
       [](const unremovable::UndecodableNode&) { return Text{"it could not be read"}; },
       [](const unremovable::ProviderCannotRemove& refusal) { return "its provider cannot remove it: " + refusal.why; },
+      [](const unremovable::KeepsHeadroom& why) { return fmt::format("the headroom {} needs its room", why.headroom); },
       [](const unremovable::NotStarted&) { return Text{"it is still starting"}; },
       [](const unremovable::NodeGroupMinSizeReached& why) {
         return why.group.empty() ? fmt::format("--min-nodes keeps {}", why.min)

@@ -62,6 +62,9 @@ struct NotUnderutilized {
   double threshold = 0;
 };
 struct BlockedByPod {};
+struct KeepsHeadroom {  // ours
+  Symbol headroom;
+};
 struct NoPlaceToMovePods {
   std::string pod;
 };
@@ -71,7 +74,8 @@ using UnremovableReason =
     std::variant<unremovable::NotAutoscaled, unremovable::ScaleDownDisabledAnnotation,
                  unremovable::ScaleDownUnreadyDisabled, unremovable::NotStarted, unremovable::NodeGroupMinSizeReached,
                  unremovable::MinimalResourceLimitExceeded, unremovable::NotUnderutilized, unremovable::BlockedByPod,
-                 unremovable::NoPlaceToMovePods, unremovable::UndecodableNode, unremovable::ProviderCannotRemove>;
+                 unremovable::NoPlaceToMovePods, unremovable::UndecodableNode, unremovable::ProviderCannotRemove,
+                 unremovable::KeepsHeadroom>;
 
 struct IdleRunner {
   const Pod* pod = nullptr;

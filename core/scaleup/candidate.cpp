@@ -16,6 +16,7 @@ NodeId Candidate::open_node(Ledger& ledger, int ordinal, const Symbol& zone) {
     copy = std::make_shared<const Node>(std::move(node));
   }
   const NodeId node = ledger.add_node(copy, model.modelled_on);
+  ledger.set_group(node, id);
   for (const PodPtr& daemon : model.daemons) ledger.place(*daemon, node);
   return node;
 }

@@ -102,6 +102,7 @@ PromisedNodes replace_with_promised(Ledger& ledger, const Objects& objects, cons
       const std::vector<const Pod*> pods(ledger.pods_on(real).begin(), ledger.pods_on(real).end());
       ledger.remove_node(real);
       const NodeId id = ledger.add_node(std::make_shared<const Node>(std::move(hoped)), node->name);
+      ledger.set_group(id, group.id);
       for (const Pod* pod : pods) ledger.place(*pod, id);
       promised.emplace(id, PromisedNode{real, group.id});
     }

@@ -19,8 +19,9 @@ struct Growth {
   int from = 0;
   int add = 0;
   int max = 0;
-  std::vector<const Pod*> pods;    // none, if it only grows to its minimum
+  std::vector<const Pod*> pods;    // none, if it only grows to its minimum or for headroom
   std::vector<Symbol> instead_of;  // groups that could have been chosen, had they not failed
+  bool for_headroom = false;
 };
 
 // Why a group does not grow, whichever pod asks.
@@ -76,9 +77,10 @@ struct Unhelped {
   };
 
   std::vector<const Pod*> pods;
-  std::optional<Pin> pin;                // then no group was asked
-  std::vector<Reason> reasons;           // commonest first; none if there are no groups
-  std::optional<StalledOnNode> stalled;  // then too no group was asked
+  std::optional<Pin> pin;                                    // then no group was asked
+  std::vector<Reason> reasons;                               // commonest first; none if there are no groups
+  std::optional<StalledOnNode> stalled;                      // then too no group was asked
+  std::vector<std::pair<Symbol, NoScaleUpReason>> suitable;  // the groups that would do, and why each does not grow
 };
 
 // A node that was found in this pass not to take a pod that its group's template would.
@@ -95,6 +97,7 @@ struct ScaleUpPlan {
   std::optional<Growth> new_group;
   std::vector<CloudCommand> commands;
   std::vector<Unhelped> unhelped;  // with no provider too
+  std::vector<Unhelped> unmet_headroom;
   std::vector<NodeDifference> differences;
   std::vector<NodeTemplate> templates;  // of the groups that can have nodes
 

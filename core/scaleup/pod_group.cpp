@@ -42,7 +42,7 @@ std::unordered_set<Symbol> labels_selected_on(const Objects& objects) {
 
 bool buys_nodes(const Pod& pod, const ScaleUpPolicy& policy, Time now) {
   if (pod.traits->daemon) return false;
-  if (!pod.node.empty()) return true;  // displaced
+  if (!pod.node.empty() || is_headroom(pod)) return true;  // no scheduler has been asked about these
   const bool given_up_on = pod.scheduling == Scheduling::Unschedulable ||
                            std::ranges::count(policy.bypassed_schedulers, pod.spec->scheduler) > 0;
   // With no delay, a pod from a server whose clock is ahead of ours is old enough too.
@@ -58,7 +58,9 @@ std::vector<const Pod*> waiting_pods(const Objects& objects, std::span<const Pod
   for (const PodPtr& pod : objects.pods) {
     if (pod->pending() && pod->scheduling != Scheduling::Gated) pods.push_back(pod.get());
   }
-  std::erase_if(pods, [&](const Pod* pod) { return pod->spec->priority < policy.expendable_priority_cutoff; });
+  std::erase_if(pods, [&](const Pod* pod) {
+    return pod->spec->priority < policy.expendable_priority_cutoff && !is_headroom(*pod);
+  });
   std::ranges::sort(pods, {}, [](const Pod* pod) { return std::tie(pod->ns, pod->name); });
   return pods;
 }

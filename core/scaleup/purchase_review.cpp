@@ -143,7 +143,7 @@ void PurchaseReview::settle_purchases(const PodGroup& pod_group) {
     match(
         known->second, [](NotCome) {}, [](Served) {},
         [&](Filled) {
-          if (purchase.own) note_filled(*history);
+          if (purchase.own && !is_headroom(*pod)) note_filled(*history);  // headroom is there to be filled
         },
         [&](const Differs& differs) {
           note_difference(differs, *group, purchase.nodes_since);

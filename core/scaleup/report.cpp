@@ -1,6 +1,7 @@
 #include "core/scaleup/report.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace stepdown {
 namespace {
@@ -58,10 +59,13 @@ void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buye
     std::optional<NodeId> node;
     if (!refusal && group.node_template)
       node = group.open_node(ledger, group.upcoming + buyer.allowance().added(group));
+    const std::unordered_set<const PodGroup*> suited(group.suited.begin(), group.suited.end());
     for (std::size_t i = 0; i < unmet.size(); ++i) {
       if (const Hold* hold = unmet[i]->hold_on(group.id)) {
         count(reports[i], DidNotHelp{hold->why});
+        reports[i].suitable.emplace_back(group.id, DidNotHelp{hold->why});
       } else if (!node) {
+        if (refusal && suited.contains(unmet[i])) reports[i].suitable.emplace_back(group.id, *refusal);
         count(reports[i], refusal.value_or(GroupSkipReason::NoTemplate));
       } else if (const auto failures = ledger.fitter(*reports[i].pods.front()).why_not(*node); !failures.empty()) {
         count(reports[i], failures.front());
@@ -73,6 +77,19 @@ void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buye
     std::ranges::stable_sort(report.reasons, std::greater{}, &Unhelped::Reason::groups);
     plan.unhelped.push_back(std::move(report));
   }
+}
+
+void set_headroom_apart(ScaleUpPlan& plan) {
+  const auto holds_room = [](const Pod* pod) { return is_headroom(*pod); };
+  const auto set_apart = [&](Growth& growth) { growth.for_headroom = std::erase_if(growth.pods, holds_room) > 0; };
+  std::ranges::for_each(plan.growths, set_apart);
+  if (plan.new_group) set_apart(*plan.new_group);
+  for (Unhelped& unhelped : plan.unhelped) {
+    if (std::ranges::none_of(unhelped.pods, holds_room)) continue;
+    std::erase_if(plan.unmet_headroom.emplace_back(unhelped).pods, std::not_fn(holds_room));
+    std::erase_if(unhelped.pods, holds_room);
+  }
+  std::erase_if(plan.unhelped, [](const Unhelped& unhelped) { return unhelped.pods.empty(); });
 }
 
 }  // namespace stepdown

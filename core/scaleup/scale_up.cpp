@@ -127,6 +127,7 @@ class ScaleUpPlanner {
       place_all(placer, others);
     }
     for (PodGroup* pod_group : pinned) place_pinned(*pod_group);
+    set_headroom_apart(plan_);
     std::move(histories_).save(memory_);
     return std::move(plan_);
   }
@@ -150,6 +151,7 @@ class ScaleUpPlanner {
 
   // The pod has been given room on a real node, where the scheduler should put it at any moment.
   void note_room(const Pod& pod, NodeId node) {
+    if (is_headroom(pod)) histories_.of(pod) = {};  // its purchase is done, though it goes on waiting
     if (histories_.note_refused(pod)) report_stalled(pod, RefusedByScheduler{ledger_.node(node).name});
   }
 

@@ -120,6 +120,10 @@ controller:
     # Hours in which no such replacement begins: ["Mon-Fri 08:00-18:00 Europe/Berlin"].
     notDuring: []
 
+  # Room to keep free for builds to come. docs/warm-capacity.md has every field.
+  # [{builds: 4, cpu: 2, memory: 6Gi, selector: pool=ci, schedule: Mon-Fri 08:00-18:00 Europe/Berlin}]
+  headroom: []
+
   # [{name: ci, min: 0, max: 20}]
   nodeGroups: []
   # As for --node-group-auto-discovery: ["asg:tag=k8s.io/cluster-autoscaler/enabled,k8s.io/cluster-autoscaler/CLUSTER"].

@@ -29,6 +29,8 @@ namespace stepdown {
 [[nodiscard]] CsiDriver decode_csi_driver(Json csi_driver);
 [[nodiscard]] StorageCapacity decode_storage_capacity(Json capacity);
 [[nodiscard]] ResourceSlice decode_resource_slice(Json slice);
+[[nodiscard]] CapacityBuffer decode_capacity_buffer(Json buffer);
+[[nodiscard]] PodTemplate decode_pod_template(Json pod_template);
 
 // For a live cluster, where one odd pod must neither stop us nor make its node look empty: a pod that cannot be
 // decoded becomes a stand-in that holds its node.

@@ -58,6 +58,9 @@ std::vector<Kind> make_kinds() {
       {"", "v1", "LimitRange", "limitranges", Namespaced, into(&Objects::limit_ranges, decode_limit_range), Optional},
       {"resource.k8s.io", "v1", "ResourceSlice", "resourceslices", Cluster,
        into(&Objects::resource_slices, decode_resource_slice), Optional},
+      {"autoscaling.x-k8s.io", "v1beta1", "CapacityBuffer", "capacitybuffers", Namespaced,
+       into(&Objects::capacity_buffers, decode_capacity_buffer), Optional},
+      {"", "v1", "PodTemplate", "podtemplates", Namespaced, into(&Objects::pod_templates, decode_pod_template), Optional},
   };
   // clang-format on
 }

@@ -123,6 +123,24 @@ tests:
           - labels: '{alertname="StepdownUnregisteredInstanceKept", group="shop", reason="MayBeAnotherClusters"}'
             value: 1
 
+  - name: builds queue for a full group, and others behind their gates
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'stepdown_waiting_builds{group="ci", cause="group_full"}', values: 3x120}
+      - {series: 'stepdown_waiting_builds{group="gpu", cause="boot"}', values: 9x120}
+      - {series: 'stepdown_longest_wait_seconds{group="ci", cause="group_full"}', values: 0+60x120}
+      - {series: 'stepdown_longest_wait_seconds{group="gpu", cause="boot"}', values: 200x120}
+      - {series: 'stepdown_longest_wait_seconds{cause="gated"}', values: 7200x120}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 9m, exp_samples: []}
+      - expr: *firing
+        eval_time: 18m
+        exp_samples:
+          - {labels: '{alertname="StepdownGroupFull", group="ci"}', value: 1}
+          - {labels: '{alertname="StepdownBuildsWaiting", cause="group_full"}', value: 1}
+
   - name: nodes die, and one takes a build with it
     interval: 1m
     input_series:

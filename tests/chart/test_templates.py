@@ -227,7 +227,8 @@ def test_the_values_in_the_manual_give_flags_that_the_program_has(values):
     assert deployments
     for deployment in deployments:
         command, *flags = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
-        known = re.findall(r"--[a-z-]+", subprocess.check_output([stepdown_program(), command, "--help-all"], text=True))
+        described = subprocess.check_output([stepdown_program(), command, "--help-all"], text=True)
+        known = re.findall(r"--[a-z-]+", described)
         assert {flag.split("=")[0] for flag in flags} - set(known) == set()
 
 

@@ -97,7 +97,18 @@ def test_a_label_cannot_reach_the_terminal_as_an_escape_code(explain):
     assert r'the label pool is "\x1b[2J"' in explain("pod", "default/p", cluster=cluster).stdout
 
 
-@pytest.mark.parametrize("name, code, message", [("build-40", 2, "NAMESPACE/NAME"), ("ci/nope", 1, "no pod ci/nope")])
+@pytest.mark.parametrize("words", ["pod build-40 -n ci", "pod/build-40 --namespace=ci", "pod/ci/build-40 -nci"])
+def test_a_pod_is_named_as_kubectl_names_it(explain, words):
+    assert rows(explain(*words.split()))[0] == "ci/build-40 fits none of 3 nodes."
+
+
+def test_pending_pods_can_be_narrowed_to_a_namespace(explain):
+    assert rows(explain("pods", "-n", "other")) == ["No pod is pending."]
+
+
+@pytest.mark.parametrize("name, code, message", [("build-40", 1, "no pod default/build-40"),
+                                                 ("ci/nope", 1, "no pod ci/nope"),
+                                                 ("ci/build-40 -n other", 2, "not in the namespace other")])
 def test_a_wrong_name_is_an_error(explain, name, code, message):
-    done = explain("pod", name)
+    done = explain("pod", *name.split())
     assert (done.returncode, message in done.stderr) == (code, True)

@@ -24,6 +24,14 @@ def test_yaml_holds_what_json_holds(name):
     assert yaml.safe_load(as_yaml.stdout) == json.loads(as_json.stdout)
 
 
+def test_admit_sums_up_one_namespace():
+    dump = [objects.build("build", namespace) for namespace in ("ci", "other")]
+
+    everywhere, one = (run("admit", "-f-", *flags, dump=dump).stdout for flags in (["-A"], ["-n", "ci"]))
+
+    assert ("\nother" in everywhere, "\nother" in one, "\nci" in one) == (True, False, True)
+
+
 def test_help_is_short_and_help_all_has_the_rest():
     short, whole = (run("controller", flag).stdout for flag in ("--help", "--help-all"))
 

@@ -15,6 +15,7 @@ _KINDS = {
     "v1": "ConfigMap Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod ResourceQuota Secret "
           "Service ServiceAccount",
     "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration",
+    "apiextensions.k8s.io/v1": "CustomResourceDefinition",
     "apps/v1": "DaemonSet Deployment ReplicaSet StatefulSet",
     "batch/v1": "Job",
     "coordination.k8s.io/v1": "Lease",

@@ -43,6 +43,23 @@ groups:
           summary: Group {{ $labels.group }} has waited {{ $value | humanizeDuration }} for new nodes.
           description: Look for a quota, a shortage of the machine type, or instances that boot and never register.
 
+      # A gated build waits in its queue, which is by design.
+      - alert: StepdownBuildsWaiting
+        expr: max by (cause) (stepdown_longest_wait_seconds{cause!="gated"}) > 900
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A build has waited {{ $value | humanizeDuration }} for a node ({{ $labels.cause }}).
+          description: Run kubectl stepdown status to see who waits and why.
+
+      - alert: StepdownGroupFull
+        expr: sum by (group) (stepdown_waiting_builds{cause="group_full"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Group {{ $labels.group }} is at its maximum, and {{ $value }} builds wait for it.
+          description: Raise its maximum, or add a group that suits the same builds.
+
       - alert: StepdownScaleUpFailing
         expr: >-
           sum by (reason) (

@@ -5,7 +5,7 @@ import subprocess
 import yaml
 from fake_cluster_api import CAPACITY, INFRASTRUCTURE, FakeClusterApi
 from pipeline_support import MILLICORES, would_book
-from release import CHART, ROOT, TOLERATES_CI, ci_build, ci_node
+from release import CHART, NAMESPACE, ROOT, TOLERATES_CI, ci_build, ci_node
 
 from tools.harness import objects, pipelines, program, wait_for
 from tools.harness.prometheus import Prometheus
@@ -58,8 +58,14 @@ def check_metrics(release):
 
 def test_naming_a_provider_adds_and_removes_nodes_in_view_of_prometheus(release):
     api = release.api
-    notes = release.install(controller={"cloudProvider": "simulated", "cloudConfig": {"contents": json.dumps(GROUPS)},
-                                        "extraArgs": REMOVING_QUICKLY})
+    release.plane.namespace(NAMESPACE)
+    api.create(objects.manifest("v1", "Secret", "prices", NAMESPACE, stringData={"table": "{cpu: 3, memory: 1}"}))
+    notes = release.install(controller={
+        "cloudProvider": "simulated", "cloudConfig": {"contents": json.dumps(GROUPS)},
+        "headroom": [{"cpu": "100m", "selector": "pool!=ci"}],
+        "extraVolumes": [{"name": "prices", "secret": {"secretName": "prices"}}],
+        "extraVolumeMounts": [{"name": "prices", "mountPath": "/etc/stepdown/prices"}],
+        "extraArgs": {**REMOVING_QUICKLY, "price-table": "/etc/stepdown/prices/table"}})
     assert "The controller is scaling" in notes
     unanswered = dashboard_queries()
 

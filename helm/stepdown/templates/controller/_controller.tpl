@@ -23,6 +23,7 @@ cloud-provider: set controller.cloudProvider
 retire-nodes: set controller.retireNodes
 book-runs: set controller.bookRuns
 dry-run: set controller.dryRun
+headroom: set controller.headroom
 kubernetes: the chart's rights and its uninstall hook are for the cluster that it is installed in
 {{- /* Only Cluster API has a reason to run outside the cluster that it scales. */}}
 {{- if not (and (eq .Values.controller.cloudProvider "clusterapi") .Values.controller.extraArgs.kubeconfig) }}
@@ -36,6 +37,10 @@ leader-elect: a rollout runs two controllers at once, so the chart always elects
 
 {{/* Refuses values that are valid one by one, but not together. */}}
 {{- define "stepdown.controller.check" -}}
+{{- include "stepdown.check.selector" (dict "name" "controller.managedNodes" "text" (.managedNodes | default "")) }}
+{{- range (.replacement | default dict).notDuring }}
+{{- include "stepdown.check.schedule" (dict "name" "controller.replacement.notDuring" "text" .) }}
+{{- end }}
 {{- if and .cloudConfig.contents .cloudConfig.secretName }}
 {{- fail "set controller.cloudConfig.contents or controller.cloudConfig.secretName, not both" }}
 {{- end }}

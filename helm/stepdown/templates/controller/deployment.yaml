@@ -27,6 +27,7 @@
   "no-replacements-during" $replacement.notDuring
   "node-selector" $controller.managedNodes
   "min-nodes" ($controller.minNodes | default "")
+  "headroom" (include "stepdown.controller.headroom" $controller | fromJsonArray)
   "nodes" $groups
   "node-group-auto-discovery" $controller.autoDiscovery
   "cluster-name" $controller.clusterName }}

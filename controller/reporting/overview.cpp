@@ -1,0 +1,63 @@
+#include "controller/reporting/overview.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "controller/reporting/report_values.hpp"
+
+namespace stepdown {
+namespace {
+
+constexpr std::size_t kMaxListed = 100;
+
+std::string_view role_name(const ReportingOptions& options) {
+  switch (options.role) {
+    case ControllerRole::Scale: return "scaling";
+    case ControllerRole::Steer: return "steering";
+    case ControllerRole::Observe: break;
+  }
+  return options.dry_run ? "in a dry run" : "observing";
+}
+
+void add_spare_nodes(ReportValue& json, const Plan& plan) {
+  ReportValue& counts = json["nodeCounts"] = {{"unremovable", 0}, {"retiring", 0}, {"unneeded", 0}, {"deleting", 0}};
+  ReportValue listed = ReportValue::array();
+  for (const NodeVerdict& judged : plan.nodes) {
+    const std::string state{name_of(judged.verdict)};
+    counts[state] = counts.value(state, 0) + 1;
+    if (judged.as<verdict::Unremovable>() != nullptr || listed.size() == kMaxListed) continue;
+    ReportValue node{{"name", judged.node->name.str()}, {"group", judged.group.str()}, {"state", state}};
+    if (const auto since = judged.spare_since()) node["since"] = format_time(*since);
+    if (const auto* unneeded = judged.as<verdict::Unneeded>()) node["due"] = format_time(unneeded->due);
+    if (const auto reason = judged.reason()) node["message"] = sentence(*reason, judged);
+    if (judged.replacement) node["message"] = sentence(*judged.replacement);
+    listed.push_back(std::move(node));
+  }
+  json["spareNodes"] = std::move(listed);
+}
+
+template <class T, class Convert>
+ReportValue first_of(const std::vector<T>& all, Convert convert) {
+  return array_of(std::span{all}.first(std::min(all.size(), kMaxListed)), convert);
+}
+
+}  // namespace
+
+std::string encode_overview(const Plan& plan, const ReportingOptions& options) {
+  ReportValue json{
+      {"role", role_name(options)}, {"hasProvider", plan.cluster.has_provider}, {"flags", options.decision_flags}};
+  json["scanIntervalSeconds"] = std::chrono::ceil<std::chrono::seconds>(options.scan_interval).count();
+  if (plan.halt) json["halted"] = {{"reason", name_of(*plan.halt)}, {"message", sentence(*plan.halt)}};
+  if (plan.cooldown) json["cooldownUntil"] = format_time(*plan.cooldown);
+  json["groups"] = array_of(plan.cluster.groups, group_json);
+  add_spare_nodes(json, plan);
+  json["headroom"] = first_of(plan.headroom, headroom_json);
+  json["waitingCount"] = plan.waits.size();
+  json["waiting"] = first_of(plan.waits, wait_json);
+  return dump(json);
+}
+
+std::string dated_overview(std::string_view overview, Time time) {
+  return fmt::format(R"({{"time":"{}",{})", format_time(time), overview.substr(1));
+}
+
+}  // namespace stepdown

@@ -1,0 +1,126 @@
+#include "core/headroom/headroom.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/headroom/buffers.hpp"
+#include "core/model/error.hpp"
+#include "core/model/run_room.hpp"
+
+namespace stepdown {
+namespace {
+
+// How many rooms of this size the request takes, by the resource of which it takes most.
+double rooms_taken(const Resources& request, const Resources& size) {
+  double rooms = 0;
+  for (const auto& [resource, amount] : size.list()) {
+    if (resource != kPods) rooms = std::max(rooms, ratio(request.get(resource), amount));
+  }
+  return rooms;
+}
+
+// Forgives the error of floating point, or 10% of 30 would be 4.
+int rounded_up(double rooms) { return static_cast<int>(std::min<double>(std::ceil(rooms - 1e-9), kMaxHeadroomBuilds)); }
+
+Resources load_under(const HeadroomRule& rule, const Objects& objects, const ClusterState& cluster) {
+  std::unordered_set<Symbol> nodes;
+  for (const NodePtr& node : objects.nodes) {
+    const GroupState* group = cluster.group_of(*node);
+    const bool in_group = rule.group.empty() || (group != nullptr && group->id() == rule.group);
+    if (in_group && rule.selector.matches(node->labels)) nodes.insert(node->name);
+  }
+  Resources load;
+  for (const PodPtr& pod : objects.pods) {
+    if (is_build(*pod) && nodes.contains(pod->node)) load += pod->spec->request;
+  }
+  return load;
+}
+
+WantedPods wanted_by(const HeadroomRule& rule, const Objects& objects, const ClusterState& cluster, Time now) {
+  if (!rule.group.empty() && std::ranges::count(cluster.groups, rule.group, &GroupState::id) == 0) {
+    throw Error("there is no node group {}", rule.group);
+  }
+  if (!rule.schedule.contains(now)) return {};
+  NodeRules rules;
+  if (!rule.selector.requirements.empty()) rules.affinity = NodeAffinity{{.labels = rule.selector}};
+  for (const Symbol& key : rule.tolerated) rules.tolerations.push_back({.key = key});
+  PodSpec spec{.request = rule.size, .node_rules = Shared{std::move(rules)}, .node_group = rule.group};
+  spec.request.pods = Quantity::units(1);
+
+  const double rooms = rule.percent > 0 ? rooms_taken(load_under(rule, objects, cluster), rule.size) : 0;
+  return {{.spec = Shared{std::move(spec)}}, std::max(rule.builds, rounded_up(rooms * rule.percent / 100))};
+}
+
+// `want` throws an Error if the headroom makes no sense.
+Headroom make_headroom(const Symbol& name, bool books_room, Time now, const std::function<WantedPods()>& want) {
+  Headroom headroom{name};
+  try {
+    const auto [model, count] = want();
+    PodSpec spec = *model.spec;
+    spec.priority = INT32_MIN;
+    // A build to come has volumes of its own.
+    spec.claims.clear();
+    spec.disks.clear();
+    if (books_room) set_run_room(spec.request, Compute::of(spec.request));
+    Pod pod{.ns = model.ns,
+            .labels = model.labels,
+            .spec = Shared{std::move(spec)},
+            .traits = Shared{PodTraits{.headroom = name}},
+            .created = now};
+    for (int i = 0; i < count; ++i) {
+      pod.name = fmt::format("headroom {} {:04}", name, i);  // no real name has a space
+      headroom.pods.push_back(std::make_shared<const Pod>(pod));
+    }
+  } catch (const Error& error) {
+    headroom.fault = error.what();
+  }
+  return headroom;
+}
+
+}  // namespace
+
+std::vector<Headroom> wanted_headroom(const Objects& objects, const ClusterState& cluster, const HeadroomPolicy& policy,
+                                      bool runs_book_room, Time now) {
+  std::vector<Headroom> headrooms;
+  for (const HeadroomRule& rule : policy.rules) {
+    headrooms.push_back(
+        make_headroom(rule.name, runs_book_room, now, [&] { return wanted_by(rule, objects, cluster, now); }));
+  }
+  for (const auto& buffer : objects.capacity_buffers) {
+    if (!policy.capacity_buffers) break;
+    const Symbol name = fmt::format("{}/{}", buffer->ns, buffer->name);
+    headrooms.push_back(make_headroom(name, runs_book_room, now, [&] { return wanted_by(*buffer, objects); }));
+  }
+  std::ranges::sort(headrooms, {}, &Headroom::name);
+  return headrooms;
+}
+
+void locate_headroom(std::span<Headroom> headrooms, const Ledger& ledger, const ClusterState& cluster) {
+  if (headrooms.empty()) return;
+  for (NodeId id = 0; id < ledger.size(); ++id) {
+    if (cluster.of(ledger.node(id)).readiness != Readiness::Ready) continue;
+    for (const Pod* pod : ledger.pods_on(id)) {
+      if (!is_headroom(*pod)) continue;
+      std::ranges::lower_bound(headrooms, pod->traits->headroom, {}, &Headroom::name)->nodes.push_back(id);
+    }
+  }
+}
+
+std::vector<const Pod*> headroom_at_risk(std::span<const Headroom> headrooms, std::span<const Pod* const> evicted,
+                                         Ledger& ledger) {
+  std::vector<const Pod*> at_risk;
+  for (const Headroom& headroom : headrooms) {
+    std::size_t lost = 0;
+    for (const Pod* pod : evicted) {
+      if (lost >= headroom.nodes.size()) break;
+      const Fitter fitter = ledger.fitter(*pod);
+      if (std::ranges::none_of(headroom.nodes, [&](NodeId node) { return fitter.suits(node); })) continue;
+      lost +=
+          static_cast<std::size_t>(rounded_up(rooms_taken(pod->spec->request, headroom.pods.front()->spec->request)));
+    }
+    for (std::size_t i = 0; i < std::min(lost, headroom.nodes.size()); ++i) at_risk.push_back(headroom.pods[i].get());
+  }
+  return at_risk;
+}
+
+}  // namespace stepdown

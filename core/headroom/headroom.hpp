@@ -1,0 +1,36 @@
+#pragma once
+
+// Room kept free for builds to come. It is held by pods that exist only in a pass, which places them after the real
+// ones. So they buy nodes as pending pods do, and a node goes only if they fit elsewhere.
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/cluster/state.hpp"
+#include "core/fit/ledger.hpp"
+#include "core/headroom/policy.hpp"
+
+namespace stepdown {
+
+struct Headroom {
+  Symbol name;                // a rule's, or a CapacityBuffer's NAMESPACE/NAME
+  std::vector<PodPtr> pods;   // all alike; none outside its schedule
+  std::string fault;          // why it is not all there or on its way, as a clause
+  std::vector<NodeId> nodes;  // for each pod that has room on a ready node, that node
+};
+
+// One for each rule and each buffer, with no pod placed yet. Where runs book room, so do these pods, since what a run
+// has booked is not free though nothing uses it yet.
+[[nodiscard]] std::vector<Headroom> wanted_headroom(const Objects& objects, const ClusterState& cluster,
+                                                    const HeadroomPolicy& policy, bool runs_book_room, Time now);
+
+// Fills in `nodes`, once the pods have been placed.
+void locate_headroom(std::span<Headroom> headrooms, const Ledger& ledger, const ClusterState& cluster);
+
+// The scheduler does not see headroom, and likes empty nodes, so evicted pods may land in it. A node would then be
+// bought for it, and another drained into that one, without end. These further pods are as much as could be lost so.
+[[nodiscard]] std::vector<const Pod*> headroom_at_risk(std::span<const Headroom> headrooms,
+                                                       std::span<const Pod* const> evicted, Ledger& ledger);
+
+}  // namespace stepdown

@@ -1,0 +1,95 @@
+#include "core/waiting/wait_tracker.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+namespace stepdown {
+namespace {
+
+// An anchor that does no work would count its run's wait a second time.
+bool is_tracked(const Pod& pod) { return is_build(pod) && !pod.work->placeholder; }
+
+}  // namespace
+
+Duration EndedWait::length() const {
+  Duration sum{};
+  for (const WaitSpell& spell : spells) sum += spell.length;
+  return sum;
+}
+
+WaitCause EndedWait::cause() const { return std::ranges::max_element(spells, {}, &WaitSpell::length)->reason.cause; }
+
+std::string EndedWait::story() const {
+  std::vector<std::string> parts;
+  for (const auto& [reason, spent] : spells) {
+    if (spent >= 1s)
+      parts.push_back(fmt::format("{} {}: {}", format_age(spent), name_of(reason.cause), reason.message));
+  }
+  const std::string end = node.empty() ? "and was not seen to get a node" : fmt::format("for {}", node);
+  return fmt::format("{} waited {} {} ({})", pod, format_age(length()), end, fmt::join(parts, "; "));
+}
+
+void WaitTracker::Waiting::count_to(Time time) {
+  if (time <= counted_to) return;
+  so_far.spells[spell].length += time - counted_to;
+  counted_to = time;
+}
+
+void WaitTracker::Waiting::begin(const WaitReason& reason) {
+  std::vector<WaitSpell>& spells = so_far.spells;
+  const auto earlier = std::ranges::find_if(spells, [&](const WaitSpell& each) {
+    return each.reason.cause == reason.cause && each.reason.group == reason.group;
+  });
+  spell = static_cast<std::size_t>(earlier - spells.begin());
+  if (earlier == spells.end()) spells.push_back({reason});
+  if (!reason.group.empty()) so_far.group = reason.group;
+}
+
+// What came before is put down to the first cause that is seen.
+WaitTracker::Waiting WaitTracker::first_seen(const Pod& pod, const WaitReason& reason, Time now) {
+  return {.so_far = {.pod = pod.key(), .spells = {{reason}}}, .counted_to = std::min(pod.created, now)};
+}
+
+std::vector<EndedWait> WaitTracker::observe(const All<Pod>& pods, std::span<const Wait> waits,
+                                            const ClusterState& cluster, Time now) {
+  static const WaitReason unseen{WaitCause::Scheduler, {}, "no pass saw it pending"};
+  auto were_waiting = std::exchange(waiting_, {});
+  auto were_bound = std::exchange(bound_, {});
+  const auto take = [&](const Pod& pod, const WaitReason& reason) {
+    auto known = were_waiting.extract(pod.uid);
+    return known ? std::move(known.mapped()) : first_seen(pod, reason, now);
+  };
+
+  for (const auto& [pod, reason] : waits) {
+    if (!is_tracked(*pod)) continue;
+    Waiting waiting = take(*pod, reason);
+    waiting.count_to(now);
+    waiting.begin(reason);
+    waiting_.emplace(pod->uid, std::move(waiting));
+  }
+
+  std::vector<EndedWait> ended;
+  for (const PodPtr& pod : pods) {
+    if (pod->node.empty() || !is_tracked(*pod)) continue;
+    if (auto known = were_bound.extract(pod->uid)) {
+      bound_.insert(std::move(known));
+      continue;
+    }
+    bound_.insert(pod->uid);
+    if (!has_begun_) continue;
+    Waiting waiting = take(*pod, unseen);
+    // The kubelet's clock may be wrong, so it only says where between two passes the wait ended.
+    waiting.count_to(std::min(pod->started.value_or(now), now));
+    waiting.so_far.node = pod->node;
+    if (const auto node = cluster.nodes.find(pod->node); node != cluster.nodes.end() && node->second.group) {
+      waiting.so_far.group = cluster.groups[*node->second.group].id();
+    }
+    ended.push_back(std::move(waiting.so_far));
+  }
+  for (auto& [uid, waiting] : were_waiting) ended.push_back(std::move(waiting.so_far));
+  has_begun_ = true;
+  return ended;
+}
+
+}  // namespace stepdown

@@ -1,0 +1,28 @@
+{{/* The values of --headroom as a JSON list, from .Values.controller. */}}
+{{- define "stepdown.controller.headroom" -}}
+{{- $texts := list }}
+{{- $names := list }}
+{{- range $index, $rule := .headroom }}
+{{- $where := printf "controller.headroom[%d]" $index }}
+{{- if not (or .cpu .memory .resources) }}
+{{- fail (printf "%s: give the size of one build, as cpu, memory or resources" $where) }}
+{{- end }}
+{{- if and .group (eq $.cloudProvider "none") }}
+{{- fail (printf "%s.group needs a controller.cloudProvider" $where) }}
+{{- end }}
+{{- $name := .name | default (printf "headroom-%d" (add1 $index)) }}
+{{- if has $name $names }}
+{{- fail (printf "%s: another headroom is named %s" $where $name) }}
+{{- end }}
+{{- $names = append $names $name }}
+{{- with .selector }}{{ include "stepdown.check.selector" (dict "name" (print $where ".selector") "text" .) }}{{ end }}
+{{- with .schedule }}{{ include "stepdown.check.schedule" (dict "name" (print $where ".schedule") "text" .) }}{{ end }}
+{{- $fields := list }}
+{{- range $key, $value := merge (omit $rule "resources" "tolerate") (.resources | default dict) }}
+{{- $fields = append $fields (printf "%s=%s" $key (ternary $value (toJson $value) (kindIs "string" $value))) }}
+{{- end }}
+{{- with .tolerate }}{{ $fields = append $fields (print "tolerate=" (join "," .)) }}{{ end }}
+{{- $texts = append $texts (join "; " $fields) }}
+{{- end }}
+{{- toJson $texts }}
+{{- end }}
