@@ -17,6 +17,7 @@ Command root_command() {
            controller_command,
            admit_command,
            history_command,
+           simulate_command,
            recommend_command,
            status_command,
            plan_command,

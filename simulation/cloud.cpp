@@ -32,7 +32,7 @@ Instance* find_live(NodeGroup& group, const std::string& id) {
 Cloud::Cloud(World& world, Kubernetes& kubernetes) : world_(world), kubernetes_(kubernetes) {
   for (const GroupSpec& spec : world.scenario.groups) {
     NodeGroup& group = groups_.emplace_back(NodeGroup{.id = spec.id, .min = spec.min, .max = spec.max});
-    group.template_node = std::make_shared<const Node>(make_node(spec.id, spec.id, spec.cores));
+    group.template_node = std::make_shared<const Node>(make_node(spec.id, spec));
     group.can_lower_target = !spec.picks_victims_when_lowered;
     if (spec.ignores_the_victim) group.cannot_remove = "the pool would end its oldest instance";
     if (world.scenario.cloud_names_clusters) group.cluster = spec.of_another_cluster ? "theirs" : "ours";
@@ -171,7 +171,9 @@ void Cloud::boot(const Symbol& group, const std::string& id) {
   const bool disguised = world_.chance.happens(world_.faults.other_name);
   const Symbol name{disguised ? "host-" + id : id};
   const GroupSpec& spec = spec_of(group);
-  Node node = make_node(name, group, spec.cores - spec.missing_cores);
+  Node node = make_node(name, spec);
+  node.capacity.cpu -= spec.missing_cpu;
+  node.allocatable.cpu -= spec.missing_cpu;
   start_late(node, spec);
   if (spec.differs_from_template()) purchases_.came_unlike_template(group, id);
   node.provider_id = !disguised ? instance->provider_id : world_.chance.one_in(2) ? "" : "k3s://" + name.str();
@@ -251,11 +253,12 @@ std::shared_ptr<const CloudView> Cloud::view(Duration max_lag, Time now) {
 }
 
 void Cloud::bill() {
-  const Time now = std::min(world_.clock.now(), kStart + world_.scenario.length);
-  const double hours = to_seconds(now - billed_) / 3600;
+  const Time now = std::min(world_.clock.now(), world_.scenario.start + world_.scenario.length);
+  const double hours = to_hours(now - billed_);
   billed_ = now;
-  for (const NodeGroup& group : groups_)
-    world_.result.node_hours += hours * static_cast<double>(group.instances.size());
+  for (const NodeGroup& group : groups_) {
+    world_.result.group_hours[group.id] += hours * static_cast<double>(group.instances.size());
+  }
 }
 
 const GroupSpec& Cloud::spec_of(const Symbol& group) const {
@@ -264,7 +267,7 @@ const GroupSpec& Cloud::spec_of(const Symbol& group) const {
 
 bool Cloud::is_discovered(const Symbol& group) const {
   const auto& until = spec_of(group).undiscovered_after;
-  return !until || world_.clock.now() < kStart + *until;
+  return !until || world_.clock.now() < world_.scenario.start + *until;
 }
 
 NodeGroup& Cloud::group_named(const Symbol& id) { return *std::ranges::find(groups_, id, &NodeGroup::id); }

@@ -50,7 +50,7 @@ class Cloud {
   std::map<Symbol, Time> busy_until_;      // by group, with deletes
   std::deque<CloudView> views_;            // the last one seen, and those since
   std::optional<Time> unreadable_since_;
-  Time billed_ = kStart;
+  Time billed_ = world_.scenario.start;
 };
 
 }  // namespace stepdown::simulation

@@ -1,6 +1,7 @@
 #include "simulation/kubernetes.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/cluster/marks.hpp"
 #include "core/model/overloaded.hpp"
@@ -122,7 +123,7 @@ void Kubernetes::lose_node(const Symbol& name, bool for_good) {
 void Kubernetes::create(PodPtr pod, PodOwner owner) {
   if (owner.purpose == Purpose::Anchor) pod = webhook_.admit(pod, owner.demand, paused_since_);
   pods_.put(pod->name, pod, world_.clock.now());
-  records_.emplace(pod->name, Record{std::move(owner)});
+  records_.emplace(pod->name, Record{std::move(owner), pod->spec->request});
   queue_.push_back(pod->name);
   wake_scheduler();
 }
@@ -228,33 +229,34 @@ void Kubernetes::schedule() {
   scheduler_woken_ = false;
   std::vector<Host> hosts;
   for (const auto& [name, node] : nodes_.all()) hosts.push_back({node.get()});
-  const auto host_of = [&](const Symbol& node) {
-    return std::ranges::find(hosts, node, [](const Host& host) { return host.node->name; });
-  };
+  std::unordered_map<Symbol, std::span<Host>> by_name;  // empty for a node that is not there
+  for (Host& host : hosts) by_name[host.node->name] = {&host, 1};
   for (const auto& [name, record] : records_) {
-    const auto host = host_of(record.chosen);
-    if (host != hosts.end()) host->used += pods_.find(name)->spec->request;
+    for (Host& host : by_name[record.chosen]) host.used += record.request;
   }
 
+  std::set<const PodSpec*> refused;  // nothing is freed within a round
   for (const std::string& name : std::exchange(queue_, {})) {
     const PodPtr pod = pods_.find(name);
     Record& record = records_.at(name);
-    std::span<const Host> allowed = hosts;
+    std::span<Host> allowed = hosts;
     if (!record.owner.follows.empty()) {
       const PodPtr leader = pods_.find(record.owner.follows);
-      const auto host = leader ? host_of(leader->node) : hosts.end();
-      allowed = {host, host != hosts.end() ? host + 1 : host};
+      allowed = by_name[leader ? leader->node : Symbol{}];
     }
-    if (const Node* node = choose_node(*pod, allowed, world_.scenario.scheduler_packs)) {
+    if (refused.contains(&*pod->spec)) allowed = {};
+    if (Host* host = choose_node(*pod, allowed, world_.scenario.scheduler_packs, world_.chance)) {
+      const Node* node = host->node;
       record.chosen = node->name;
       record.chosen_at = world_.clock.now();
-      host_of(node->name)->used += pod->spec->request;
+      host->used += record.request;
       const Duration lag = world_.chance.up_to(world_.faults.bind_lag);
       if (lag > kMaxSilentBinding)
         pods_.edit(name, record.chosen_at, [&](Pod& each) { each.nominated_node = node->name; });
       world_.clock.after(lag, [this, name, to = node->name] { bind(name, to); });
       continue;
     }
+    refused.insert(&*pod->spec);
     queue_.push_back(name);
     if (pod->scheduling == Scheduling::Unschedulable) continue;
     pods_.edit(name, world_.clock.now(), [](Pod& each) { each.scheduling = Scheduling::Unschedulable; });

@@ -65,6 +65,7 @@ class Kubernetes {
  private:
   struct Record {
     PodOwner owner;
+    Resources request;
     Symbol chosen;  // its node, before the binding is stored
     Time chosen_at;
     bool has_booked_room = false;  // on a node that advertised no more than it has

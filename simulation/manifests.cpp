@@ -4,17 +4,21 @@
 
 namespace stepdown::simulation {
 
-Node make_node(const Symbol& name, const Symbol& group, int cores) {
+Node plain_node(int cores) {
   const Resources room{.cpu = Quantity::units(cores),
                        .memory = Quantity::units(std::int64_t{4} * cores << 30),
                        .pods = Quantity::units(110),
                        .others = {{kDevice, Quantity::units(110)}}};
-  return {.name = name,
-          .uid = name.str(),
-          .labels = {{kHostnameLabel, name}, {kGroupLabel, group}},
-          .capacity = room,
-          .allocatable = room,
-          .ready = true};
+  return {.capacity = room, .allocatable = room, .ready = true};
+}
+
+Node make_node(const Symbol& name, const GroupSpec& group) {
+  Node node = group.node;
+  node.name = name;
+  node.uid = name.str();
+  node.labels[kHostnameLabel] = name;
+  node.labels[kGroupLabel] = group.id;
+  return node;
 }
 
 PodPtr make_pod(const PodManifest& manifest, Time now) {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/model/objects.hpp"
+#include "simulation/scenario.hpp"
 
 namespace stepdown::simulation {
 
@@ -12,8 +12,7 @@ inline const Symbol kNamespace = "default";
 inline const Symbol kGroupLabel = "group";
 inline const Symbol kDevice = "example.test/device";  // every node has plenty
 
-// Ready.
-[[nodiscard]] Node make_node(const Symbol& name, const Symbol& group, int cores);
+[[nodiscard]] Node make_node(const Symbol& name, const GroupSpec& group);
 
 // A pod as its owner submits it.
 struct PodManifest {

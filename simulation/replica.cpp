@@ -38,7 +38,9 @@ void Replica::pod_unschedulable() {
   if (loop_) tell(event::PodUnschedulable{});
 }
 
-Time Replica::now() { return time_.read(world_.clock.now() - kStart, world_.clock.now() + clock_error_); }
+Time Replica::now() {
+  return time_.read(world_.clock.now() - world_.scenario.start, world_.clock.now() + clock_error_);
+}
 
 void Replica::tell(LoopEvent event) {
   for (LoopEffect& next : loop_->on(std::move(event), now())) {
@@ -53,7 +55,7 @@ void Replica::tell(LoopEvent event) {
           if (!leads_) return;
           world_.saved_scale_up = loop_->memory().up;
           world_.last_leading_pass = world_.clock.now();
-world_.scenario.on_pass(*planned.report);
+          world_.scenario.on_pass(*planned.report);
         },
         [&](const Answer& answer) {
           const auto* removal = std::get_if<answer::Removed>(&answer);

@@ -2,6 +2,7 @@
 
 // Everything that makes one run of the simulation, and what came of it.
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,15 +10,17 @@
 
 #include "core/loop/pass.hpp"
 #include "core/loop/report.hpp"
-#include <functional>
 
 namespace stepdown::simulation {
+
+// Ready, with 4 GiB for each core.
+[[nodiscard]] Node plain_node(int cores);
 
 struct GroupSpec {
   Symbol id;
   int min = 0;
   int max = 0;
-  int cores = 16;
+  Node node = plain_node(16);  // what each is like, but for its name
   Duration boot_time = 90s;
 
   bool ignores_the_victim = false;          // it ends its oldest instance, whichever is named
@@ -28,14 +31,19 @@ struct GroupSpec {
   // How each of its nodes differs from the template. The times run from its becoming Ready.
   Duration device_delay{};
   Duration boot_taint_time{};
-  int missing_cores = 0;
+  Quantity missing_cpu;
 
-  [[nodiscard]] bool differs_from_template() const { return device_delay + boot_taint_time > 0s || missing_cores > 0; }
+  [[nodiscard]] bool differs_from_template() const {
+    return device_delay + boot_taint_time > 0s || !missing_cpu.is_zero();
+  }
 };
 
 struct Task {
-  int cores = 1;
+  Compute request;
   Duration length{};
+  std::optional<std::size_t> after;  // the task of its pipeline that must end first
+  Duration delay{};                  // from that end, or from the pipeline's start
+  Symbol job;
 };
 
 // One build, or a pipeline of several, which an affinity assistant pins to one node.
@@ -44,6 +52,7 @@ struct Arrival {
   std::vector<Task> tasks;
   bool tolerates_everything = false;
   bool needs_device = false;
+  Symbol pipeline;  // what recurs of it, if that is known
 };
 
 // A ReplicaSet of one-core pods under a disruption budget.
@@ -89,7 +98,9 @@ struct Faults {
 
 struct Scenario {
   std::uint64_t seed = 0;
-  Duration length = 24h;  // then arrivals and faults stop, and the cluster has to settle
+  Time start{1'800'000'000s};
+  Duration length = 24h;  // then arrivals, faults and the bill stop
+  bool settles = true;    // it plays on until nothing changes, and checks what is left
   std::vector<GroupSpec> groups;
   std::vector<Arrival> arrivals;
   std::vector<Service> services;
@@ -102,10 +113,14 @@ struct Scenario {
   std::function<void(const Report&)> on_pass = [](const Report&) {};  // of the leader
 };
 
+inline constexpr int kPeriods = 360;
+
 struct RunResult {
   std::vector<std::string> broken_promises;
-  double node_hours = 0;  // within the scenario's length, booting nodes included
-  std::vector<Duration> waits;
+  std::map<Symbol, double> group_hours;  // of nodes, booting ones included
+  std::vector<double> mean_nodes;        // in each of kPeriods equal parts of the scenario
+  std::vector<Duration> waits;           // so far, for a task that has not started
+  int builds_lost = 0;
   int nodes_added = 0;
   int nodes_unlike_template = 0;
   int nodes_removed = 0;
@@ -120,7 +135,9 @@ struct RunResult {
   int pauses = 0;
   std::int64_t passes = 0;
 
+  [[nodiscard]] double node_hours() const;
   [[nodiscard]] Duration mean_wait() const;
+  [[nodiscard]] Duration p95_wait() const;
 };
 
 [[nodiscard]] RunResult run(const Scenario& scenario);

@@ -1,27 +1,61 @@
 #include "simulation/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace stepdown::simulation {
+namespace {
 
-const Node* choose_node(const Pod& pod, std::span<const Host> hosts, bool packs) {
-  const bool tolerant = !pod.spec->node_rules->tolerations.empty();
-  const Node* best = nullptr;
-  std::pair<std::ptrdiff_t, double> best_penalty;
-  for (const Host& host : hosts) {
-    const Node* node = host.node;
-    const Resources& used = host.used;
-    const auto taints = [&](Effect effect) {
-      return tolerant ? 0 : std::ranges::count(node->taints, effect, &Taint::effect);
-    };
-    const Resources& request = pod.spec->request;
-    if (!fits_in(request, node->allocatable - used) || taints(Effect::NoSchedule) > 0) continue;
-    if (node->cordoned && !tolerant) continue;
-    const double fullness = ratio(used.cpu + request.cpu, node->allocatable.cpu);
-    const std::pair penalty{taints(Effect::PreferNoSchedule), packs ? -fullness : fullness};
-    if (best != nullptr && penalty >= best_penalty) continue;
-    best = node;
-    best_penalty = penalty;
+constexpr int kMaxScore = 100;
+constexpr int kTaintTolerationWeight = 3;
+
+struct Feasible {
+  Host* host;
+  int soft_taints;
+};
+
+int untolerated(const Pod& pod, const Node& node, Effect effect) {
+  if (!pod.spec->node_rules->tolerations.empty()) return 0;
+  return static_cast<int>(std::ranges::count(node.taints, effect, &Taint::effect));
+}
+
+bool passes_filters(const Pod& pod, const Host& host) {
+  const Node& node = *host.node;
+  return (!node.cordoned || !pod.spec->node_rules->tolerations.empty()) &&
+         untolerated(pod, node, Effect::NoSchedule) == 0 && fits_in(pod.spec->request, node.allocatable - host.used);
+}
+
+// NodeResourcesFit and NodeResourcesBalancedAllocation.
+int resource_scores(const Pod& pod, const Host& host, bool packs) {
+  const double cpu = ratio(host.used.cpu + pod.spec->request.cpu, host.node->allocatable.cpu);
+  const double memory = ratio(host.used.memory + pod.spec->request.memory, host.node->allocatable.memory);
+  const double fullness = (cpu + memory) / 2;
+  return static_cast<int>(kMaxScore * (packs ? fullness : 1 - fullness)) +
+         static_cast<int>(kMaxScore * (1 - std::abs(cpu - memory) / 2));
+}
+
+int normalized(int value, int highest) { return highest > 0 ? kMaxScore * value / highest : 0; }
+
+}  // namespace
+
+Host* choose_node(const Pod& pod, std::span<Host> hosts, bool packs, Chance& chance) {
+  std::vector<Feasible> feasible;
+  for (Host& host : hosts) {
+    if (passes_filters(pod, host)) feasible.push_back({&host, untolerated(pod, *host.node, Effect::PreferNoSchedule)});
+  }
+  if (feasible.empty()) return nullptr;
+  const int most_taints = std::ranges::max(feasible, {}, &Feasible::soft_taints).soft_taints;
+
+  Host* best = nullptr;
+  int best_score = -1;
+  std::size_t ties = 0;
+  for (const Feasible& each : feasible) {
+    const int score = kTaintTolerationWeight * (kMaxScore - normalized(each.soft_taints, most_taints)) +
+                      resource_scores(pod, *each.host, packs);
+    if (score < best_score) continue;
+    ties = score > best_score ? 1 : ties + 1;
+    best_score = score;
+    if (chance.one_in(ties)) best = each.host;
   }
   return best;
 }

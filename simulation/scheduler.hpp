@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/model/objects.hpp"
+#include "simulation/chance.hpp"
 
 namespace stepdown::simulation {
 
@@ -11,8 +12,9 @@ struct Host {
   Resources used;
 };
 
-// kube-scheduler's choice, for pods that ask only for resources: the fewest PreferNoSchedule taints, and then the node
-// with the most cpu free, or the fullest if it packs. Null if none fits. It shares no code with core/fit.
-[[nodiscard]] const Node* choose_node(const Pod& pod, std::span<const Host> hosts, bool packs);
+// kube-scheduler's choice for a pod that asks only for resources, by its default plugins and their weights. With
+// `packs`, NodeResourcesFit scores by MostAllocated. Null if no node fits. It shares no code with core/fit, which the
+// promises would otherwise check against itself.
+[[nodiscard]] Host* choose_node(const Pod& pod, std::span<Host> hosts, bool packs, Chance& chance);
 
 }  // namespace stepdown::simulation

@@ -29,6 +29,30 @@ bool is_due(const Node& node, const World& world) {
   return is_asked_to_retire(node) || (max_age > 0s && world.clock.now() - node.created > max_age);
 }
 
+int headroom_builds(const World& world) {
+  int builds = 0;
+  for (const HeadroomRule& rule : world.scenario.policy.headroom.rules) builds += rule.builds;
+  return builds;
+}
+
+std::ptrdiff_t empty_nodes_in(const NodeGroup& group, const Kubernetes& kubernetes) {
+  return std::ranges::count_if(kubernetes.nodes().list(), [&](const NodePtr& node) {
+    return node->ready && node->labels.get(kGroupLabel) == group.id && kubernetes.pods_on(node->name).empty();
+  });
+}
+
+void check_headroom(World& world, const Kubernetes& kubernetes) {
+  for (const HeadroomRule& rule : world.scenario.policy.headroom.rules) {
+    std::int64_t builds = 0;
+    for (const NodePtr& node : kubernetes.nodes().list()) {
+      Quantity free = node->allocatable.cpu;
+      for (const PodPtr& pod : kubernetes.pods_on(node->name)) free -= pod->spec->request.cpu;
+      if (node->ready) builds += free.to_millis() / rule.size.cpu.to_millis();
+    }
+    if (builds < rule.builds) world.promise_broken(fmt::format("room was kept for only {} builds", builds));
+  }
+}
+
 void check_node(World& world, const Node& node, const Kubernetes& kubernetes, const Cloud& cloud) {
   // One that cannot be replaced, for want of room or of a budget, rightly goes on steering pods away.
   const bool waits_for_replacement =
@@ -46,7 +70,8 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
   };
   const bool removable = cloud.is_discovered(group.id) && !group.cannot_remove &&
                          std::ranges::any_of(group.instances, [&](auto& each) { return is_instance_of(node, each); });
-  if (removable && std::ranges::count_if(group.instances, is_node) > group.min &&
+  const bool may_be_headroom = node.ready && empty_nodes_in(group, kubernetes) <= headroom_builds(world);
+  if (removable && std::ranges::count_if(group.instances, is_node) > group.min && !may_be_headroom &&
       kubernetes.pods_on(node.name).empty()) {
     world.promise_broken(fmt::format("{} was left standing empty", node.name));
   }
@@ -55,7 +80,7 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
 // The controller rightly stops buying from a group whose machines it cannot tell from another cluster's, or are too
 // small.
 bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud) {
-  if (cloud.spec_of(group.id).missing_cores > 0) return false;
+  if (!cloud.spec_of(group.id).missing_cpu.is_zero()) return false;
   return group.target < group.max && cloud.is_discovered(group.id) && !cloud.spec_of(group.id).of_another_cluster &&
          (world.scenario.cloud_names_clusters || group.target < 3);
 }
@@ -74,6 +99,7 @@ void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
     if (kubernetes.was_promised_room(*pod)) world.promise_broken(fmt::format("the run of {} was stranded", pod->name));
   }
   if (std::ranges::none_of(cloud.groups(), [&](auto& group) { return could_grow(group, world, cloud); })) return;
+  check_headroom(world, kubernetes);
   for (const PodPtr& pod : kubernetes.pods_on({})) {
     // A task whose assistant went with a dead node has nowhere to go.
     if (pod->spec->affinity.empty()) world.promise_broken(fmt::format("{} was left pending", pod->name));

@@ -26,8 +26,10 @@ std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& c
     const int tasks = chance.happens(traffic.pipelines) ? 2 + chance.below(3) : 1;
     for (int task = 0; task < tasks; ++task) {
       const Duration takes = std::min(chance.lognormal(traffic.median_task, 1), 10 * traffic.median_task);
-      arrival.tasks.push_back({1 + chance.below(traffic.max_cores), takes});
+      arrival.tasks.push_back({{Quantity::units(1 + chance.below(traffic.max_cores))}, takes});
+      if (task > 0) arrival.tasks.back().after = task - 1;
     }
+    arrival.pipeline = fmt::format("of-{}-tasks", tasks);
     arrival.tolerates_everything = tasks == 1 && chance.happens(traffic.tolerant);
   }
   return all;

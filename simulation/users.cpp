@@ -1,5 +1,7 @@
 #include "simulation/users.hpp"
 
+#include <algorithm>
+
 #include "simulation/manifests.hpp"
 
 namespace stepdown::simulation {
@@ -7,6 +9,23 @@ namespace {
 
 Labels assistant_labels(const std::string& name) {
   return {{"app.kubernetes.io/component", "affinity-assistant"}, {"app.kubernetes.io/instance", name}};
+}
+
+// If no task has to wait.
+Demand demand_of(std::span<const Task> tasks) {
+  Demand demand;
+  std::vector<Duration> ends;
+  std::map<Duration, Compute> changes;
+  for (const Task& task : tasks) {
+    const Duration start = (task.after ? ends.at(*task.after) : 0s) + task.delay;
+    ends.push_back(start + task.length);
+    changes[start] += task.request;
+    changes[ends.back()] += Compute{} - task.request;
+    demand.largest = demand.peak = demand.largest.at_least(task.request);
+  }
+  Compute load;
+  for (const auto& [at, change] : changes) demand.peak = demand.peak.at_least(load += change);
+  return demand;
 }
 
 }  // namespace
@@ -18,8 +37,7 @@ Users::Users(World& world, Kubernetes& kubernetes) : world_(world), kubernetes_(
     for (int replica = 0; replica < service.replicas; ++replica) start_replica(name);
   }
   for (const Arrival& arrival : world.scenario.arrivals) {
-    world.clock.after(arrival.at,
-                      [&] { arrival.tasks.size() > 1 ? start_pipeline(arrival) : start_task(arrival, 0, {}); });
+    world.clock.after(arrival.at, [&] { start_run(arrival); });
   }
 }
 
@@ -28,41 +46,55 @@ void Users::start_replica(const Symbol& service) {
   kubernetes_.create(make_pod(replica, world_.clock.now()), {.disrupted = [this, service] { start_replica(service); }});
 }
 
-void Users::start_pipeline(const Arrival& arrival) {
-  const std::string name = new_name("assistant");
-  Labels labels = assistant_labels(name);
-  labels["tekton.dev/pipeline"] = fmt::format("of-{}-tasks", arrival.tasks.size());
-  const Compute largest{Quantity::units(std::ranges::max(arrival.tasks, {}, &Task::cores).cores)};
-  kubernetes_.create(make_pod({name, "StatefulSet", name, labels}, world_.clock.now()),
-                     {.purpose = Purpose::Anchor, .demand = {largest, largest}});
-  start_task(arrival, 0, name);
+void Users::start_run(const Arrival& arrival) {
+  const std::string assistant = arrival.tasks.size() > 1 ? start_assistant(arrival) : "";
+  start_tasks_after(std::make_shared<Run>(Run{arrival, assistant, arrival.tasks.size()}), std::nullopt);
 }
 
-void Users::start_task(const Arrival& arrival, std::size_t index, const std::string& assistant) {
-  const Task& task = arrival.tasks[index];
-  const std::string name = new_name("build");
-  Resources request{Quantity::units(task.cores)};
-  if (arrival.needs_device) request.set(kDevice, Quantity::units(1));
-  const PodManifest build{.name = name,
-                          .owner_kind = "TaskRun",
-                          .owner_name = name,
-                          .labels = {{"tekton.dev/taskRun", name}},
-                          .request = request,
-                          .runs_to_completion = true,
-                          .tolerates_everything = arrival.tolerates_everything,
-                          .same_node_as = assistant.empty() ? Labels{} : assistant_labels(assistant)};
+std::string Users::start_assistant(const Arrival& arrival) {
+  std::string name = new_name("assistant");
+  Labels labels = assistant_labels(name);
+  if (!arrival.pipeline.empty()) labels["tekton.dev/pipeline"] = arrival.pipeline;
+  kubernetes_.create(make_pod({name, "StatefulSet", name, labels}, world_.clock.now()),
+                     {.purpose = Purpose::Anchor, .demand = demand_of(arrival.tasks)});
+  return name;
+}
 
-  const auto ended = [this, &arrival, index, assistant, name] {
+void Users::start_tasks_after(const std::shared_ptr<Run>& run, std::optional<std::size_t> ended) {
+  const std::vector<Task>& tasks = run->arrival.tasks;
+  for (std::size_t index = 0; index < tasks.size(); ++index) {
+    if (tasks[index].after != ended) continue;
+    world_.clock.after(tasks[index].delay, [this, run, index] { start_task(run, index); });
+  }
+}
+
+void Users::start_task(const std::shared_ptr<Run>& run, std::size_t index) {
+  const Task& task = run->arrival.tasks[index];
+  const std::string name = new_name("build");
+  PodManifest build{.name = name,
+                    .owner_kind = "TaskRun",
+                    .owner_name = name,
+                    .labels = {{"tekton.dev/taskRun", name}},
+                    .request = {task.request.cpu, task.request.memory},
+                    .runs_to_completion = true,
+                    .tolerates_everything = run->arrival.tolerates_everything,
+                    .same_node_as = run->assistant.empty() ? Labels{} : assistant_labels(run->assistant)};
+  if (!task.job.empty()) build.labels["tekton.dev/task"] = task.job;
+  if (run->arrival.needs_device) build.request.set(kDevice, Quantity::units(1));
+
+  const auto ended = [this, run, index, name] {
     kubernetes_.finish(name);
-    if (index + 1 < arrival.tasks.size()) return start_task(arrival, index + 1, assistant);
-    kubernetes_.finish(assistant);
+    start_tasks_after(run, index);
+    if (--run->tasks_left == 0) kubernetes_.finish(run->assistant);
   };
   const auto started = [this, &task, ended, created = world_.clock.now()] {
     world_.result.waits.push_back(world_.clock.now() - created);
     world_.clock.after(task.length, ended);
   };
-  kubernetes_.create(make_pod(build, world_.clock.now()),
-                     {.purpose = Purpose::Task, .started = started, .follows = assistant});
+  kubernetes_.create(make_pod(build, world_.clock.now()), {.purpose = Purpose::Task,
+                                                           .started = started,
+                                                           .disrupted = [this] { ++world_.result.builds_lost; },
+                                                           .follows = run->assistant});
 }
 
 std::string Users::new_name(std::string_view kind) { return fmt::format("{}-{}", kind, ++made_); }

@@ -11,9 +11,17 @@ class Users {
   Users(World& world, Kubernetes& kubernetes);
 
  private:
+  struct Run {
+    const Arrival& arrival;
+    std::string assistant;  // empty for a single build
+    std::size_t tasks_left;
+  };
+
   void start_replica(const Symbol& service);
-  void start_pipeline(const Arrival& arrival);
-  void start_task(const Arrival& arrival, std::size_t index, const std::string& assistant);
+  void start_run(const Arrival& arrival);
+  [[nodiscard]] std::string start_assistant(const Arrival& arrival);
+  void start_tasks_after(const std::shared_ptr<Run>& run, std::optional<std::size_t> ended);
+  void start_task(const std::shared_ptr<Run>& run, std::size_t index);
   [[nodiscard]] std::string new_name(std::string_view kind);
 
   World& world_;

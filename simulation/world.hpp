@@ -8,7 +8,6 @@
 
 namespace stepdown::simulation {
 
-inline constexpr Time kStart{1'800'000'000s};
 // Of a call, or of its reply.
 inline constexpr Duration kMinOneWayTime = 100ms;
 
@@ -17,18 +16,18 @@ struct World {
   explicit World(const Scenario& played) : scenario(played), chance(played.seed), faults(played.faults) {}
 
   void promise_broken(std::string_view how) {
-    result.broken_promises.push_back(fmt::format("at {}: {}", format_duration(clock.now() - kStart), how));
+    result.broken_promises.push_back(fmt::format("at {}: {}", format_duration(clock.now() - scenario.start), how));
   }
 
   const Scenario& scenario;
-  Clock clock{kStart};
+  Clock clock{scenario.start};
   Chance chance;
   Faults faults;
   RunResult result;
-  ScaleUpMemory saved_scale_up;  // in the status ConfigMap
-  Time last_write = kStart;      // by the controller
-  Time last_build = kStart;
-  Time last_leading_pass = kStart;
+  ScaleUpMemory saved_scale_up;      // in the status ConfigMap
+  Time last_write = scenario.start;  // by the controller
+  Time last_build = scenario.start;
+  Time last_leading_pass = scenario.start;
 };
 
 }  // namespace stepdown::simulation

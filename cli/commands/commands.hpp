@@ -17,6 +17,7 @@ Command status_command();
 Command retire_command();
 Command history_command();
 Command recommend_command();
+Command simulate_command();
 Command template_command();
 Command untaint_command();
 Command version_command();

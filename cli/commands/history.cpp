@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fstream>
 #include <iostream>
 
 #include <re2/re2.h>
@@ -16,6 +15,7 @@
 #include "io/os/clock.hpp"
 #include "io/os/file.hpp"
 #include "io/os/signals.hpp"
+#include "simulation/study/example.hpp"
 
 namespace stepdown {
 namespace {
@@ -24,6 +24,7 @@ constexpr std::string_view kPrometheusGroup = "From Prometheus";
 constexpr std::string_view kClusterGroup = "From the cluster's pods";
 
 struct HistoryFlags {
+  bool example = false;
   Source source;
   Duration watch{};
   std::string prometheus;
@@ -73,7 +74,7 @@ void add_prometheus_flags(Command& command, HistoryFlags& flags) {
                [&flags](const std::string& text) { add_header(text, flags.headers); }});
   command.add("certificate-authority", flags.authority_file, "Trust this PEM, in place of the system's roots.").type =
       "FILE";
-  command.add("nodes", flags.nodes_file, "Also write the nodes that were paid for to this file, as CSV.").type = "FILE";
+  command.add("nodes", flags.nodes_file, "Also write the nodes that ran builds to this file, as CSV.").type = "FILE";
 }
 
 // A flag of the other source would silently do nothing.
@@ -107,6 +108,11 @@ history::Gathered ask_cluster(const HistoryFlags& flags) {
                                    termination.token());
 }
 
+history::Gathered gather(const HistoryFlags& flags) {
+  if (flags.example) return {.builds = simulation::example_history()};
+  return flags.prometheus.empty() ? ask_cluster(flags) : ask_prometheus(flags);
+}
+
 void log_summary(const history::Gathered& gathered) {
   for (const std::string& gap : gathered.gaps) log::warn("{}", gap);
   if (gathered.builds.size() > kMaxHistoryRows) {
@@ -126,14 +132,15 @@ void log_summary(const history::Gathered& gathered) {
 }
 
 void run_history(const HistoryFlags& flags) {
-  history::Gathered gathered = flags.prometheus.empty() ? ask_cluster(flags) : ask_prometheus(flags);
+  history::Gathered gathered = gather(flags);
   std::ranges::stable_sort(gathered.builds, {}, &PastBuild::arrival);
   if (!(std::cout << format_history(gathered.builds)).flush())
     throw Error("cannot write the history: {}", std::strerror(errno));
   if (!flags.nodes_file.empty()) {
-    std::ofstream file{flags.nodes_file};
-    file << format_nodes(gathered.nodes);
-    if (!file.flush()) throw Error("cannot write {}: {}", flags.nodes_file, std::strerror(errno));
+    // The others may be no part of CI, and would flatter any comparison.
+    std::vector<PastNode> nodes = gathered.nodes;
+    std::erase_if(nodes, [](const PastNode& node) { return node.builds == 0; });
+    write_file(flags.nodes_file, format_nodes(nodes));
   }
   log_summary(gathered);
 }
@@ -151,6 +158,7 @@ Command history_command() {
   Flag& ns = command.add("namespace", flags.scope.ns, "Write only this namespace's builds.");
   ns.default_text = "all";
   ns.letter = 'n';
+  command.add("example", flags.example, "Write two generated days, and ask no one.");
   add_prometheus_flags(command, flags);
   command.group = kClusterGroup;
   command.add("watch", flags.watch,

@@ -29,5 +29,6 @@ using namespace std::chrono_literals;
   return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
 }
 [[nodiscard]] inline double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+[[nodiscard]] inline double to_hours(Duration duration) { return to_seconds(duration) / 3600; }
 
 }  // namespace stepdown

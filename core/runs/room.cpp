@@ -141,8 +141,7 @@ class RoomAssessor {
       taken[anchor->node] += run_room_in(anchor->spec->request);
       if (anchor->created < created_since) continue;
       RoomShortage& pool = pools[anchor->spec->node_rules];
-      if (!pool.next_anchor || books_less(*pool.next_anchor, *anchor))
-        pool.next_anchor = next_anchor_like(*anchor);
+      if (!pool.next_anchor || books_less(*pool.next_anchor, *anchor)) pool.next_anchor = next_anchor_like(*anchor);
       const NodeRoom& node = room_.nodes.at(anchor->node);
       if (!(node.booked + node.overrun + taken[anchor->node]).fits_in(node.for_runs)) ++pool.runs;
     }
@@ -186,7 +185,8 @@ Compute NodeRoom::to_advertise() const { return (for_runs - overrun - unbooked).
 RunRoom assess_run_room(const Objects& objects, std::span<const LiveRun> runs, const ProfileStore& profiles,
                         RunsMemory& memory, Duration scan_interval, Time now) {
   memory.has_seen_runs = memory.has_seen_runs || !runs.empty();
-  return RoomAssessor{objects, profiles, memory, now}.assess(runs, std::min(kShortageScans * scan_interval, kMaxShortageTime));
+  return RoomAssessor{objects, profiles, memory, now}.assess(
+      runs, std::min(kShortageScans * scan_interval, kMaxShortageTime));
 }
 
 }  // namespace stepdown

@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <system_error>
 
@@ -21,6 +22,11 @@ std::string read_file(const std::filesystem::path& path) {
   }
   if (!file.eof()) throw Error("cannot read {}: {}", path.string(), std::generic_category().message(errno));
   return decode_text(std::move(text));
+}
+
+void write_file(const std::filesystem::path& path, std::string_view text) {
+  std::ofstream file{path};
+  if (!(file << text).flush()) throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
 std::string environment(const char* name) {

@@ -10,6 +10,9 @@ namespace stepdown {
 // credential is.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 
+// Throws an Error that names the file and the cause.
+void write_file(const std::filesystem::path& path, std::string_view text);
+
 // An environment variable, or "" if it is not set.
 [[nodiscard]] std::string environment(const char* name);
 

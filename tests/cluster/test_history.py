@@ -136,8 +136,7 @@ def test_the_builds_that_went_into_prometheus_come_back(past, tmp_path):
         assert row["oom_killed"] == json.dumps(build.killed)
     assert "too many samples" in done.stderr and "(100%)" in done.stderr
     assert "wrote 63 builds, and left out 1 " in done.stderr and "2 nodes took 338.0 node-hours, 336.0 " in done.stderr
-    assert (tmp_path / "nodes.csv").read_text().splitlines()[1:] == [
-        f'{date(START)},{14 * DAY},8,0,"worker",64', f'{date(START + DAY)},7200,8,0,"spare",0']
+    assert (tmp_path / "nodes.csv").read_text().splitlines()[1:] == [f'{date(START)},{14 * DAY},8,0,"worker",64']
 
     advice = subprocess.run([stepdown_program(), "recommend", "-f", "-", "-o", "json"], input=done.stdout, text=True,
                             capture_output=True)

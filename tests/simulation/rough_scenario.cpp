@@ -49,6 +49,7 @@ std::vector<std::string> random_flags(Chance& chance) {
   add("max-drain-parallelism", {"1", "4"});
   add("max-node-age", {"0s", "0s", "20h"});
   add("cordon-node-before-terminating", {"true", "false"});
+  if (chance.one_in(3)) add("headroom", {"builds=2; cpu=2", "builds=1; cpu=3; percent=30"});
   return flags;
 }
 
@@ -56,7 +57,7 @@ std::vector<GroupSpec> random_groups(Chance& chance, Duration length) {
   std::vector<GroupSpec> groups;
   for (int left = 1 + chance.below(3); left > 0; --left) {
     const int min = chance.below(2);
-    GroupSpec group{Symbol{fmt::format("g{}", left)}, min, min + 2 + chance.below(6), chance.pick({4, 8}),
+    GroupSpec group{Symbol{fmt::format("g{}", left)}, min, min + 2 + chance.below(6), plain_node(chance.pick({4, 8})),
                     chance.pick<Duration>({20s, 4min})};
     group.picks_victims_when_lowered = chance.one_in(3);
     // The first is an ordinary one, so that the builds have somewhere to run.
@@ -73,7 +74,8 @@ void make_nodes_differ(Scenario& scenario, Chance& chance) {
   for (GroupSpec& group : scenario.groups) {
     group.device_delay = chance.pick<Duration>({0s, 0s, 0s, 10min});
     group.boot_taint_time = chance.pick<Duration>({0s, 0s, 30s, 10min});
-    if (&group != &scenario.groups.front() && chance.one_in(3)) group.missing_cores = group.cores - 2;
+    if (&group != &scenario.groups.front() && chance.one_in(3))
+      group.missing_cpu = group.node.capacity.cpu - Quantity::units(2);
   }
   for (Arrival& arrival : scenario.arrivals) arrival.needs_device = chance.one_in(3);
 }

@@ -1,6 +1,6 @@
 #include "tests/simulation/trace.hpp"
 
-#include "simulation/world.hpp"
+#include "simulation/scenario.hpp"
 
 namespace stepdown::simulation {
 
@@ -12,8 +12,8 @@ void Trace::operator()(const Report& report) {
   }
   for (const NodeVerdict& judged : plan.nodes) {
     const auto why = judged.reason();
-    text += fmt::format("\n  {} {} {} {}", judged.node->name, name_of(judged.verdict), why ? sentence(*why, judged) : "",
-                        judged.replacement ? sentence(*judged.replacement) : "");
+    text += fmt::format("\n  {} {} {} {}", judged.node->name, name_of(judged.verdict),
+                        why ? sentence(*why, judged) : "", judged.replacement ? sentence(*judged.replacement) : "");
   }
   for (const Growth& growth : plan.scale_up.growths) {
     text += fmt::format("\n  add {} to {} for", growth.add, growth.group);
@@ -23,7 +23,7 @@ void Trace::operator()(const Report& report) {
     text += fmt::format("\n  {} waits: {}", unhelped.pods.front()->name, sentence(unhelped));
   }
   for (const RemovalOrder& order : plan.removals) text += fmt::format("\n  remove {}", order.subject());
-  if (text != last_) fmt::print("{}{}\n", format_duration(plan.time - kStart), text);
+  if (text != last_) fmt::print("{}{}\n", format_duration(plan.time - Scenario{}.start), text);
   last_ = std::move(text);
 }
 

@@ -8,6 +8,8 @@
 namespace stepdown::simulation {
 namespace {
 
+Compute cores(int count) { return {Quantity::units(count)}; }
+
 struct Comparison {
   double cost = 0;  // with retiring, over without
   double wait = 0;
@@ -21,7 +23,7 @@ Comparison compare_retiring(const Traffic& traffic, int runs) {
       scenario.policy = policy_from_flags({"--scan-interval=20s", fmt::format("--retire-nodes={}", retire)});
       const RunResult result = run(scenario);
       REQUIRE(result.broken_promises.empty());
-      sums.at(retire).cost += result.node_hours;
+      sums.at(retire).cost += result.node_hours();
       sums.at(retire).wait += to_seconds(result.mean_wait());
     }
   }
@@ -65,12 +67,12 @@ TEST_CASE("the simulation sees the build that is lost when bindings take longer 
 }
 
 TEST_CASE("the simulation sees a node bought again and again by a controller that neither waits nor remembers") {
-  Scenario scenario{.length = 1h, .groups = {{"ci", 0, 20, 4, 20s}}};
-  scenario.arrivals = {{.tasks = {{3, 1min}}, .needs_device = true}};
+  Scenario scenario{.length = 1h, .groups = {{"ci", 0, 20, plain_node(4), 20s}}};
+  scenario.arrivals = {{.tasks = {{cores(3), 1min}}, .needs_device = true}};
   GroupSpec& group = scenario.groups.front();
   SUBCASE("a late device") { group.device_delay = 10min; }
   SUBCASE("a boot taint") { group.boot_taint_time = 10min; }
-  SUBCASE("a smaller node") { group.missing_cores = 2; }
+  SUBCASE("a smaller node") { group.missing_cpu = Quantity::units(2); }
   std::vector<std::string> flags{"--scale-down-unneeded-time=0s", "--scale-down-delay-after-add=0s",
                                  "--scale-down-linger-time=0s"};
   scenario.policy = policy_from_flags(flags);
@@ -84,9 +86,9 @@ TEST_CASE("the simulation sees a node bought again and again by a controller tha
 }
 
 TEST_CASE("a burst of pipelines grows a pool of one node, and without the webhook the next burst finds room") {
-  Scenario scenario{.length = 2h, .groups = {{"ci", 1, 20, 8}}, .policy = policy_from_flags({})};
+  Scenario scenario{.length = 2h, .groups = {{"ci", 1, 20, plain_node(8)}}, .policy = policy_from_flags({})};
   for (const Duration at : {5min, 20min}) {
-    scenario.arrivals.insert(scenario.arrivals.end(), 6, Arrival{at, {{1, 1min}, {6, 5min}}});
+    scenario.arrivals.insert(scenario.arrivals.end(), 6, Arrival{at, {{cores(1), 1min}, {cores(6), 5min, 0}}});
   }
   const RunResult booked = run(scenario);
   CHECK(booked.broken_promises.empty());
@@ -103,7 +105,7 @@ TEST_CASE("a burst of pipelines grows a pool of one node, and without the webhoo
 TEST_CASE("a step of the wall clock ends no timer") {
   Scenario scenario{.length = 3h, .groups = {{"ci", 0, 1}}, .faults = {.clock_step_every = 10min}};
   scenario.policy = policy_from_flags({"--scan-interval=1m"});
-  for (Duration at{}; at < 3h; at += 8min) scenario.arrivals.push_back({at, {{1, 1min}}});
+  for (Duration at{}; at < 3h; at += 8min) scenario.arrivals.push_back({at, {{cores(1), 1min}}});
   CHECK(run(scenario).nodes_added == 1);  // it is never idle for ten minutes
 }
 
