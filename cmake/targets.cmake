@@ -5,16 +5,19 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/common.cpp" CONTENT "")
 add_library(common STATIC "${PROJECT_BINARY_DIR}/common.cpp")
 target_include_directories(common PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(common PUBLIC fmt::fmt)
-target_precompile_headers(common PRIVATE
+set(common_headers
   <algorithm> <array> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <future> <list> <map>
   <memory> <mutex> <numeric> <optional> <random> <ranges> <set> <span> <sstream> <string> <thread> <unordered_map>
   <unordered_set> <variant> <vector> <fmt/format.h>)
+target_precompile_headers(common PRIVATE ${common_headers})
 
 if(BUILD_TESTING)
   file(GLOB support_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/unit/support/*.cpp")
   add_library(test_support STATIC ${support_sources})
   target_link_libraries(test_support PUBLIC core_engines core_model doctest::doctest rapidcheck)
-  target_precompile_headers(test_support REUSE_FROM common)
+  # Optimising a test takes far longer than running it. Another level needs another precompiled header.
+  target_compile_options(test_support PUBLIC -O0)
+  target_precompile_headers(test_support PRIVATE ${common_headers})
   set_source_files_properties(tests/unit/support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
@@ -44,7 +47,7 @@ function(stepdown_library)
   if(BUILD_TESTING AND tests)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE ${name} test_support ${arg_TESTS_USE})
-    target_precompile_headers(${name}_test REUSE_FROM common)
+    target_precompile_headers(${name}_test REUSE_FROM test_support)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
     add_test(NAME ${folder} COMMAND ${name}_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   endif()

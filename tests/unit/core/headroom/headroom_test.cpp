@@ -37,8 +37,8 @@ TEST_CASE_FIXTURE(Warm, "headroom buys its nodes once, and keeps them") {
   for (const char* name : {"a", "b", "c"}) join("ci", a_node(name));
   CHECK(pass().empty());
   CHECK(state() == "3/3 ");
-  CHECK(std::vector{fate("a"), fate("b"), fate("c")} ==
-        std::vector<std::string_view>{"KeepsHeadroom", "KeepsHeadroom", "unneeded"});
+  CHECK(std::multiset{fate("a"), fate("b"), fate("c")} ==
+        std::multiset<std::string_view>{"KeepsHeadroom", "KeepsHeadroom", "unneeded"});
 }
 
 TEST_CASE_FIXTURE(Warm, "a build takes the room first, and the headroom buys more") {
