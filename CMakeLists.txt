@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(stepdown VERSION 0.1.0 LANGUAGES CXX
+project(stepdown VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Admission webhook and node autoscaler for Kubernetes clusters that run CI")
 
 option(BUILD_TESTING "Build the unit tests" ON)
 option(STEPDOWN_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+option(STEPDOWN_STATIC "Link the C library in too, which sanitizers cannot have" OFF)
 enable_testing()
 
 include(cmake/toolchain.cmake)

@@ -16,6 +16,5 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, tzdata")  # for the clouds' APIs, and for schedules
+set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)  # for the clouds' APIs
 include(CPack)

@@ -4,7 +4,7 @@
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/common.cpp" CONTENT "")
 add_library(common STATIC "${PROJECT_BINARY_DIR}/common.cpp")
 target_include_directories(common PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(common PUBLIC fmt::fmt)
+target_link_libraries(common PUBLIC fmt)
 set(common_headers
   <algorithm> <array> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <future> <list> <map>
   <memory> <mutex> <numeric> <optional> <random> <ranges> <set> <span> <sstream> <string> <thread> <unordered_map>

@@ -16,19 +16,57 @@ debian_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Unpacks source packages in build-sources, from the mirror that apt uses. apt checks their signatures.
+debian_sources() {
+  local package work mirror
+  [[ ! -d build-sources ]] || return 0
+  debian_packages dpkg-dev
+  echo "fetching the sources of $*"
+  work=$(mktemp -d)
+  mkdir -p "$work/lists/partial" "$work/sources"
+  local apt=(apt-get -qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o APT::Sandbox::User="$(id -un)")
+  # shellcheck disable=SC2016
+  mirror=$("${apt[@]}" indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' 'Component: main' | sed -n 1p)
+  echo "deb-src $mirror bookworm main" >"$work/sources.list"
+  apt+=(-o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-)
+  "${apt[@]}" update
+  for package in "$@"; do
+    (cd "$work" && "${apt[@]}" source --download-only "$package" &&
+      dpkg-source --no-check --no-copy --extract "$package"_*.dsc "sources/$package") >/dev/null
+  done
+  mv "$work/sources" build-sources
+  rm -rf "$work"
+}
+
 install_build_packages() {
-  debian_packages g++ cmake ninja-build pkgconf ccache mold libboost1.81-dev libssl-dev nlohmann-json3-dev \
+  debian_packages g++ cmake ninja-build ccache mold libboost1.81-dev libssl-dev nlohmann-json3-dev \
     prometheus-cpp-dev libsimdjson-dev libyaml-cpp-dev libcli11-dev libspdlog-dev libfmt-dev libre2-dev doctest-dev \
-    librapidcheck-dev libinih-dev libpugixml-dev libboost-url1.81-dev libicu-dev libcctz-dev tzdata libcsv-dev \
-    zlib1g-dev openssl
+    librapidcheck-dev libinih-dev libpugixml-dev libboost-url1.81-dev libicu-dev libabsl-dev tzdata libcsv-dev \
+    libyaml-dev zlib1g-dev openssl
+  debian_sources fmtlib prometheus-cpp simdjson
 }
 
 install_packaging_tools() {
-  debian_packages dpkg-dev file
+  debian_packages dpkg-dev file python3
 }
 
 install_lint_packages() {
   debian_packages git clang-format-19 clang-tidy-19 shellcheck python3-flake8 python3-mypy
+}
+
+# Prints its path. Debian 12 has no package of it.
+actionlint_program() {
+  local conda prefix=${kubernetes_cache%/*}/actionlint
+  if PATH=$prefix/bin:$PATH type -P actionlint; then return; fi
+  if conda=$(type -P micromamba || type -P conda); then
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge actionlint >&2
+  else
+    local release=https://github.com/rhysd/actionlint/releases/download/v1.7.7/actionlint_1.7.7
+    debian_packages curl ca-certificates >&2
+    mkdir -p "$prefix/bin"
+    curl -fsSL --retry 3 "${release}_linux_$(dpkg --print-architecture).tar.gz" | tar -xz -C "$prefix/bin" actionlint
+  fi
+  echo "$prefix/bin/actionlint"
 }
 
 kubernetes_version=1.34.3

@@ -7,16 +7,12 @@
 
 #include "core/model/time.hpp"
 
-namespace cctz {
-class time_zone;
-}
-
 namespace stepdown {
 
 // A zone of the IANA database. The default is UTC.
 class TimeZone {
  public:
-  // Reads the zone's rules from the system's database, once. Nothing else here does I/O.
+  // Reads the zone's rules once: the system's, or else those built in. Nothing else here does I/O.
   [[nodiscard]] static std::optional<TimeZone> named(const std::string& zone_name);
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -25,8 +21,10 @@ class TimeZone {
   bool operator==(const TimeZone& other) const { return name_ == other.name_; }
 
  private:
+  struct Rules;
+
   std::string name_ = "UTC";
-  std::shared_ptr<const cctz::time_zone> rules_;
+  std::shared_ptr<const Rules> rules_;
 };
 
 }  // namespace stepdown

@@ -1,24 +1,33 @@
 #include "io/codec/yaml.hpp"
 
-#include <istream>
+#include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 
 #include <nlohmann/json.hpp>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
+#include <re2/re2.h>
+#include <yaml.h>
 
 #include "core/model/error.hpp"
+#include "core/model/symbol.hpp"
 #include "io/codec/json.hpp"
 
 namespace stepdown {
 namespace {
 
-using YAML::anchor_t;
-using YAML::Mark;
+using Mark = yaml_mark_t;
 
 [[noreturn]] void fail(const Mark& mark, std::string_view why) { throw Error("line {}: {}", mark.line + 1, why); }
+
+std::string_view view_of(const yaml_char_t* text) { return text != nullptr ? reinterpret_cast<const char*>(text) : ""; }
+
+// libyaml has seen to it that the text is UTF-8.
+std::string in_quotes(std::string_view text) {
+  const auto needs_escape = [](unsigned char letter) { return letter < ' ' || letter == '"' || letter == '\\'; };
+  if (std::ranges::any_of(text, needs_escape)) return nlohmann::json(text).dump();
+  return std::string{'"'}.append(text) += '"';
+}
 
 bool is_plain_integer(std::string_view text) {
   if (text.starts_with('-')) text.remove_prefix(1);
@@ -26,58 +35,35 @@ bool is_plain_integer(std::string_view text) {
          (text.size() == 1 || text.front() != '0');
 }
 
-// Writes JSON straight from the parser's events: yaml-cpp's own tree takes fifty times the memory of its text.
-class JsonWriter : public YAML::EventHandler {
+// Writes JSON straight from the parser's events: a tree would take fifty times the memory of its text.
+class JsonWriter {
  public:
   std::string document;
-  Mark start = Mark::null_mark();
+  Mark start{};
 
-  void OnDocumentStart(const Mark& mark) override {
-    // yaml-cpp reports empty documents for ever at a token that cannot start one.
-    if (mark.pos == start.pos) fail(mark, "unexpected character");
-    start = mark;
-    line_ = mark.line;
-    anchors_.clear();
-  }
-  void OnDocumentEnd() override {}
-
-  void OnNull(const Mark& mark, anchor_t anchor) override { put(mark, anchor, "null"); }
-
-  void OnScalar(const Mark& mark, const std::string& tag, anchor_t anchor, const std::string& text) override {
-    if (tag != "!" && tag != "tag:yaml.org,2002:str" && !expects_key()) {
-      if (text == "true" || text == "True" || text == "TRUE") return put(mark, anchor, "true");
-      if (text == "false" || text == "False" || text == "FALSE") return put(mark, anchor, "false");
-      if (is_plain_integer(text)) return put(mark, anchor, text);
+  void take(const yaml_event_t& event) {
+    const Mark& mark = event.start_mark;
+    switch (event.type) {
+      case YAML_DOCUMENT_START_EVENT:
+        start = mark;
+        line_ = mark.line;
+        return anchors_.clear();
+      case YAML_SCALAR_EVENT: return put(mark, view_of(event.data.scalar.anchor), scalar(event));
+      case YAML_ALIAS_EVENT: return put(mark, {}, expand(mark, view_of(event.data.alias.anchor)));
+      case YAML_SEQUENCE_START_EVENT: return open({mark, view_of(event.data.sequence_start.anchor), "["});
+      case YAML_MAPPING_START_EVENT: return open({mark, view_of(event.data.mapping_start.anchor), "{"});
+      case YAML_SEQUENCE_END_EVENT: return close(']');
+      case YAML_MAPPING_END_EVENT:
+        if (!open_.back().merged.empty()) merge(open_.back());
+        return close('}');
+      default: return;
     }
-    try {
-      put(mark, anchor, nlohmann::json(text).dump());
-    } catch (const nlohmann::json::type_error&) {
-      fail(mark, "the text is not UTF-8");
-    }
-  }
-
-  void OnAlias(const Mark& mark, anchor_t anchor) override {
-    if (!anchors_.contains(anchor)) fail(mark, "an alias is inside the value that it refers to");
-    charge(mark, anchors_[anchor]);
-    put(mark, YAML::NullAnchor, anchors_[anchor]);
-  }
-
-  void OnSequenceStart(const Mark& mark, const std::string&, anchor_t anchor, YAML::EmitterStyle::value) override {
-    open({mark, anchor, "["});
-  }
-  void OnMapStart(const Mark& mark, const std::string&, anchor_t anchor, YAML::EmitterStyle::value) override {
-    open({mark, anchor, "{"});
-  }
-  void OnSequenceEnd() override { close(']'); }
-  void OnMapEnd() override {
-    if (!open_.back().merged.empty()) merge(open_.back());
-    close('}');
   }
 
  private:
   struct Collection {
     Mark mark;
-    anchor_t anchor;
+    Symbol anchor;
     std::string json;
     std::string key;  // whose value comes next
     std::set<std::string> keys;
@@ -88,11 +74,33 @@ class JsonWriter : public YAML::EventHandler {
 
   bool expects_key() const { return !open_.empty() && open_.back().json.front() == '{' && open_.back().key.empty(); }
 
+  std::string scalar(const yaml_event_t& event) const {
+    const auto& value = event.data.scalar;
+    const std::string_view text{reinterpret_cast<const char*>(value.value), value.length};
+    const std::string_view tag = view_of(value.tag);
+    const bool is_text = tag.empty() ? value.style != YAML_PLAIN_SCALAR_STYLE : tag == "!" || tag == YAML_STR_TAG;
+    if (is_text || expects_key()) return in_quotes(text);
+    if (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL") return "null";
+    if (text == "true" || text == "True" || text == "TRUE") return "true";
+    if (text == "false" || text == "False" || text == "FALSE") return "false";
+    return is_plain_integer(text) ? std::string{text} : in_quotes(text);
+  }
+
+  const std::string& expand(const Mark& mark, const Symbol& anchor) {
+    if (std::ranges::count(open_, anchor, &Collection::anchor) > 0) {
+      fail(mark, "an alias is inside the value that it refers to");
+    }
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) fail(mark, fmt::format("the alias *{:.40} has no anchor", anchor));
+    charge(mark, found->second);
+    return found->second;
+  }
+
   bool lists_objects() const { return open_.size() == 1 || (open_.size() == 2 && open_.front().key == R"("items")"); }
 
   // With these each item of a List is on the same line as in the YAML, and an error can say which.
   std::string line_ends_up_to(const Mark& mark) {
-    const int from = std::exchange(line_, std::max(line_, mark.line));
+    const std::size_t from = std::exchange(line_, std::max(line_, mark.line));
     return std::string(line_ - from, '\n');
   }
 
@@ -110,8 +118,8 @@ class JsonWriter : public YAML::EventHandler {
     put(done.mark, done.anchor, std::move(done.json) + bracket);
   }
 
-  void put(const Mark& mark, anchor_t anchor, std::string json) {
-    if (anchor != YAML::NullAnchor) charge(mark, anchors_[anchor] = json);
+  void put(const Mark& mark, const Symbol& anchor, std::string json) {
+    if (!anchor.empty()) charge(mark, anchors_[anchor] = json);
     if (open_.empty()) {
       document = std::move(json);
       return;
@@ -124,11 +132,12 @@ class JsonWriter : public YAML::EventHandler {
         fail(mark, fmt::format("the key {:.40} appears twice; is a \"---\" line missing?", parent.key));
       }
     } else if (parent.key.empty()) {
-      parent.append(lists_objects() ? line_ends_up_to(mark) + json : json);
+      parent.append(lists_objects() ? line_ends_up_to(mark) + json : std::move(json));
     } else if (const std::string key = std::exchange(parent.key, ""); key == "\"<<\"") {
       parent.merged = std::move(json);
     } else {
-      parent.append(key + ":" + json);
+      parent.append(key);
+      parent.json.append(":").append(json);
     }
   }
 
@@ -137,7 +146,7 @@ class JsonWriter : public YAML::EventHandler {
     for (const Json& source : merged.is_array() ? merged.items() : std::vector{merged}) {
       if (!source.is_object()) fail(map.mark, "\"<<\" takes a mapping or a list of them");
       for (const Json& member : source.members()) {
-        const std::string key = nlohmann::json(member.key()).dump();
+        const std::string key = in_quotes(member.key());
         if (map.keys.insert(key).second) map.append(key + ":" + member.dump());
       }
     }
@@ -150,18 +159,19 @@ class JsonWriter : public YAML::EventHandler {
   }
 
   std::vector<Collection> open_;
-  std::map<anchor_t, std::string> anchors_;
+  std::map<Symbol, std::string> anchors_;
   std::size_t alias_bytes_ = 0;
-  int line_ = 0;  // that the JSON has reached
+  std::size_t line_ = 0;  // that the JSON has reached
   JsonParser parser_;
 };
 
-// yaml-cpp says "illegal map value" of most mistakes, and these are hard to see.
-std::string_view likely_cause(std::string_view yaml, const Mark& mark) {
-  if (yaml.ends_with('\r')) return "; end lines with LF or CRLF, not CR alone";
-  const std::string before = "\n" + std::string{yaml.substr(0, yaml.find('\n', std::max(mark.pos, 0)))};
-  const std::string_view nearby =
-      std::string_view{before}.substr(before.size() - std::min<std::size_t>(before.size(), 200));
+// The parser's own words say little of these mistakes, which are hard to see.
+std::string_view likely_cause(std::string_view yaml, std::size_t line) {
+  std::size_t end = yaml.find('\n');
+  for (std::size_t passed = 0; passed < line && end != std::string_view::npos; ++passed) end = yaml.find('\n', end + 1);
+  const std::string_view before = yaml.substr(0, end);
+  const std::string nearby =
+      "\n" + std::string{before.substr(before.size() - std::min<std::size_t>(before.size(), 200))};
   for (const auto& [sign, cause] : {std::pair{"\n\t", "; indent with spaces, not tabs"},
                                     std::pair{"\xc2\xa0", "; there is a no-break space on or above this line"},
                                     std::pair{"\n```", "; remove the Markdown fence"},
@@ -171,26 +181,43 @@ std::string_view likely_cause(std::string_view yaml, const Mark& mark) {
   return "";
 }
 
-// A stream over the text that does not copy it.
-struct TextBuffer : std::streambuf {
-  explicit TextBuffer(std::string_view text) {
-    char* begin = const_cast<char*>(text.data());
-    setg(begin, begin, begin + text.size());
+[[noreturn]] void refuse(const yaml_parser_t& parser, std::string_view yaml) {
+  if (parser.error == YAML_MEMORY_ERROR) throw std::bad_alloc{};
+  if (parser.error == YAML_READER_ERROR) {
+    const auto line = static_cast<std::size_t>(std::ranges::count(yaml.substr(0, parser.problem_offset), '\n'));
+    fail({.line = line}, fmt::format("the text is not UTF-8 or not printable: {}", parser.problem));
   }
-};
+  const bool began_earlier = parser.context != nullptr && parser.context_mark.line != parser.problem_mark.line;
+  const std::string context =
+      began_earlier ? fmt::format(" {} that begins on line {}", parser.context, parser.context_mark.line + 1) : "";
+  fail(parser.problem_mark,
+       fmt::format("not valid YAML: {}{}{}", parser.problem, context, likely_cause(yaml, parser.problem_mark.line)));
+}
 
 }  // namespace
 
 void for_each_yaml_document(std::string_view yaml, const std::function<void(std::string, int)>& visit) {
-  TextBuffer buffer{yaml};
-  std::istream stream{&buffer};
-  JsonWriter writer;
-  try {
-    for (YAML::Parser parser{stream}; parser.HandleNextDocument(writer);) {
-      if (writer.document != "null") visit(std::move(writer.document), writer.start.line + 1);
+  if (yaml.empty()) return;
+  // Tabs on a line with nothing to indent, and the byte order marks of files that were joined, mean nothing.
+  static const RE2 kIdle{R"((?m)^(?:\x{FEFF}|[ \t]*\t *(#|\r?$)))"};
+  std::string tidied;
+  if (RE2::PartialMatch({yaml.data(), yaml.size()}, kIdle)) {
+    RE2::GlobalReplace(&tidied.assign(yaml), kIdle, "\\1");
+    yaml = tidied;
+  }
+  yaml_parser_t parser;
+  if (yaml_parser_initialize(&parser) == 0) throw std::bad_alloc{};
+  const std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> parser_owner{&parser, yaml_parser_delete};
+  yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(yaml.data()), yaml.size());
+  for (JsonWriter writer;;) {
+    yaml_event_t event;
+    if (yaml_parser_parse(&parser, &event) == 0) refuse(parser, yaml);
+    const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> event_owner{&event, yaml_event_delete};
+    if (event.type == YAML_STREAM_END_EVENT) return;
+    writer.take(event);
+    if (event.type == YAML_DOCUMENT_END_EVENT && writer.document != "null") {
+      visit(std::move(writer.document), static_cast<int>(writer.start.line) + 1);
     }
-  } catch (const YAML::Exception& error) {
-    fail(error.mark, fmt::format("not valid YAML: {}{}", error.msg, likely_cause(yaml, error.mark)));
   }
 }
 

@@ -1,1 +1,1 @@
-stepdown_library(PRIVATELY nlohmann_json::nlohmann_json spdlog::spdlog)
+stepdown_library(PRIVATELY nlohmann_json::nlohmann_json spdlog)

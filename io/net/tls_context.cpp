@@ -1,5 +1,6 @@
 #include "io/net/tls_context.hpp"
 
+#include <cstdlib>
 #include <vector>
 
 #include <openssl/err.h>
@@ -53,6 +54,17 @@ void present(SSL_CTX* context, const KeyPair& pair) {
   }
 }
 
+// OpenSSL knows only where Debian keeps them. As in Go, SSL_CERT_FILE takes the place of these.
+void trust_system_roots(SSL_CTX* context) {
+  require(SSL_CTX_set_default_verify_paths(context) == 1, "cannot load the system's root certificates");
+  if (std::getenv(X509_get_default_cert_file_env()) != nullptr) return;
+  for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                             "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (SSL_CTX_load_verify_file(context, bundle) == 1) break;
+  }
+  ERR_clear_error();
+}
+
 TlsContext new_context(const SSL_METHOD* method) {
   TlsContext context{SSL_CTX_new(method), SSL_CTX_free};
   require(context != nullptr, "cannot set up TLS");
@@ -79,7 +91,7 @@ TlsContext client_context(const ClientTls& tls) {
   if (tls.skip_verification) return context;
   SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
   if (tls.authorities.empty()) {
-    require(SSL_CTX_set_default_verify_paths(context.get()) == 1, "cannot load the system's root certificates");
+    trust_system_roots(context.get());
     return context;
   }
   X509_STORE* store = SSL_CTX_get_cert_store(context.get());

@@ -1,1 +1,1 @@
-stepdown_library(USES core_model PRIVATELY io_log Boost::headers ICU::uc)
+stepdown_library(USES core_model PRIVATELY io_log Boost::headers icu)

@@ -1,3 +1,3 @@
 stepdown_library(
   USES controller_providers_cloud
-  PRIVATELY nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::re2)
+  PRIVATELY nlohmann_json::nlohmann_json OpenSSL::Crypto re2)

@@ -58,6 +58,7 @@ TEST_CASE("every way of saving the same objects reads alike") {
            kA + kB + R"({"apiVersion": "longhorn.io/v1beta2", "kind": "Node"} {"kind": "Widget", "items": [1]})",
            "# nodes\n---\n" + kYamlA + "---\n---\n" + kYamlB + "...\n",
            kYamlA + kLogs + "---\n" + kYamlB,
+           kYamlA + "\t# next\n---\n\xef\xbb\xbf" + kYamlB + " \t\n",
            "{kind: List, items: [" + kA + ", " + kB + "]}",
            "kind: List\nitems:\n- &a " + kA + "\n- <<: *a\n  metadata: {name: b}\n  status: {capacity: {cpu: 500m}}\n",
        }) {
@@ -88,7 +89,9 @@ TEST_CASE("a broken text is refused with its line and object") {
            {"kind: Node\nspec:\n  a: 1\n b: 2\n", "line 4: not valid YAML"},
            {"kind: Node\nname: {{ .Values.name }}\n", "line 2: a key must be plain text"},
            {"kind: &a [*a]", "line 1: an alias is inside"},
-           {",", "line 1: unexpected character"},
+           {",", "line 1: not valid YAML"},
+           {"kind: *a", "line 1: the alias *a has no anchor"},
+           {"kind: Node\nname: \xe9\n", "line 2: the text is not UTF-8"},
            {std::string(100'000, '['), "line 1: nested more than 128"},
            {"a: " + std::string(200, '[') + std::string(200, ']'), "line 1: nested more than 128"},
        }) {
@@ -101,6 +104,7 @@ TEST_CASE("YAML keeps what was typed") {
   CHECK(yaml_to_json("{a: 1.10, b: off, c: True, d: 12, e: '12', f: ~, g: 007, 1: \"\\n\"}") ==
         R"({"a":"1.10","b":"off","c":true,"d":12,"e":"12","f":null,"g":"007","1":"\n"})");
   CHECK(yaml_to_json("# nothing\n") == "null");
+  CHECK(yaml_to_json("a: 1\rb:\r") == R"({"a":1,"b":null})");
   CHECK_THROWS_WITH((void)yaml_to_json("a: 1\n---\nb: 2"), "line 2: expected one YAML document, and this is a second");
 }
 
@@ -111,7 +115,6 @@ TEST_CASE("a slip of the hand is named, and loses no object") {
            {"kind: Node.", "\"Node.\" cannot be a kind"},
            {"kind: Node\nmetadata:\n\tname: a", "indent with spaces"},
            {"apiVersion:\xc2\xa0v1\nkind: Node", "no-break space"},
-           {"apiVersion: v1\rkind: Node\r", "not CR alone"},
            {"```yaml\nkind: Node\n```", "Markdown fence"},
        }) {
     CHECK_THROWS_WITH(nodes_in(text), doctest::Contains(cause));
