@@ -1,7 +1,9 @@
 #include "controller/controller.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <random>
+#include <thread>
 
 #include "controller/actuator.hpp"
 #include "controller/disruptions.hpp"
@@ -18,6 +20,7 @@
 #include "core/model/overloaded.hpp"
 #include "io/log/log.hpp"
 #include "io/metrics/probes.hpp"
+#include "io/os/clock.hpp"
 
 namespace stepdown {
 namespace {
@@ -26,6 +29,8 @@ namespace {
 constexpr Duration kPollInterval = 50ms;
 // For giving nodes back. Kubernetes kills us after 30 s.
 constexpr Duration kShutdownLimit = 20s;
+// A pass cannot be interrupted, and ending in the middle of one is as safe as a crash.
+constexpr Duration kPassGracePeriod = 3s;
 
 // Feeds the Loop with what happens, on one thread, and hands its effects to those who carry them out.
 class Controller {
@@ -55,6 +60,13 @@ class Controller {
   void run(const std::stop_token& stop) {
     const net::Server server = status_.serve(options_, metrics_);
     log::info("serving probes, metrics and /status on port {}", server.port());
+    std::jthread watchdog{[&](const std::stop_token& pass_ended) {
+      while (!stop.stop_requested() && sleep_for(pass_ended, kPollInterval)) {
+      }
+      if (!sleep_for(pass_ended, kPassGracePeriod)) return;
+      log::warn("exiting in the middle of a long pass; the next leader finishes any removal");
+      std::_Exit(0);
+    }};
     while (!stop.stop_requested()) {
       take_events();
       if (pod_unschedulable_.exchange(false)) handle(event::PodUnschedulable{});
@@ -63,6 +75,7 @@ class Controller {
         try_pass(stop);
     }
 
+    watchdog.request_stop();
     if (actuator_) actuator_->hurry();
     handle(event::ShuttingDown{});
     for (const auto began = Steady::now(); !loop_.finished() && since(began) < kShutdownLimit;) take_events();

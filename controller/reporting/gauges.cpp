@@ -64,7 +64,9 @@ void PlanGauges::add_own_gauges() {
         for (const NodeVerdict& judged : s.plan.nodes) {
           const auto why = judged.reason();
           if (!why || !std::holds_alternative<unremovable::BlockedByPod>(*why)) continue;
-          for (const BlockingPod& blocker : judged.blockers) ++values[label(name_of(blocker.reason))];
+          std::map<BlockingPodReason, int> counts;
+          for (const BlockingPod& blocker : judged.blockers) ++counts[blocker.reason];
+          for (const auto& [reason, count] : counts) values[label(name_of(reason))] += count;
         }
       });
   add("stepdown_unregistered_instances_kept", "Instances that have not become nodes, and that we dare not end.",

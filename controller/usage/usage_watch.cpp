@@ -1,5 +1,7 @@
 #include "controller/usage/usage_watch.hpp"
 
+#include <ranges>
+
 #include "core/profiles/estimate.hpp"
 #include "io/codec/decode.hpp"
 #include "io/os/clock.hpp"
@@ -51,11 +53,12 @@ void UsageWatch::note(const PodPtr& pod) {
 }
 
 std::vector<kube::Event> UsageWatch::add_to(Objects& objects, bool leading) {
-  std::set<Symbol> namespaces;
-  for (const PodPtr& pod : objects.pods) {
-    if (!pod->node.empty() && !pod->work->job.empty()) namespaces.insert(pod->ns);
+  for (const auto& [before, after] : changes_.advance_to(objects.pods)) {
+    if (before) tally(*before, -1);
+    if (after) tally(*after, 1);
   }
-  poller_.follow(std::move(namespaces));
+  const auto namespaces = std::views::keys(jobs_by_namespace_);
+  poller_.follow({namespaces.begin(), namespaces.end()});
   objects.usage = poller_.latest();
 
   const Time now = steady_now();
@@ -66,7 +69,8 @@ std::vector<kube::Event> UsageWatch::add_to(Objects& objects, bool leading) {
   lock.unlock();
   if (!leading) return {};
 
-  count_given_back(objects, elapsed);
+  core_seconds_.add(given_back_.cpu.to_double() * to_seconds(elapsed));
+  byte_seconds_.add(given_back_.memory.to_double() * to_seconds(elapsed));
   std::vector<kube::Event> events;
   for (const PodPtr& pod : harmed) {
     harmed_({std::string{name_of(pod->failure)}}).add();
@@ -75,16 +79,11 @@ std::vector<kube::Event> UsageWatch::add_to(Objects& objects, bool leading) {
   return events;
 }
 
-void UsageWatch::count_given_back(const Objects& objects, Duration elapsed) const {
-  Quantity cpu;
-  Quantity memory;
-  for (const PodPtr& pod : objects.pods) {
-    if (pod->node.empty()) continue;
-    cpu += std::max(pod->traits->cpu_given_back, Quantity{});
-    memory += std::max(pod->traits->memory_given_back, Quantity{});
-  }
-  core_seconds_.add(cpu.to_double() * to_seconds(elapsed));
-  byte_seconds_.add(memory.to_double() * to_seconds(elapsed));
+void UsageWatch::tally(const Pod& pod, int sign) {
+  if (pod.node.empty()) return;
+  const Compute given_back = Compute{pod.traits->cpu_given_back, pod.traits->memory_given_back}.at_least({});
+  given_back_ = sign > 0 ? given_back_ + given_back : given_back_ - given_back;
+  if (!pod.work->job.empty() && (jobs_by_namespace_[pod.ns] += sign) == 0) jobs_by_namespace_.erase(pod.ns);
 }
 
 }  // namespace stepdown

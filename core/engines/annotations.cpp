@@ -33,7 +33,8 @@ void assign_role(Role role, const PodMetadata& pod, Work& work) {
   work.placeholder = false;
   work.anchor_term.reset();
   const auto term = std::ranges::find(pod.affinity, kHostnameLabel, &PodAffinityTerm::topology_key);
-  if (role == Role::Follower && term != pod.affinity.end()) work.anchor_term = *term;
+  if (role == Role::Follower && term != pod.affinity.end())
+    work.anchor_term = static_cast<std::uint32_t>(term - pod.affinity.begin());
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ std::optional<Work> tekton(const PodMetadata& pod) {
   work.in_turn = containers_where(pod, [](std::string_view name) { return name.starts_with("step-"); });
   if (tied) {
     work.anchor = selected_value(*tie, kInstance);
-    work.anchor_term = *tie;
+    work.anchor_term = static_cast<std::uint32_t>(tie - pod.affinity.begin());
   }
   return work;
 }

@@ -118,6 +118,15 @@ const Resources& Ledger::free(NodeId node) const { return state_->node_infos[nod
 std::int32_t Ledger::lowest_priority() const { return state_->lowest_priority; }
 
 Resources Ledger::replacement_request(const Pod& pod) const { return state_->replacements.request_of(pod); }
+const Storage& Ledger::storage() const { return state_->storage; }
+
+const DomainCounts* Ledger::shunned_by(const Pod& pod) {
+  const std::vector<PodAffinityTerm>& terms = pod.spec->anti_affinity;
+  const auto term = std::ranges::find(terms, kHostnameLabel, &PodAffinityTerm::topology_key);
+  if (term == terms.end()) return nullptr;
+  const PeerCounts& counts = state_->topology_counts.counts_for(pod);
+  return counts.fault ? nullptr : counts.anti_affinity[term - terms.begin()];
+}
 
 std::optional<NodeId> Ledger::find(const Symbol& name) const {
   const NodeId* id = name.empty() ? nullptr : find_in(state_->ids, identity(name));

@@ -13,6 +13,8 @@
 
 namespace stepdown {
 
+class DomainCounts;
+class Storage;
 struct LedgerState;
 
 // kube-scheduler's filters for one pod. Valid until its ledger next changes.
@@ -68,6 +70,9 @@ class Ledger {
   [[nodiscard]] std::int32_t lowest_priority() const;
   // What the pod would ask for if its workload made it again.
   [[nodiscard]] Resources replacement_request(const Pod& pod) const;
+  [[nodiscard]] const Storage& storage() const;
+  // The pods that it refuses to share a host with. Null if there is no such rule.
+  [[nodiscard]] const DomainCounts* shunned_by(const Pod& pod);
 
   // Its name must be new, or a removed node's, which find() still gives.
   // It has the volume attach limits of the node named `modelled_on`.

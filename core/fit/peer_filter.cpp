@@ -67,7 +67,7 @@ std::optional<Pin> PeerFilter::pin(TopologyCounts& topology_counts, std::span<co
     if (term.topology_key != kHostnameLabel) continue;
     const DomainCounts& domain_counts = *counts_.affinity[i];
     std::vector<NodeId> nodes = domain_counts.nodes();
-    if (work_.engine == Engine::Tekton && term == work_.anchor_term)
+    if (work_.engine == Engine::Tekton && i == work_.anchor_term)
       return Pin{Pin::Cause::AffinityAssistant, std::move(nodes)};
     // A new node would run that DaemonSet too.
     const auto follows_daemon_on = [&](NodeId node) {

@@ -15,7 +15,7 @@ namespace stepdown {
 template <class Entry>
 class QueryIndex {
  public:
-  // The query must outlive the index.
+  // The names in the query must outlive the index.
   void add(const PodQuery& query, Entry entry) {
     for (const Symbol& ns : query.namespaces()) {
       const Requirement* anchor = least_used_anchor(query, ns);

@@ -3,32 +3,36 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/model/run_room.hpp"
+
 namespace stepdown {
 
 RoomIndex::RoomIndex(std::size_t size) : leaves_(std::bit_ceil(size)), tree_(2 * leaves_) {}
 
 RoomIndex::Room RoomIndex::room_of(const Resources& resources) {
-  return {std::max<std::int64_t>(resources.cpu.to_millis(), 0), std::max<std::int64_t>(resources.memory.to_units(), 0),
-          std::max<std::int64_t>(resources.pods.to_units(), 0)};
+  // Keeps the order of amounts, at a precision that needs no division.
+  const auto coarse = [](Quantity amount) {
+    return static_cast<std::int64_t>(std::clamp<Int128>(amount.to_nanos() >> 16, 0, INT64_MAX));
+  };
+  return {coarse(resources.pods), coarse(resources.cpu), coarse(resources.memory),
+          coarse(resources.others.get(kRunMillicores)), coarse(resources.others.get(kRunMemory))};
 }
 
 void RoomIndex::set(std::size_t position, const Resources& free) {
-  std::size_t at = leaves_ + position;
-  tree_[at] = room_of(free);
-  for (at /= 2; at > 0; at /= 2) {
-    const Room& left = tree_[2 * at];
-    const Room& right = tree_[2 * at + 1];
-    tree_[at] = {std::max(left.cpu, right.cpu), std::max(left.memory, right.memory), std::max(left.pods, right.pods)};
+  Room most = room_of(free);
+  for (std::size_t at = leaves_ + position; at > 0 && tree_[at] != most; at /= 2) {
+    tree_[at] = most;
+    std::ranges::transform(most, tree_[at ^ 1], most.begin(), std::ranges::max);
   }
 }
 
 std::optional<std::size_t> RoomIndex::find(const Resources& request, std::size_t start) const {
   if (start >= leaves_) return std::nullopt;
-  const Room wanted = room_of(request);
+  Room wanted = room_of(request);
+  wanted.front() = std::max<std::int64_t>(wanted.front(), 1);
   std::size_t at = leaves_ + start;
   while (true) {
-    const Room& room = tree_[at];
-    if (room.cpu >= wanted.cpu && room.memory >= wanted.memory && room.pods >= std::max<std::int64_t>(wanted.pods, 1)) {
+    if (std::ranges::equal(tree_[at], wanted, std::greater_equal{})) {
       if (at >= leaves_) return at - leaves_;
       at *= 2;
     } else {

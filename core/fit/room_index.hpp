@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -15,15 +16,11 @@ class RoomIndex {
 
   void set(std::size_t position, const Resources& free);
 
-  // The first position from `start` on with the cpu, memory and pod count that are asked for.
+  // The first position from `start` on that may have the cpu, memory, pod count and room for runs that are asked for.
   [[nodiscard]] std::optional<std::size_t> find(const Resources& request, std::size_t start) const;
 
  private:
-  struct Room {
-    std::int64_t cpu = 0;
-    std::int64_t memory = 0;
-    std::int64_t pods = 0;
-  };
+  using Room = std::array<std::int64_t, 5>;
 
   [[nodiscard]] static Room room_of(const Resources& resources);
 

@@ -1,7 +1,6 @@
 #include "core/fit/storage.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 namespace stepdown {
 namespace {
@@ -33,14 +32,13 @@ Storage::Storage(const Objects& objects)
     claims_[{identity(each->ns), identity(each->name)}] = each.get();
     if (std::ranges::count(each->shape.access_modes, kReadWriteOncePod) > 0) exclusive_users_[each.get()] = 0;
   }
+  ByIdentity<std::vector<const Volume*>> unbound_by_class;
   for (const auto& each : objects.volumes) {
     const Claim* owner = claim(each->claim_ns, each->claim_name);
     const bool unbound = each->claim_name.empty() ? each->available : owner != nullptr && owner->volume.empty();
-    if (unbound && !each->terminating) unbound_[identity(each->shape.storage_class)].push_back(each.get());
+    if (unbound && !each->terminating) unbound_by_class[identity(each->shape.storage_class)].push_back(each.get());
   }
-  for (auto& [storage_class, volumes] : unbound_) {
-    std::ranges::sort(volumes, {}, [](const Volume* each) { return std::tie(each->shape.size, each->name); });
-  }
+  for (auto& [name, volumes] : unbound_by_class) unbound_.emplace(name, UnboundVolumes{std::move(volumes)});
 }
 
 const Claim* Storage::claim(const Symbol& ns, const Symbol& name) const {
@@ -51,9 +49,16 @@ const Volume* Storage::volume(const Symbol& name) const { return or_null(volumes
 const StorageClass* Storage::storage_class(const Symbol& name) const { return or_null(classes_, identity(name)); }
 const CsiNode* Storage::csi_node(const Symbol& name) const { return or_null(csi_nodes_, identity(name)); }
 
-std::span<const Volume* const> Storage::unbound_volumes(const Symbol& storage_class) const {
-  const auto* volumes = find_in(unbound_, identity(storage_class));
-  return volumes != nullptr ? std::span{*volumes} : std::span<const Volume* const>{};
+const UnboundVolumes* Storage::unbound_volumes(const Symbol& storage_class) const {
+  return find_in(unbound_, identity(storage_class));
+}
+
+const VolumeShape* Storage::shape_if_new(const Pod& pod, const ClaimRef& reference) const {
+  const Claim* wanted = claim(pod.ns, reference.name);
+  if (wanted == nullptr || wanted->state != Claim::State::Pending || wanted->terminating) return nullptr;
+  const bool tied = !wanted->volume.empty() || !wanted->selected_node.empty() || exclusive_users_.contains(wanted);
+  const bool foreign = reference.ephemeral && wanted->controller_uid.str() != pod.uid;
+  return tied || foreign || unbound_volumes(wanted->shape.storage_class) != nullptr ? nullptr : &wanted->shape;
 }
 
 void Storage::Capacities::add(const StorageCapacity& capacity) {

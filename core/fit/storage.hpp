@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/fit/identity.hpp"
+#include "core/fit/unbound_volumes.hpp"
 #include "core/model/objects.hpp"
 
 namespace stepdown {
@@ -26,8 +27,9 @@ class Storage {
   [[nodiscard]] const Volume* volume(const Symbol& name) const;
   [[nodiscard]] const StorageClass* storage_class(const Symbol& name) const;
   [[nodiscard]] const CsiNode* csi_node(const Symbol& name) const;
-  // The volumes of a class that are not bound, smallest first.
-  [[nodiscard]] std::span<const Volume* const> unbound_volumes(const Symbol& storage_class) const;
+  [[nodiscard]] const UnboundVolumes* unbound_volumes(const Symbol& storage_class) const;
+  // Null unless the claim is yet to get a new volume, and fits wherever any other of the same shape would.
+  [[nodiscard]] const VolumeShape* shape_if_new(const Pod& pod, const ClaimRef& reference) const;
   // Whether the scheduler goes by published capacity for the class's new volumes.
   [[nodiscard]] bool tracks_capacity(const StorageClass& maker) const;
   // The largest volume of the class that can be made for the node, if any capacity is published for it.
@@ -55,8 +57,8 @@ class Storage {
   ByIdentity<const StorageClass*> classes_;
   ByIdentity<const CsiNode*> csi_nodes_;
   ByIdentity<const CsiDriver*> drivers_;
-  ByIdentity<Capacities> capacities_;  // by class
-  ByIdentity<std::vector<const Volume*>> unbound_;
+  ByIdentity<Capacities> capacities_;   // by class
+  ByIdentity<UnboundVolumes> unbound_;  // by class
   boost::unordered_flat_map<const Claim*, std::int32_t> exclusive_users_;
 };
 

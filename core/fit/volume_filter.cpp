@@ -44,34 +44,6 @@ bool in_zone(const Node& node, const Requirement& zones) {
   return !zoned || zones.accepts(value);
 }
 
-// The scheduler matches a volume against the node's labels alone, so its matchFields rule out nothing.
-NodeMatcher reach_of(const Volume& volume) {
-  std::optional<NodeAffinity> terms = volume.affinity;
-  if (!terms) return NodeMatcher{terms};
-  for (NodeSelectorTerm& term : *terms) {
-    if (term.labels == Selector{} && term.fields != Selector{}) return NodeMatcher{std::nullopt};
-    term.fields = {};
-  }
-  return NodeMatcher{terms};
-}
-
-std::vector<const Volume*> volumes_for(const Claim& claim, const Storage& storage) {
-  const VolumeShape& wanted = claim.shape;
-  std::vector<const Volume*> volumes;
-  for (const Volume* volume : storage.unbound_volumes(wanted.storage_class)) {
-    const VolumeShape& shape = volume->shape;
-    if (shape.size < wanted.size || shape.block != wanted.block) continue;
-    if (shape.attributes_class != wanted.attributes_class) continue;
-    if (volume->claim_ns == claim.ns && volume->claim_name == claim.name) return {volume};
-    const auto offered = [&](const Symbol& mode) { return std::ranges::count(shape.access_modes, mode) > 0; };
-    if (volume->claim_name.empty() && std::ranges::all_of(wanted.access_modes, offered) &&
-        (!claim.selector || claim.selector->matches(volume->labels))) {
-      volumes.push_back(volume);
-    }
-  }
-  return volumes;
-}
-
 }  // namespace
 
 VolumeFilter::VolumeFilter(const Storage& storage, const Pod& pod) : storage_(storage), pod_(pod) {
@@ -101,9 +73,7 @@ std::optional<Problem> VolumeFilter::resolve(const ClaimRef& reference) {
   Late& late = late_.emplace_back(Late{claim});
   if (!storage_class->driver.empty()) late.provisioning.emplace(storage_class->allowed_topologies);
   late.needs_capacity = storage_.tracks_capacity(*storage_class);
-  if (claim->selected_node.empty()) {
-    for (const Volume* volume : volumes_for(*claim, storage_)) late.offers.push_back({volume, reach_of(*volume)});
-  }
+  if (claim->selected_node.empty()) late.volumes = storage_.unbound_volumes(storage_class->name);
   return std::nullopt;
 }
 
@@ -134,12 +104,10 @@ void VolumeFilter::check_late(const NodeInfo& info, FilterResult& result) const 
   std::vector<const Volume*> chosen;
   for (const Late& late : late_) {
     const Claim& claim = *late.claim;
-    const auto offer = std::ranges::find_if(late.offers, [&](const Offer& each) {
-      return each.affinity.matches(node) && std::ranges::count(chosen, each.volume) == 0;
-    });
+    const Volume* volume = late.volumes != nullptr ? late.volumes->best_for(claim, node, chosen) : nullptr;
     const bool promised_elsewhere = !claim.selected_node.empty() && claim.selected_node != node.name;
-    if (offer != late.offers.end()) {
-      chosen.push_back(offer->volume);
+    if (volume != nullptr) {
+      chosen.push_back(volume);
     } else if (promised_elsewhere || !late.provisioning || !late.provisioning->matches(node)) {
       result.reject([&] { return filter::NoVolumeToBind{claim.name, claim.shape.storage_class}; });
     } else if (late.needs_capacity) {

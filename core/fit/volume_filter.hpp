@@ -24,15 +24,11 @@ class VolumeFilter {
     NodeMatcher affinity;
     std::vector<Requirement> zones;
   };
-  struct Offer {
-    const Volume* volume;
-    NodeMatcher affinity;
-  };
   // A claim that waits for its first pod.
   struct Late {
     const Claim* claim;
     std::optional<NodeMatcher> provisioning;  // where a volume can be made for it, if one can
-    std::vector<Offer> offers;                // the volumes that it could bind to, best first
+    const UnboundVolumes* volumes = nullptr;  // that it may bind to
     bool needs_capacity = false;
   };
 

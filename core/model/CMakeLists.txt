@@ -1,1 +1,1 @@
-stepdown_library(USES Boost::headers PRIVATELY PkgConfig::re2)
+stepdown_library(USES Boost::headers PRIVATELY re2)

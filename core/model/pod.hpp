@@ -33,8 +33,8 @@ struct PodSpec {
 
 struct Owner {
   Symbol kind;
-  Symbol name;
-  Symbol uid;
+  Symbol name;  // empty for the record of one run, such as a TaskRun
+  Symbol uid;   // only of a runner
   bool operator==(const Owner&) const = default;
 };
 

@@ -2,7 +2,8 @@
 
 #include <mutex>
 #include <string>
-#include <unordered_map>
+
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "core/model/containers.hpp"
 #include "core/model/hash.hpp"
@@ -12,8 +13,17 @@ namespace stepdown {
 
 template <class T>
 struct Shared<T>::Table {
+  struct ByHash {
+    std::size_t operator()(const Cell* cell) const { return cell->hash; }
+  };
+  struct ByValue {
+    bool operator()(const Cell* a, const Cell* b) const {
+      return a == b || (a->hash == b->hash && a->value == b->value);
+    }
+  };
+
   std::mutex mutex;
-  std::unordered_multimap<std::size_t, Cell*> cells;
+  boost::unordered_flat_set<Cell*, ByHash, ByValue> cells;
 
   // Never destroyed, because constants in other files release their values after main returns.
   static Table& instance() {
@@ -26,17 +36,16 @@ template <class T>
 Shared<T>::Shared(T value) {
   if (value == blank()) return;
   const std::size_t hash = Hash{}(value);
+  Cell wanted{{0}, hash, std::move(value)};
   Table& table = Table::instance();
   const std::scoped_lock lock{table.mutex};
-  for (auto [entry, end] = table.cells.equal_range(hash); entry != end; ++entry) {
-    if (entry->second->value == value) {
-      cell_ = entry->second;
-      cell_->holders.fetch_add(1, std::memory_order_relaxed);
-      return;
-    }
+  if (const auto known = table.cells.find(&wanted); known != table.cells.end()) {
+    cell_ = *known;
+    cell_->holders.fetch_add(1, std::memory_order_relaxed);
+    return;
   }
-  cell_ = new Cell{{1}, hash, std::move(value)};
-  table.cells.emplace(hash, cell_);
+  cell_ = new Cell{{1}, hash, wanted.value};  // a copy has no spare capacity
+  table.cells.insert(cell_);
 }
 
 template <class T>
@@ -49,9 +58,7 @@ void Shared<T>::release() noexcept {
   {
     const std::scoped_lock lock{table.mutex};
     if (cell_->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
-    auto entry = table.cells.equal_range(cell_->hash).first;
-    while (entry->second != cell_) ++entry;
-    table.cells.erase(entry);
+    table.cells.erase(cell_);
   }
   delete cell_;
 }

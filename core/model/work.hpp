@@ -43,8 +43,8 @@ struct Work {
   Symbol run_kind;  // what recurs of a run: its pipeline or scale set
   Symbol anchor;    // the same on an anchor and on its followers
   Symbol runner;    // the EphemeralRunner through which the pod can be dismissed
-  // The term that ties a follower to its anchor, unless the follower names the node instead.
-  std::optional<PodAffinityTerm> anchor_term;
+  // Which of its affinity terms ties a follower to its anchor, unless the follower names the node instead.
+  std::optional<std::uint32_t> anchor_term;
   bool placeholder = false;     // an anchor that does no work itself
   std::vector<Symbol> in_turn;  // containers that start together but work one after another, in the spec's order
   bool operator==(const Work&) const = default;

@@ -1,6 +1,7 @@
 #include "core/profiles/learner.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace stepdown {
 namespace {
 
 constexpr std::size_t kMaxLatestBuilds = 2000;
+
+bool has_begun(const Pod* pod) { return pod != nullptr && !pod->node.empty() && !pod->never_started && is_build(*pod); }
 
 std::optional<std::size_t> position_of(const Profile& profile, const BuildUsage& usage) {
   const auto found =
@@ -31,26 +34,16 @@ void record_build(Profile& profile, BuildRecord build) {
 
 void Learner::observe(const Objects& objects, std::span<const LiveRun> runs, Time now) {
   profiles_.sync(objects, now);
-  meter_.observe(objects, now);
-  for (const PodPtr& pod : objects.pods) {
-    if (pod->node.empty() || pod->never_started || !is_build(*pod)) continue;
-    Followed& build = followed_[pod->uid];
-    if (build.pod != pod) build.pod = pod;
-    build.seen = now;
+  const std::vector<PodChange> changes = changes_.advance_to(objects.pods);
+  std::vector<const Pod*> ended;
+  for (const auto& [before, after] : changes) {
+    if (has_begun(before.get()) && !has_begun(after.get())) ended.push_back(before.get());
   }
-  for (const LiveRun& run : runs) follow_run(run, now);
-
-  std::vector<Followed> ended;
-  for (auto each = followed_.begin(); each != followed_.end();) {
-    if (each->second.seen == now) {
-      ++each;
-    } else {
-      ended.push_back(std::move(each->second));
-      each = followed_.erase(each);
-    }
-  }
-  std::ranges::sort(ended, {}, [](const Followed& build) { return std::tie(build.pod->ns, build.pod->name); });
-  for (const Followed& build : ended) record_end(build, now);
+  std::ranges::sort(ended, {}, [](const Pod* build) { return std::tie(build->ns, build->name); });
+  for (const Pod* build : ended) record_end(*build, now);
+  last_pass_ = now;
+  meter_.observe(objects, changes, now);
+  follow_runs(runs, changes, now);
   for (const PodPtr& pod : objects.failed_pods) record_failure(*pod, now);
 
   const bool recalls = !recalled_ && !objects.profiles.empty();
@@ -59,27 +52,40 @@ void Learner::observe(const Objects& objects, std::span<const LiveRun> runs, Tim
   if (recalls || !ended.empty()) all_builds_ = Durations{std::vector<Duration>(latest_.begin(), latest_.end())};
 }
 
-// A run that demands more than its profile says is recorded at once, because the next anchor may come any moment.
-void Learner::follow_run(const LiveRun& run, Time now) {
-  if (run.followers.empty()) return;
-  if (const auto found = followed_.find(run.anchor->uid); found != followed_.end()) {
-    found->second.demand = run.demand.at_least(found->second.demand.value_or(Demand{}));
+void Learner::follow_runs(std::span<const LiveRun> runs, std::span<const PodChange> changes, Time now) {
+  for (const auto& [before, after] : changes) {
+    const auto known = demands_.find(before.get());
+    if (known == demands_.end()) continue;
+    const Demand so_far = known->second;
+    demands_.erase(known);
+    if (has_begun(after.get())) demands_.emplace(after.get(), so_far);
   }
-
-  const auto key = ProfileKey::of(run.anchor->ns, *run.anchor->work);
-  if (!key) return;
-  const Profile* known = profiles_.find(*key);
-  const auto merged = known != nullptr ? merged_runs(*known) : std::nullopt;
-  if (merged && merged->demand.covers(run.demand)) return;
-  Profile* profile = profiles_.edit(*key, now);
-  if (profile == nullptr) return;
-  if (profile->runs.empty() || profile->runs.back().ended) append_record(profile->runs, {}, kMaxRunRecords);
-  profile->runs.back().demand = profile->runs.back().demand.at_least(run.demand);
+  std::map<ProfileKey, Demand> by_kind;
+  for (const LiveRun& run : runs) {
+    const auto key = run.followers == 0 ? std::nullopt : ProfileKey::of(run.anchor->ns, *run.anchor->work);
+    if (!key) continue;
+    Demand& of_kind = by_kind[*key];
+    of_kind = of_kind.at_least(run.demand);
+    if (!has_begun(run.anchor)) continue;
+    Demand& so_far = demands_[run.anchor];
+    so_far = so_far.at_least(run.demand);
+  }
+  for (const auto& [key, demand] : by_kind) record_demand(key, demand, now);
 }
 
-void Learner::record_end(const Followed& build, Time now) {
-  const Pod& pod = *build.pod;
-  const Duration duration = std::max(build.seen - pod.running_since(), Duration{});
+// A run that demands more than its profile says is recorded at once, because the next anchor may come any moment.
+void Learner::record_demand(const ProfileKey& key, const Demand& demand, Time now) {
+  const Profile* known = profiles_.find(key);
+  const auto merged = known != nullptr ? merged_runs(*known) : std::nullopt;
+  if (merged && merged->demand.covers(demand)) return;
+  Profile* profile = profiles_.edit(key, now);
+  if (profile == nullptr) return;
+  if (profile->runs.empty() || profile->runs.back().ended) append_record(profile->runs, {}, kMaxRunRecords);
+  profile->runs.back().demand = profile->runs.back().demand.at_least(demand);
+}
+
+void Learner::record_end(const Pod& pod, Time now) {
+  const Duration duration = std::max(last_pass_ - pod.running_since(), Duration{});
   if (!pod.work->placeholder) latest_.push_back(duration);
 
   const auto key = ProfileKey::of(pod.ns, *pod.work);
@@ -93,7 +99,9 @@ void Learner::record_end(const Followed& build, Time now) {
   } else {
     append_record(profile->builds, {.duration = duration}, kMaxBuildRecords);
   }
-  if (build.demand) append_record(profile->runs, {*build.demand, true}, kMaxRunRecords);
+  if (const auto demand = demands_.find(&pod); demand != demands_.end()) {
+    append_record(profile->runs, {demand->second, true}, kMaxRunRecords);
+  }
 }
 
 // The news may come before the build ends, or after. Harm is written at once, because a retry may be on its way.

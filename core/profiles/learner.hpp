@@ -5,8 +5,6 @@
 
 #include <deque>
 #include <span>
-#include <string>
-#include <unordered_map>
 
 #include "core/profiles/durations.hpp"
 #include "core/profiles/live_runs.hpp"
@@ -26,22 +24,19 @@ class Learner {
   [[nodiscard]] const Durations& all_builds() const { return all_builds_; }
 
  private:
-  struct Followed {
-    PodPtr pod;
-    Time seen;
-    std::optional<Demand> demand;  // so far, of an anchor that has had followers
-  };
-
-  void follow_run(const LiveRun& run, Time now);
-  void record_end(const Followed& build, Time now);
+  void follow_runs(std::span<const LiveRun> runs, std::span<const PodChange> changes, Time now);
+  void record_demand(const ProfileKey& key, const Demand& demand, Time now);
+  void record_end(const Pod& pod, Time now);
   void record_failure(const Pod& pod, Time now);
   void recall_durations();
 
   ProfileStore profiles_;
   UsageMeter meter_;
-  std::unordered_map<std::string, Followed> followed_;  // by uid
-  std::deque<Duration> latest_;                         // oldest first
-  Durations all_builds_;                                // the same
+  PodChanges changes_;
+  Time last_pass_;
+  boost::unordered_flat_map<const Pod*, Demand> demands_;  // so far, by anchor, of the runs that have a profile
+  std::deque<Duration> latest_;                            // oldest first
+  Durations all_builds_;                                   // the same
   bool recalled_ = false;
 };
 

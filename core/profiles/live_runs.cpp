@@ -1,32 +1,40 @@
 #include "core/profiles/live_runs.hpp"
 
-#include <algorithm>
-#include <tuple>
-#include <unordered_map>
+#include <utility>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 namespace stepdown {
 
 std::vector<LiveRun> find_live_runs(const All<Pod>& pods) {
-  std::vector<LiveRun> runs;
+  std::vector<std::size_t> anchors;
   std::vector<const Pod*> followers;
   for (std::size_t position = 0; position < pods.size(); ++position) {
-    const PodPtr& pod = pods[position];
-    if (pod->finished()) continue;
-    if (pod->work->role == Role::Anchor) runs.push_back({.anchor = pod, .position = position});
-    if (pod->work->role == Role::Follower) followers.push_back(pod.get());
+    const Pod& pod = *pods[position];
+    if (pod.finished()) continue;
+    if (pod.work->role == Role::Anchor) anchors.push_back(position);
+    if (pod.work->role == Role::Follower) followers.push_back(&pod);
   }
-  std::ranges::sort(runs, {}, [](const LiveRun& run) { return std::tie(run.anchor->ns, run.anchor->name); });
 
-  std::unordered_map<Symbol, std::unordered_map<Symbol, LiveRun*>> by_anchor;  // within each namespace
-  for (LiveRun& run : runs) by_anchor[run.anchor->ns].emplace(run.anchor->work->anchor, &run);
+  // Equal symbols have one address, and going by that spares reading them.
+  const auto tie_of = [](const Pod& pod) { return std::pair{&pod.ns.str(), &pod.work->anchor.str()}; };
+  boost::unordered_flat_map<std::pair<const std::string*, const std::string*>, LiveRun*> by_tie(anchors.size());
+  std::vector<LiveRun> runs;
+  runs.reserve(anchors.size());
+  for (const std::size_t position : anchors) {
+    LiveRun& run = runs.emplace_back(LiveRun{pods[position].get(), position});
+    if (run.anchor->work->anchor.empty()) continue;
+    const auto [known, is_new] = by_tie.try_emplace(tie_of(*run.anchor), &run);
+    if (!is_new && run.anchor->name < known->second->anchor->name) known->second = &run;
+  }
   for (const Pod* follower : followers) {
-    const auto& in_namespace = by_anchor[follower->ns];
-    const auto found = in_namespace.find(follower->work->anchor);
-    if (found == in_namespace.end() || found->first.empty()) continue;
+    const auto found = by_tie.find(tie_of(*follower));
+    if (found == by_tie.end()) continue;
     LiveRun& run = *found->second;
     const Compute request = Compute::of(follower->spec->request);
-    run.followers.push_back(follower);
+    ++run.followers;
     run.demand = {run.demand.largest.at_least(request), run.demand.peak + request};
+    if (follower->node == run.anchor->node) run.beside += request;
   }
   return runs;
 }

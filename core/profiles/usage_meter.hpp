@@ -2,10 +2,11 @@
 
 #include <cstddef>
 #include <optional>
-#include <string>
-#include <unordered_map>
+#include <span>
 
-#include "core/model/objects.hpp"
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "core/model/pod_changes.hpp"
 #include "core/profiles/build_usage.hpp"
 
 namespace stepdown {
@@ -16,16 +17,15 @@ class UsageMeter {
   // Fewer say too little of a peak.
   static constexpr std::size_t kMinReadings = 3;
 
-  void observe(const Objects& objects, Time now);
+  // `changes` are those since the last call.
+  void observe(const Objects& objects, std::span<const PodChange> changes, Time now);
 
-  // The mean cpu and peak memory of a build that the last pass but one still found, or a later one. Zero if it had too
-  // few readings, or none for over half of its time.
+  // The mean cpu and peak memory of a build that the last call found. Zero if it had too few readings, or none for
+  // over half of its time.
   [[nodiscard]] Size used_by(const Pod& build) const;
 
  private:
   struct Readings {
-    Time since;  // when we first saw it run
-    Time seen;   // and last
     Time fresh;  // when the latest reading came
     Time stamp;  // that reading's own time, which is by its node's clock
     Duration longest_gap{};
@@ -36,7 +36,11 @@ class UsageMeter {
     void add(const PodUsage& reading, Time now);
   };
 
-  std::unordered_map<std::string, Readings> by_uid_;
+  void follow(const PodChange& change, Time now);
+
+  // These two by the latest version of each pod.
+  boost::unordered_flat_map<const Pod*, Time> running_since_;  // as far as we saw
+  boost::unordered_flat_map<const Pod*, Readings> readings_;
   std::optional<Time> last_pass_;
 };
 

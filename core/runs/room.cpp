@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <tuple>
-#include <unordered_set>
 
+#include "core/fit/identity.hpp"
 #include "core/model/run_room.hpp"
 #include "core/profiles/summary.hpp"
 #include "core/runs/booking.hpp"
@@ -29,6 +29,10 @@ PodPtr next_anchor_like(const Pod& anchor) {
   return std::make_shared<const Pod>(std::move(pod));
 }
 
+bool is_older(const Pod* a, const Pod* b) {
+  return std::tie(a->created, a->ns, a->name) < std::tie(b->created, b->ns, b->name);
+}
+
 bool books_less(const Pod& a, const Pod& b) {
   const Compute first = run_room_in(a.spec->request);
   const Compute second = run_room_in(b.spec->request);
@@ -41,13 +45,16 @@ class RoomAssessor {
       : objects_(objects), profiles_(profiles), memory_(memory), now_(now) {}
 
   RunRoom assess(std::span<const LiveRun> runs, Duration shortage_time) && {
+    recently_ = now_ - shortage_time;
     subtract_other_pods(runs);
     std::erase_if(memory_.shortages, [&](const auto& entry) { return entry.second.until <= now_; });
+    if (runs.empty()) memory_.assumed_bookings = {};
     if (runs.empty() && memory_.shortages.empty()) return std::move(room_);
 
     planned_ = objects_;
     for (const LiveRun& run : runs) run.anchor->node.empty() ? add_waiting(run) : add_placed(run);
-    std::ranges::stable_sort(room_.waiting, {}, [](const WaitingAnchor& each) { return each.planned->created; });
+    erase_if(memory_.assumed_bookings, [&](const auto& entry) { return entry.second.used != now_; });
+    std::ranges::sort(room_.waiting, is_older, [](const WaitingAnchor& each) { return each.planned.get(); });
     give_nodes_their_room();
     add_runs_to_come(shortage_time);
     room_.objects = std::make_shared<const Objects>(std::move(planned_));
@@ -57,22 +64,26 @@ class RoomAssessor {
  private:
   void subtract_other_pods(std::span<const LiveRun> runs) {
     room_.nodes.reserve(objects_.nodes.size());
-    for (const NodePtr& node : objects_.nodes) room_.nodes[node->name].for_runs = Compute::of(node->allocatable);
-    std::unordered_set<const Pod*> in_runs;
-    for (const LiveRun& run : runs) {
-      in_runs.insert(run.anchor.get());
-      for (const Pod* follower : run.followers) {
-        if (follower->node == run.anchor->node) in_runs.insert(follower);
-      }
+    for (const NodePtr& node : objects_.nodes) {
+      NodeRoom& room = room_.nodes[node->name] = {.for_runs = Compute::of(node->allocatable)};
+      by_name_.emplace(identity(node->name), &room);
     }
     for (const PodPtr& pod : objects_.pods) {
-      const auto found = room_.nodes.find(pod->node);
-      if (found == room_.nodes.end() || pod->finished()) continue;
-      NodeRoom& node = found->second;
+      NodeRoom* node = room_around(*pod);
+      if (node == nullptr || pod->finished()) continue;
       const Resources& request = pod->spec->request;
-      if (!request.others.empty()) node.booked += run_room_in(request);
-      if (!in_runs.contains(pod.get())) node.for_runs = node.for_runs - Compute::of(request);
+      if (!request.others.empty()) node->booked += run_room_in(request);
+      node->for_runs = node->for_runs - Compute::of(request);
     }
+    for (const LiveRun& run : runs) {
+      if (NodeRoom* node = room_around(*run.anchor))
+        node->for_runs += Compute::of(run.anchor->spec->request) + run.beside;
+    }
+  }
+
+  [[nodiscard]] NodeRoom* room_around(const Pod& pod) const {
+    NodeRoom* const* room = find_in(by_name_, identity(pod.node));
+    return room != nullptr ? *room : nullptr;
   }
 
   [[nodiscard]] DemandSources sources_of(const LiveRun& run) {
@@ -82,7 +93,7 @@ class RoomAssessor {
       if (const Profile* profile = is_new ? profiles_.find(*key) : nullptr) known->second = merged_runs(*profile);
       learned = known->second;
     }
-    if (!learned && !run.followers.empty()) learned = RunRecord{run.demand};
+    if (!learned && run.followers > 0) learned = RunRecord{run.demand};
     return {.learned = learned};
   }
 
@@ -105,9 +116,8 @@ class RoomAssessor {
 
   void add_placed(const LiveRun& run) {
     const Pod& anchor = *run.anchor;
-    const auto found = room_.nodes.find(anchor.node);
-    if (found == room_.nodes.end()) return;
-    NodeRoom& node = found->second;
+    if (room_around(anchor) == nullptr) return;
+    NodeRoom& node = *room_around(anchor);
     const Compute most = node.for_runs.at_least(kLeastRoom);
     const Compute requested = (Compute::of(anchor.spec->request) + run.demand.peak).at_most(most);
     if (const Compute booked = run_room_in(anchor.spec->request); booked != Compute{}) {
@@ -116,8 +126,22 @@ class RoomAssessor {
     }
     const Compute need = booking_within(most, anchor, sources_of(run)).amount.at_least(requested);
     node.unbooked += need;
-    planned_.pods[run.position] = with_booking(anchor, need);
-    unbooked_.push_back(planned_.pods[run.position].get());
+    PodPtr& planned = planned_.pods[run.position];
+    planned = booked_copy(planned, need);
+    if (anchor.created >= recently_) {
+      node.recent += need;
+      recent_unbooked_.push_back(planned.get());
+    }
+  }
+
+  // The copy of the last pass, if that is still right.
+  PodPtr booked_copy(const PodPtr& anchor, const Compute& need) {
+    AssumedBooking& assumed = memory_.assumed_bookings[anchor.get()];
+    if (!assumed.planned || run_room_in(assumed.planned->spec->request) != need) {
+      assumed = {anchor, with_booking(*anchor, need)};
+    }
+    assumed.used = now_;
+    return assumed.planned;
   }
 
   void give_nodes_their_room() {
@@ -132,24 +156,27 @@ class RoomAssessor {
   }
 
   // By their node rules, which tell pools apart: the largest unbooked anchor, and how many have no room.
-  [[nodiscard]] std::unordered_map<Shared<NodeRules>, RoomShortage> count_unbooked(Time created_since) const {
-    std::unordered_map<Shared<NodeRules>, RoomShortage> pools;
-    std::unordered_map<Symbol, Compute> taken;
-    std::vector<const Pod*> oldest_first = unbooked_;
-    std::ranges::stable_sort(oldest_first, {}, &Pod::created);
-    for (const Pod* anchor : oldest_first) {
-      taken[anchor->node] += run_room_in(anchor->spec->request);
-      if (anchor->created < created_since) continue;
-      RoomShortage& pool = pools[anchor->spec->node_rules];
-      if (!pool.next_anchor || books_less(*pool.next_anchor, *anchor)) pool.next_anchor = next_anchor_like(*anchor);
-      const NodeRoom& node = room_.nodes.at(anchor->node);
-      if (!(node.booked + node.overrun + taken[anchor->node]).fits_in(node.for_runs)) ++pool.runs;
+  [[nodiscard]] std::unordered_map<Shared<NodeRules>, RoomShortage> count_unbooked() {
+    struct Pool {
+      const Pod* largest = nullptr;
+      int runs = 0;
+    };
+    std::unordered_map<Shared<NodeRules>, Pool> pools;
+    std::ranges::sort(recent_unbooked_, is_older);
+    for (const Pod* anchor : recent_unbooked_) {
+      Pool& pool = pools[anchor->spec->node_rules];
+      if (pool.largest == nullptr || books_less(*pool.largest, *anchor)) pool.largest = anchor;
+      NodeRoom& node = *room_around(*anchor);
+      node.recent = node.recent - run_room_in(anchor->spec->request);  // what came after it
+      if (!(node.booked + node.overrun + node.unbooked - node.recent).fits_in(node.for_runs)) ++pool.runs;
     }
-    return pools;
+    std::unordered_map<Shared<NodeRules>, RoomShortage> shortages;
+    for (const auto& [rules, pool] : pools) shortages[rules] = {next_anchor_like(*pool.largest), pool.runs};
+    return shortages;
   }
 
   void add_runs_to_come(Duration shortage_time) {
-    for (const auto& [rules, pool] : count_unbooked(now_ - shortage_time)) {
+    for (const auto& [rules, pool] : count_unbooked()) {
       const auto known = memory_.shortages.find(rules);
       const bool is_new = known == memory_.shortages.end();
       if (pool.runs > 0 && (is_new ? memory_.shortages.size() < kMaxShortages : pool.runs >= known->second.runs)) {
@@ -174,7 +201,9 @@ class RoomAssessor {
   Time now_;
   RunRoom room_;
   Objects planned_;
-  std::vector<const Pod*> unbooked_;  // placed anchors, as planned
+  Time recently_;
+  ByIdentity<NodeRoom*> by_name_;
+  std::vector<const Pod*> recent_unbooked_;  // placed anchors, as planned
   std::unordered_map<ProfileKey, std::optional<RunRecord>> learned_;
 };
 

@@ -18,6 +18,7 @@ struct NodeRoom {
   Compute for_runs;  // what its other pods leave
   Compute overrun;   // what its booked runs request beyond their bookings
   Compute unbooked;  // what its other runs need
+  Compute recent;    // of that, by runs that are young enough to be a sign of shortage
 
   // What it should advertise. Never less than is booked, because a kubelet that restarts admits its pods afresh.
   [[nodiscard]] Compute to_advertise() const;

@@ -5,24 +5,21 @@
 namespace stepdown {
 
 Budgets::Budgets(const All<DisruptionBudget>& budgets) {
+  accounts_.reserve(budgets.size());  // the index points into it
   for (const auto& budget : budgets) {
     if (!budget->selector) continue;
-    namespaces_[identity(budget->ns)].accounts.push_back(
-        {budget->name, &*budget->selector, budget->disruptions_allowed});
+    accounts_.push_back({budget->ns, budget->name, &*budget->selector, budget->disruptions_allowed});
+    by_label_.add(PodQuery{{{.selector = budget->selector, .namespaces = {budget->ns}}}}, &accounts_.back());
   }
-  for (auto& [ns, held] : namespaces_) std::ranges::sort(held.accounts, {}, &Account::name);
 }
 
-std::span<Budgets::Account* const> Budgets::covering(const Pod& pod) {
-  const auto held = namespaces_.find(identity(pod.ns));
-  if (held == namespaces_.end()) return {};
-  const auto [entry, is_new] = held->second.by_labels.try_emplace(pod.labels);
-  if (is_new) {
-    for (Account& account : held->second.accounts) {
-      if (account.selector->matches(*pod.labels)) entry->second.push_back(&account);
-    }
-  }
-  return entry->second;
+std::vector<Budgets::Account*> Budgets::covering(const Pod& pod) {
+  std::vector<Account*> found;
+  by_label_.for_each_candidate(pod, [&](Account* account) {
+    if (account->ns == pod.ns && account->selector->matches(*pod.labels)) found.push_back(account);
+  });
+  std::ranges::sort(found, {}, &Account::name);
+  return found;
 }
 
 std::vector<BlockingPod> Budgets::overdrawn_by(std::span<const Pod* const> pods) {

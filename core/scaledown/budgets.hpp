@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/fit/identity.hpp"
+#include "core/fit/query_index.hpp"
 #include "core/model/objects.hpp"
 #include "core/scaledown/verdict.hpp"
 
@@ -14,28 +14,27 @@ namespace stepdown {
 class Budgets {
  public:
   struct Account {
+    Symbol ns;
     Symbol name;
     const Selector* selector = nullptr;
     int left = 0;
   };
 
   explicit Budgets(const All<DisruptionBudget>& budgets);
+  Budgets(const Budgets&) = delete;
+  Budgets& operator=(const Budgets&) = delete;
 
   // In name order.
-  [[nodiscard]] std::span<Account* const> covering(const Pod& pod);
+  [[nodiscard]] std::vector<Account*> covering(const Pod& pod);
   // The pods that their budgets could not pay for, were all of these evicted.
   [[nodiscard]] std::vector<BlockingPod> overdrawn_by(std::span<const Pod* const> pods);
   void spend(std::span<const Pod* const> pods) { add(pods, -1); }
 
  private:
-  struct InNamespace {
-    std::vector<Account> accounts;
-    boost::unordered_flat_map<Shared<Labels>, std::vector<Account*>> by_labels;
-  };
-
   void add(std::span<const Pod* const> pods, int amount);
 
-  ByIdentity<InNamespace> namespaces_;
+  std::vector<Account> accounts_;
+  QueryIndex<Account*> by_label_;
 };
 
 }  // namespace stepdown

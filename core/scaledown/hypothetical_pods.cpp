@@ -28,8 +28,10 @@ NodeRules on_any_host(NodeRules rules) {
 const Pod* HypotheticalPods::unpinned(const Pod& build) {
   if (build.work->role != Role::Follower) return &build;
   PodSpec spec = *build.spec;
-  std::erase(spec.affinity, build.work->anchor_term);
-  spec.node_rules = Shared{on_any_host(*spec.node_rules)};
+  if (const auto term = build.work->anchor_term) spec.affinity.erase(spec.affinity.begin() + *term);
+  if (spec.node_rules->affinity || spec.node_rules->node_selector.contains(kHostnameLabel)) {
+    spec.node_rules = Shared{on_any_host(*spec.node_rules)};
+  }
   Pod& copy = pods_.emplace_back(build);
   copy.spec = Shared{std::move(spec)};
   return &copy;

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "core/fit/domain_counts.hpp"
 #include "core/fit/prefetch.hpp"
+#include "core/model/run_room.hpp"
+#include "core/model/sort.hpp"
 
 namespace stepdown {
 namespace {
@@ -10,10 +13,12 @@ namespace {
 std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<std::string>{}(pod.name); }
 
 void sort_largest_first(std::vector<const Pod*>& pods, const Resources& room) {
-  const auto size = [&](const Pod* pod) {
-    return ratio(pod->spec->request.cpu, room.cpu) + ratio(pod->spec->request.memory, room.memory);
-  };
-  std::ranges::stable_sort(pods, std::greater{}, size);
+  sort_by(pods, [&](const Pod* pod) {
+    const Resources& request = pod->spec->request;
+    const Compute size =
+        request.others.empty() ? Compute::of(request) : run_room_in(request).at_least(Compute::of(request));
+    return -(ratio(size.cpu, room.cpu) + ratio(size.memory, room.memory));
+  });
 }
 
 }  // namespace
@@ -44,10 +49,25 @@ std::optional<NodeId> Relocator::find_place(const Pod& pod) {
     const auto node = ledger_.find(hint->second);
     if (node && positions_[*node] != kNowhere && takes_it(*node)) return node;
   }
-  for (auto at = room_.find(pod.spec->request, 0); at; at = room_.find(pod.spec->request, *at + 1)) {
+  const std::size_t* start = find_in(first_not_shunned_, ledger_.shunned_by(pod));
+  for (auto at = room_.find(pod.spec->request, start != nullptr ? *start : 0); at;
+       at = room_.find(pod.spec->request, *at + 1)) {
     if (takes_it(destinations_[*at])) return destinations_[*at];
   }
   return std::nullopt;
+}
+
+// Only between evacuations, when nothing can be undone any more.
+void Relocator::pass_over_shunned(const Pod& pod) {
+  const DomainCounts* shunned = ledger_.shunned_by(pod);
+  if (shunned == nullptr) return;
+  const Topology& hosts = shunned->topology();
+  // Where nodes share a hostname, the pod may yet leave with the other.
+  const auto is_ruled_out = [&](NodeId node) {
+    return !ledger_.present(node) || (shunned->around(node) > 0 && hosts.nodes_in(hosts.domain_of(node)).size() == 1);
+  };
+  std::size_t& position = first_not_shunned_[shunned];
+  while (position < destinations_.size() && is_ruled_out(destinations_[position])) ++position;
 }
 
 bool Relocator::charge(const Pod& pod) {
@@ -60,12 +80,14 @@ bool Relocator::charge(const Pod& pod) {
   return true;
 }
 
-const Pod* Relocator::place_all(std::span<const Pod* const> pods,
-                                const std::function<bool(const Pod&)>& may_stay_unplaced) {
-  const auto place = [&](const Pod* pod) { return charge(*pod) || (may_stay_unplaced && may_stay_unplaced(*pod)); };
+const Pod* Relocator::place_all(std::span<const Pod* const> pods, const Leniency* leniency) {
+  const auto place = [&](const Pod* pod) {
+    return charge(*pod) || (leniency != nullptr && leniency->may_stay_unplaced(*pod));
+  };
   // A pod with affinity or spread may fit only once another of these has its place.
   std::vector<const Pod*> later;
-  for (const Pod* pod : pods) {
+  for (const Pod* real : pods) {
+    const Pod* pod = leniency != nullptr ? leniency->stand_in(*real) : real;
     if (pod->spec->affinity.empty() && pod->spec->spread.empty()) {
       if (!place(pod)) return pod;
     } else if (!charge(*pod)) {
@@ -76,17 +98,17 @@ const Pod* Relocator::place_all(std::span<const Pod* const> pods,
   return unplaced != later.end() ? *unplaced : nullptr;
 }
 
-const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods,
-                               const std::function<bool(const Pod&)>& may_stay_unplaced) {
+const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const Leniency* leniency) {
   std::ranges::copy(moved_pods(node), std::back_inserter(pods));
   prefetch(pods);
   sort_largest_first(pods, ledger_.node(node).allocatable);
+  for (const Pod* pod : pods) pass_over_shunned(*pod);
   const Ledger::Mark before = ledger_.mark();
   touched_ = {node};
   ledger_.remove_node(node);
   refresh(node);
 
-  const Pod* unplaced = place_all(pods, may_stay_unplaced);
+  const Pod* unplaced = place_all(pods, leniency);
   if (unplaced == nullptr) unplaced = dependents_.stranded_by(pods);
   if (unplaced == nullptr) return nullptr;
 

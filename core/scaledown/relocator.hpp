@@ -16,6 +16,12 @@ namespace stepdown {
 // Where the last plan put each pod, by a hash of its name. Trying that first keeps verdicts steady.
 using Hints = std::unordered_map<std::size_t, Symbol>;
 
+// How the builds of a retiring node are placed. They stay where they are, and only show whether there is room.
+struct Leniency {
+  std::function<const Pod*(const Pod&)> stand_in;
+  std::function<bool(const Pod&)> may_stay_unplaced;
+};
+
 class Relocator {
  public:
   // Pods go to the first of the destinations that fits.
@@ -27,11 +33,10 @@ class Relocator {
   // Whether the pod found a place.
   bool charge(const Pod& pod);
 
-  // Removes the node, and places these pods of its own and its guests. If a pod finds no place and `may_stay_unplaced`
-  // refuses it, or a pod that was moved earlier loses those that it must be near, everything is undone and that pod is
+  // Removes the node, and places these pods of its own and its guests. If a pod finds no place and may not stay
+  // unplaced, or a pod that was moved earlier loses those that it must be near, everything is undone and that pod is
   // returned.
-  [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods,
-                                    const std::function<bool(const Pod&)>& may_stay_unplaced = {});
+  [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods, const Leniency* leniency = nullptr);
 
   // The pods that this plan has put on the node.
   [[nodiscard]] std::span<const Pod* const> moved_pods(NodeId node) const;
@@ -42,15 +47,17 @@ class Relocator {
   static constexpr std::size_t kNowhere = SIZE_MAX;
 
   [[nodiscard]] std::optional<NodeId> find_place(const Pod& pod);
-  [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods,
-                                     const std::function<bool(const Pod&)>& may_stay_unplaced);
+  [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods, const Leniency* leniency);
   void refresh(NodeId node);
+  void pass_over_shunned(const Pod& pod);
 
   Ledger& ledger_;
   std::vector<NodeId> destinations_;
   std::vector<std::size_t> positions_;  // among the destinations, by node
   std::vector<bool> closed_;
   RoomIndex room_;
+  // For each anti-affinity, the destinations before this position are gone or have such a pod for good.
+  boost::unordered_flat_map<const DomainCounts*, std::size_t> first_not_shunned_;
   AffinityDependents dependents_;
   const Hints& hints_;
   std::vector<NodeId> touched_;  // by the evacuation under way

@@ -12,6 +12,7 @@ namespace {
 
 struct EquivalenceKey {
   Shared<PodSpec> spec;
+  std::vector<VolumeShape> new_volumes;  // in place of the claims that `spec` leaves out
   Symbol ns;
   Labels labels;
   bool buys_nodes = false;
@@ -40,6 +41,19 @@ std::unordered_set<Symbol> labels_selected_on(const Objects& objects) {
   return keys;
 }
 
+// A build's workspace has its own name, which decides nothing unless another pod uses it too.
+void abstract_claims(EquivalenceKey& key, const Pod& pod, const Storage& storage,
+                     const std::unordered_map<Symbol, int>& users) {
+  if (pod.spec->claims.empty()) return;
+  PodSpec spec = *pod.spec;
+  std::erase_if(spec.claims, [&](const ClaimRef& claim) {
+    const VolumeShape* shape = users.at(claim.name) == 1 ? storage.shape_if_new(pod, claim) : nullptr;
+    if (shape != nullptr) key.new_volumes.push_back(*shape);
+    return shape != nullptr;
+  });
+  key.spec = Shared{std::move(spec)};
+}
+
 bool buys_nodes(const Pod& pod, const ScaleUpPolicy& policy, Time now) {
   if (pod.traits->daemon) return false;
   if (!pod.node.empty() || is_headroom(pod)) return true;  // no scheduler has been asked about these
@@ -65,11 +79,15 @@ std::vector<const Pod*> waiting_pods(const Objects& objects, std::span<const Pod
   return pods;
 }
 
-std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const Objects& objects,
+std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const Objects& objects, const Storage& storage,
                                            const Resources& typical_node, const ScaleUpPolicy& policy, Time now) {
   if (pods.empty()) return {};
   std::ranges::stable_sort(pods, {}, &Pod::created);
   const std::unordered_set<Symbol> selected = labels_selected_on(objects);
+  std::unordered_map<Symbol, int> claim_users;
+  for (const Pod* pod : pods) {
+    for (const ClaimRef& claim : pod->spec->claims) ++claim_users[claim.name];
+  }
   std::vector<PodGroup> pod_groups;
   std::unordered_map<EquivalenceKey, std::size_t, Hash> places;
   for (const Pod* pod : pods) {
@@ -81,6 +99,7 @@ std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const O
     for (const auto& [key, value] : *pod->labels) {
       if (selected.contains(key)) equivalence.labels[key] = value;
     }
+    abstract_claims(equivalence, *pod, storage, claim_users);
     const auto [place, is_new] = places.try_emplace(equivalence, pod_groups.size());
     if (is_new) {
       pod_groups.push_back(

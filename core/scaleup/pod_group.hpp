@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/cluster/policy.hpp"
+#include "core/fit/storage.hpp"
 #include "core/model/objects.hpp"
 #include "core/scaleup/policy.hpp"
 
@@ -45,7 +46,7 @@ struct PodGroup {
 
 // In the order for packing: by falling priority, then by falling size, as a share of `typical_node`.
 [[nodiscard]] std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const Objects& objects,
-                                                         const Resources& typical_node, const ScaleUpPolicy& policy,
-                                                         Time now);
+                                                         const Storage& storage, const Resources& typical_node,
+                                                         const ScaleUpPolicy& policy, Time now);
 
 }  // namespace stepdown

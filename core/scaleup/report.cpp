@@ -45,11 +45,19 @@ void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, 
 }
 
 void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buyer& buyer, Ledger& ledger) {
-  const std::span<PodGroup* const> unmet = buyer.unmet();
-  if (unmet.empty()) return;
+  // A reason may name a claim, and pods that are alike may each have their own.
   std::vector<Unhelped> reports;
-  for (const PodGroup* pod_group : unmet)
-    reports.push_back({{pod_group->waiting().begin(), pod_group->waiting().end()}});
+  std::vector<const PodGroup*> unmet;  // of each report
+  for (const PodGroup* pod_group : buyer.unmet()) {
+    for (const Pod* pod : pod_group->waiting()) {
+      if (unmet.empty() || unmet.back() != pod_group || reports.back().pods.back()->spec != pod->spec) {
+        reports.emplace_back();
+        unmet.push_back(pod_group);
+      }
+      reports.back().pods.push_back(pod);
+    }
+  }
+  if (unmet.empty()) return;
 
   for (Candidate& group : candidates) {
     const std::optional<NoScaleUpReason> refusal = buyer.allowance().refusal(group);

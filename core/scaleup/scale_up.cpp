@@ -104,8 +104,8 @@ class ScaleUpPlanner {
     for (const Pod* pod : pods_) {
       if (!charge_if_nominated(*pod)) unplaced.push_back(pod);
     }
-    std::vector<PodGroup> pod_groups =
-        sort_into_pod_groups(std::move(unplaced), objects_, typical_node(candidates_), policy_, now_);
+    std::vector<PodGroup> pod_groups = sort_into_pod_groups(std::move(unplaced), objects_, ledger_.storage(),
+                                                            typical_node(candidates_), policy_, now_);
     std::vector<PodGroup> buying;
     std::vector<PodGroup*> others;
     std::vector<PodGroup*> pinned;

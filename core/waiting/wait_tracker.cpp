@@ -9,6 +9,7 @@ namespace {
 
 // An anchor that does no work would count its run's wait a second time.
 bool is_tracked(const Pod& pod) { return is_build(pod) && !pod.work->placeholder; }
+bool is_bound_build(const PodPtr& pod) { return pod != nullptr && !pod->node.empty() && is_tracked(*pod); }
 
 }  // namespace
 
@@ -55,7 +56,6 @@ std::vector<EndedWait> WaitTracker::observe(const All<Pod>& pods, std::span<cons
                                             const ClusterState& cluster, Time now) {
   static const WaitReason unseen{WaitCause::Scheduler, {}, "no pass saw it pending"};
   auto were_waiting = std::exchange(waiting_, {});
-  auto were_bound = std::exchange(bound_, {});
   const auto take = [&](const Pod& pod, const WaitReason& reason) {
     auto known = were_waiting.extract(pod.uid);
     return known ? std::move(known.mapped()) : first_seen(pod, reason, now);
@@ -70,14 +70,8 @@ std::vector<EndedWait> WaitTracker::observe(const All<Pod>& pods, std::span<cons
   }
 
   std::vector<EndedWait> ended;
-  for (const PodPtr& pod : pods) {
-    if (pod->node.empty() || !is_tracked(*pod)) continue;
-    if (auto known = were_bound.extract(pod->uid)) {
-      bound_.insert(std::move(known));
-      continue;
-    }
-    bound_.insert(pod->uid);
-    if (!has_begun_) continue;
+  for (const auto& [before, pod] : changes_.advance_to(pods)) {
+    if (!has_begun_ || !is_bound_build(pod) || is_bound_build(before)) continue;
     Waiting waiting = take(*pod, unseen);
     // The kubelet's clock may be wrong, so it only says where between two passes the wait ended.
     waiting.count_to(std::min(pod->started.value_or(now), now));

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
+#include "core/model/pod_changes.hpp"
 #include "core/waiting/wait.hpp"
 
 namespace stepdown {
@@ -48,8 +48,8 @@ class WaitTracker {
   };
   [[nodiscard]] static Waiting first_seen(const Pod& pod, const WaitReason& reason, Time now);
 
-  std::unordered_map<std::string, Waiting> waiting_;  // these two by uid
-  std::unordered_set<std::string> bound_;
+  std::unordered_map<std::string, Waiting> waiting_;  // by uid
+  PodChanges changes_;
   bool has_begun_ = false;
 };
 

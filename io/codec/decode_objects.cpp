@@ -125,7 +125,7 @@ Workload decode_workload(Json object, std::string_view kind) {
     Pod pod = decode_pod(object["spec"]["template"]);
     pod.ns = workload.ns;
     pod.name = workload.name.str();
-    pod.traits = Shared{PodTraits{.controller = Owner{kind, workload.name, metadata["uid"].text()}, .daemon = true}};
+    pod.traits = Shared{PodTraits{.controller = Owner{kind, workload.name}, .daemon = true}};
     pod.spec = Shared{decode_daemon_spec(object["spec"]["template"], pod)};
     workload.daemon_pod = std::make_shared<const Pod>(std::move(pod));
   }

@@ -12,7 +12,10 @@ namespace {
 std::optional<Owner> decode_controller(Json metadata) {
   const Json owner = find_controller(metadata);
   if (!owner) return std::nullopt;
-  return Owner{owner["kind"].text(), owner["name"].text(), owner["uid"].text()};
+  // Only what is ever looked up, so that the pods of different runs can share their traits.
+  const std::string kind = owner["kind"].text();
+  if (kind == "TaskRun" || kind == "Workflow" || kind == "ProwJob") return Owner{kind};
+  return Owner{kind, owner["name"].text(), kind == "EphemeralRunner" ? owner["uid"].text() : ""};
 }
 
 SafeToEvict parse_safe_to_evict(std::string_view value) {

@@ -2,17 +2,18 @@
 
 import argparse
 import collections
-import json
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
-from typing import Callable, Iterator, NamedTuple
+import time
+from contextlib import AbstractContextManager
+from itertools import chain
+from typing import Callable, Iterable, Iterator, NamedTuple
 
 from tools.harness import stepdown_program
 
 from . import clusters
-from .controller import controller_on
+from .controller import Controller, controller_on
 from .webhook import profiles, webhook_on
 
 LARGEST = 5000
@@ -44,32 +45,70 @@ def scale_up() -> Iterator[Figure]:
     # No group can take a twentieth of the pods, so most groups are chosen in turn, and all are weighed each time.
     groups = [{"name": f"group-{index}", "max": 50, "cpu": 8 + index, "memory": f"{32 + 4 * index}Gi"}
               for index in range(50)]
-    with tempfile.NamedTemporaryFile("w") as config:
-        print(json.dumps({"groups": groups}), file=config, flush=True)
-        with controller_on(cluster, "--cloud-provider=simulated", f"--cloud-config={config.name}",
-                           "--scan-interval=1s") as controller:
-            yield Figure("a pass with 10,000 pending pods and 50 groups", controller.seconds_a_pass(5), "s", 1)
-            status = controller.status()
+    with controller_on(cluster, "--scan-interval=1s", groups=groups) as controller:
+        yield Figure("a pass with 10,000 pending pods and 50 groups", controller.seconds_a_pass(5), "s", 1)
+        status = controller.status()
     assert not status["unhelped"], status["unhelped"][0]["message"]
     yield Figure("nodes added", sum(growth["add"] for growth in status["scaleUp"]))
     yield Figure("groups grown", len(status["scaleUp"]))
 
 
-def dump() -> Iterator[Figure]:
-    with tempfile.TemporaryDirectory(prefix="stepdown-") as folder:
-        path = Path(folder) / "dump.json"
-        with path.open("w") as file:
-            file.write('{\n    "apiVersion": "v1",\n    "items": [')
-            for index, item in enumerate(item for items in clusters.services(LARGEST).values() for item in items):
-                file.write((",\n" if index else "\n") + item.from_kubectl())
-            file.write('\n    ],\n    "kind": "List"\n}\n')
-        done = subprocess.run(["/usr/bin/time", "--format=%U %S %M", stepdown_program(), "plan", "-f", path],
+def spreading(pods: int, sizes: int) -> AbstractContextManager[Controller]:
+    """Pending builds with zone spread and a claim each, and 500 groups to choose from."""
+    cluster = clusters.nodes_only(3)[0]
+    cluster["storageclasses"] = [clusters.DISKS.copy("disks")]
+    for number in range(pods):
+        cluster["persistentvolumeclaims"].append(clusters.CLAIM.copy(f"build-{number}", ns=clusters.namespace(0)))
+        cluster["pods"].append(clusters.build(number, template=clusters.SPREAD_BUILD, run=0,
+                                              millicores=1000 + number % sizes, mebibytes=1024))
+    groups = [{"name": f"group-{index}", "max": 100, "cpu": 16, "memory": "64Gi",
+               "labels": {clusters.ZONE: f"zone-{index % 3}"}} for index in range(500)]
+    return controller_on(cluster, "--scan-interval=1s", groups=groups, wait=sizes == 1)
+
+
+def spread() -> Iterator[Figure]:
+    with spreading(2000, sizes=1) as controller:
+        yield Figure("a pass with 2,000 spread builds and 500 groups", controller.seconds_a_pass(3), "s", 2)
+        yield Figure("nodes added", sum(growth["add"] for growth in controller.status()["scaleUp"]))
+
+
+def shutdown() -> Iterator[Figure]:
+    with spreading(2000, sizes=2000) as controller:
+        controller.wait(lambda: controller.processor_seconds() > 3, "a long pass")
+        began = time.monotonic()
+        assert controller.passes() == 0 and controller.stop() == 0
+        yield Figure("from SIGTERM in a long pass to the exit", time.monotonic() - began, "s", 5)
+
+
+def large_pods() -> Iterator[Figure]:
+    cluster = clusters.nodes_only(10)[0]
+    cluster["pods"] = [clusters.build(number, f"node-{number % 10}", clusters.LARGE_BUILD) for number in range(300)]
+    with controller_on(cluster) as controller:
+        yield Figure("memory to list 300 pods of 1 MB", controller.mebibytes("VmHWM"), "MiB", 150)
+
+
+def plan_from_file(nodes: int, pieces: Iterable[str], seconds: float) -> Iterator[Figure]:
+    with tempfile.NamedTemporaryFile("w", prefix="stepdown-") as file:
+        file.writelines(pieces)
+        file.flush()
+        done = subprocess.run(["/usr/bin/time", "--format=%U %S %M", stepdown_program(), "plan", "-f", file.name],
                               capture_output=True, text=True, check=True)
-        assert f"of {LARGEST} nodes could go" in done.stdout
-        user, system, kibibytes = map(float, done.stderr.split())
-        yield Figure("size of the file", path.stat().st_size / 2**20, "MiB")
-    yield Figure("processor time of plan -f", user + system, "s", 5)
+        yield Figure("size of the file", file.tell() / 2**20, "MiB")
+    assert f"of {nodes} nodes could go" in done.stdout
+    user, system, kibibytes = map(float, done.stderr.split()[-3:])
+    yield Figure("processor time of plan -f", user + system, "s", seconds)
     yield Figure("peak memory", kibibytes / 1024, "MiB", 1536)
+
+
+def dump() -> Iterator[Figure]:
+    items = chain.from_iterable(clusters.services(LARGEST).values())
+    listed = ((",\n" if index else "\n") + item.from_kubectl() for index, item in enumerate(items))
+    return plan_from_file(LARGEST, chain(['{"kind": "List", "items": ['], listed, ["]}"]), 5)
+
+
+def yaml_dump() -> Iterator[Figure]:
+    items = chain.from_iterable(clusters.services(1400).values())
+    return plan_from_file(1400, chain(["kind: List\nitems:\n"], (item.as_yaml() for item in items)), 6)
 
 
 def churn() -> Iterator[Figure]:
@@ -111,7 +150,8 @@ def growth_of(shape: Callable[[int], clusters.Cluster]) -> Callable[[], Iterator
 
 
 BENCHMARKS = {
-    "startup": startup, "scale-up": scale_up, "dump": dump, "churn": churn, "profiles": webhook_with_profiles,
+    "startup": startup, "scale-up": scale_up, "spread": spread, "shutdown": shutdown, "large-pods": large_pods,
+    "dump": dump, "yaml": yaml_dump, "churn": churn, "profiles": webhook_with_profiles,
     "services": growth_of(clusters.services), "anti-affinity": growth_of(clusters.anti_affinity),
     "builds": growth_of(clusters.builds), "pipelines": growth_of(clusters.pipelines),
 }

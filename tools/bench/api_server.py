@@ -19,11 +19,14 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         plural, query = url.path.rpartition("/")[2], dict(parse_qsl(url.query))
+        only_failed = query.get("fieldSelector") == "status.phase=Failed"
         if "watch" in query:
             self.server.watched.add(plural)
-            self.watch(self.server.pod_events if plural == "pods" else queue.Queue(), int(query["timeoutSeconds"]))
+            events = self.server.pod_events if plural == "pods" and not only_failed else queue.Queue()
+            self.watch(events, int(query["timeoutSeconds"]))
         else:
-            self.list([] if "labelSelector" in query else self.server.cluster[plural], query)
+            wanted = "labelSelector" not in query and "metrics.k8s.io" not in url.path and not only_failed
+            self.list(self.server.cluster[plural] if wanted else [], query)
 
     def list(self, items: Sequence[Item], query: dict[str, str]) -> None:
         start = int(query.get("continue", 0))

@@ -2,15 +2,29 @@
 
 import json
 import random
+import time
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 from tools.harness import Json, objects
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-THEN = "2025-01-01T00:00:00Z"
+THEN = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 1800))  # no build is overdue
+
+
+def yaml_lines(fields: Json, indent: str) -> Iterator[str]:
+    """In blocks, as kubectl writes them."""
+    for key, value in fields.items():
+        nested = value if isinstance(value, list) else [value]
+        if not value or not isinstance(nested[0], dict):
+            yield f"{indent}{key}: {json.dumps(value)}\n"
+            continue
+        yield f"{indent}{key}:\n"
+        for each in nested:
+            text = "".join(yaml_lines(each, indent + "  "))
+            yield indent + "-" + text[len(indent) + 1:] if nested is value else text
 
 
 class Template:
@@ -24,6 +38,7 @@ class Template:
         self.on_the_wire = self._format({**shown, "metadata": {**metadata, "managedFields": owners}},
                                         separators=(",", ":"))
         self.from_kubectl = "        " + self._format(shown, indent=4).replace("\n", "\n        ")
+        self.as_yaml = "-" + "".join(yaml_lines(shown, "  ")).replace("<", "%(").replace(">", ")s")[1:]
 
     @staticmethod
     def _format(manifest: Json, **layout: Any) -> str:
@@ -46,6 +61,9 @@ class Item:
     def from_kubectl(self) -> str:
         return self.template.from_kubectl % self.values
 
+    def as_yaml(self) -> str:
+        return self.template.as_yaml % self.values
+
 
 Cluster = dict[str, list[Item]]  # by the plural of each kind
 
@@ -63,8 +81,9 @@ def pod_template(labels: dict[str, str], owner_kind: str, running: bool = True, 
                  "volumeMounts": [{"name": "settings", "mountPath": "/etc/settings", "readOnly": True}]}
     tolerations = [{"key": f"node.kubernetes.io/{state}", "operator": "Exists", "effect": "NoExecute",
                     "tolerationSeconds": 300} for state in ("not-ready", "unreachable")]
+    spec.setdefault("volumes", [{"name": "settings", "configMap": {"name": "web"}}])
     pod = objects.pod("<name>", "<ns>", node="<node>" if running else "", labels=labels, containers=[container],
-                      tolerations=tolerations, volumes=[{"name": "settings", "configMap": {"name": "web"}}], **spec)
+                      tolerations=tolerations, **spec)
     started = {"name": "main", "image": image, "imageID": "sha256:" + "0" * 64, "ready": True, "restartCount": 0,
                "containerID": "containerd://<uid>", "state": {"running": {"startedAt": THEN}}}
     pod["status"] = {"phase": "Pending", "conditions": [{"type": "PodScheduled", "reason": "Unschedulable"}]}
@@ -93,6 +112,18 @@ BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never")
 PENDING_BUILD = pod_template(TEKTON, "TaskRun", running=False, restartPolicy="Never")
 PINNED_BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never", affinity={"podAffinity": on_host_with(ASSISTS)})
 ASSISTANT = pod_template(ASSISTS, "StatefulSet")
+LARGE_BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never",
+                           initContainers=[{"name": "place-scripts", "args": ["x" * 1_000_000]}])
+IN_CI = {"tekton.dev/pipeline": "ci"}
+SPREAD_BUILD = pod_template(
+    TEKTON, "TaskRun", running=False, restartPolicy="Never",
+    volumes=[{"name": "work", "persistentVolumeClaim": {"claimName": "<owner>"}}],
+    topologySpreadConstraints=[{"topologyKey": ZONE, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule",
+                                "labelSelector": {"matchLabels": IN_CI}}])
+DISKS = Template(objects.manifest("storage.k8s.io/v1", "StorageClass", "<name>", provisioner="disks.example.com",
+                                  volumeBindingMode="WaitForFirstConsumer"))
+CLAIM = Template(objects.manifest("v1", "PersistentVolumeClaim", "<name>", "<ns>", spec={
+    "storageClassName": "disks", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}))
 
 NODE = Template(objects.node("<name>", "32", "128Gi", {ZONE: "<zone>"}))
 REPLICA_SET = Template(objects.replica_set("<name>", "<ns>", replicas=30))

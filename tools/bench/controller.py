@@ -1,5 +1,6 @@
 """The real controller on a generated cluster, and what it costs."""
 
+import json
 import os
 import tempfile
 import time
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, Iterator, Sequence
 
-from tools.harness import Server
+from tools.harness import Json, Server
 
 from .api_server import ApiServer
 from .clusters import Cluster
@@ -48,12 +49,16 @@ class Controller(Server):
 
 
 @contextmanager
-def controller_on(cluster: Cluster, *flags: str) -> Iterator[Controller]:
-    """Has made its first pass."""
+def controller_on(cluster: Cluster, *flags: str, groups: Sequence[Json] = (),
+                  wait: bool = True) -> Iterator[Controller]:
+    """With `wait`, it has made its first pass. `groups` are simulated ones."""
     with tempfile.TemporaryDirectory(prefix="stepdown-") as folder, ApiServer(cluster) as api:
+        if groups:
+            (Path(folder) / "groups").write_text(json.dumps({"groups": groups}))
+            flags = ("--cloud-provider=simulated", f"--cloud-config={folder}/groups", *flags)
         controller = Controller(api, Path(folder), flags)
         try:
-            controller.wait(lambda: controller.passes() > 0, "a first pass")
+            controller.wait(lambda: controller.passes() > 0 or not wait, "a first pass")
             yield controller
         finally:
             controller.kill()

@@ -74,7 +74,7 @@ TEST_CASE("Tekton: an assistant anchors the tasks whose affinity selects it") {
   CHECK(summary(task) == "tekton build job=app/test run=app-1 kind=app turns=step-a,step-b");
   task.affinity.push_back(beside("app.kubernetes.io/component=affinity-assistant,app.kubernetes.io/instance=aa-1"));
   CHECK(summary(task) == "tekton follower job=app/test run=app-1 kind=app anchor=aa-1 turns=step-a,step-b");
-  CHECK((work_of(task).anchor_term == task.affinity.back()));
+  CHECK((work_of(task).anchor_term == task.affinity.size() - 1));
 
   task.labels["tekton.dev/pipeline"] = "app-1";
   CHECK(summary(task) == "tekton follower job=go run=app-1 anchor=aa-1 turns=step-a,step-b");

@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Learning, "a demand that has fallen is forgotten in time") {
 
 TEST_CASE("a follower joins no anchor of another namespace") {
   const Objects objects = objects_of(an_assistant("one").on("a"), a_task("one", "unit").in("other").cpu("3"));
-  CHECK(find_live_runs(objects.pods).at(0).followers.empty());
+  CHECK(find_live_runs(objects.pods).at(0).followers == 0);
 }
 
 }  // namespace

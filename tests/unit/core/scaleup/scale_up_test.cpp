@@ -251,6 +251,24 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "nothing is bought for a cluster or a group in
   CHECK(plan().commands.empty());
 }
 
+TEST_CASE_FIXTURE(ScaleUpFixture, "builds with a new claim each are packed together, and each is told of its own") {
+  group("ci", a_node("blueprint").label(kZone, "a"));
+  add(objects, StorageClass{"anywhere", "disks", true});
+  add(objects, StorageClass{"elsewhere", "disks", true, NodeAffinity{{Selector::equal_to({{kZone, "b"}})}}});
+  for (const std::string name : {"a", "b", "c", "d", "x", "y"}) {
+    add(objects,
+        Claim{.ns = "default", .name = name, .shape = {.storage_class = name < "x" ? "anywhere" : "elsewhere"}});
+    add(objects, a_build(name).cpu("2").claim(name));
+  }
+  const ScaleUpPlan made = plan();
+  CHECK(made.growths.at(0).add == 2);
+  REQUIRE(made.unhelped.size() == 2);
+  for (const Unhelped& unhelped : made.unhelped) {
+    const FilterFailure own = filter::NoVolumeToBind{unhelped.pods.at(0)->name, "elsewhere"};
+    CHECK((unhelped.reasons.at(0).cause == NoScaleUpReason{own}));
+  }
+}
+
 TEST_CASE_FIXTURE(ScaleUpFixture, "a group below its minimum grows only on request, and pods use those nodes") {
   group("ci").min = 2;
   group("unknown", nullptr).min = 1;
