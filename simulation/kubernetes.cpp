@@ -123,7 +123,7 @@ void Kubernetes::lose_node(const Symbol& name, bool for_good) {
 void Kubernetes::create(PodPtr pod, PodOwner owner) {
   if (owner.purpose == Purpose::Anchor) pod = webhook_.admit(pod, owner.demand, paused_since_);
   pods_.put(pod->name, pod, world_.clock.now());
-  records_.emplace(pod->name, Record{std::move(owner), pod->spec->request});
+  records_.emplace(pod->name, Record{std::move(owner), pod->spec->request, webhook_.preferences_of(*pod)});
   queue_.push_back(pod->name);
   wake_scheduler();
 }
@@ -245,7 +245,7 @@ void Kubernetes::schedule() {
       allowed = by_name[leader ? leader->node : Symbol{}];
     }
     if (refused.contains(&*pod->spec)) allowed = {};
-    if (Host* host = choose_node(*pod, allowed, world_.scenario.scheduler_packs, world_.chance)) {
+    if (Host* host = choose_node(*pod, record.preferred, allowed, world_.scenario.scheduler_packs, world_.chance)) {
       const Node* node = host->node;
       record.chosen = node->name;
       record.chosen_at = world_.clock.now();

@@ -66,6 +66,7 @@ class Kubernetes {
   struct Record {
     PodOwner owner;
     Resources request;
+    FillOrder preferred;
     Symbol chosen;  // its node, before the binding is stored
     Time chosen_at;
     bool has_booked_room = false;  // on a node that advertised no more than it has

@@ -8,6 +8,11 @@ void Webhook::receive(const WriteOffer& write) {
   offer_ = write.offer ? std::optional{write.offer->received_at(world_.clock.now())} : std::nullopt;
 }
 
+FillOrder Webhook::preferences_of(const Pod& pod) const {
+  const bool is_open = world_.scenario.has_webhook && offer_ && offer_->open_at(world_.clock.now());
+  return is_open && is_packed(*pod.work) ? offer_->fill_order : FillOrder{};
+}
+
 PodPtr Webhook::admit(const PodPtr& anchor, const Demand& demand, std::optional<Time> paused_since) {
   const Time now = world_.clock.now();
   if (!world_.scenario.has_webhook || !offer_ || !offer_->open_at(now) || !may_book(*anchor)) return anchor;

@@ -14,6 +14,7 @@ class Webhook {
 
   void receive(const WriteOffer& write);
   [[nodiscard]] PodPtr admit(const PodPtr& anchor, const Demand& demand, std::optional<Time> paused_since);
+  [[nodiscard]] FillOrder preferences_of(const Pod& pod) const;
 
  private:
   World& world_;

@@ -41,6 +41,16 @@ std::optional<Booking> book(Json anchor, const Surroundings& around, std::vector
   }
 }
 
+// Whether its author, or an earlier call of ours, has said where it should go.
+bool has_own_placement(Json spec) {
+  const Json affinity = spec["affinity"];
+  const auto prefers = [&](std::string_view kind) { return !affinity[kind][kPreferredTerms].items().empty(); };
+  const std::string_view scheduler = spec["schedulerName"].string();
+  return prefers("nodeAffinity") || prefers("podAffinity") || prefers("podAntiAffinity") ||
+         !spec["topologySpreadConstraints"].items().empty() || !spec["schedulingGates"].items().empty() ||
+         !spec["nodeName"].string().empty() || !(scheduler.empty() || scheduler == "default-scheduler");
+}
+
 // Formatted, not built as a tree: a tree would cost more than the sizing does.
 std::string reply(std::string_view api_version, std::string_view uid, std::string_view patch,
                   const std::vector<std::string>& warnings) {
@@ -86,7 +96,10 @@ Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up
     admission.sizing = sizing::size(pod, around.ns.get(), around.limits, policy, around.context);
     if (pod.work.role == Role::Anchor && around.book)
       admission.booking = book(object, around, admission.sizing->warnings);
-    patch = json_patch(object, *admission.sizing, admission.booking);
+    std::span<const std::vector<Symbol>> preferred;
+    const bool opted_out = admission.sizing->outcome == sizing::Outcome::Off;
+    if (around.offer && !opted_out && !has_own_placement(object["spec"])) preferred = around.offer->fill_order;
+    patch = json_patch(object, *admission.sizing, admission.booking, preferred);
   } catch (const Error& error) {
     admission.sizing = {sizing::Outcome::CannotSize, {fmt::format("not sized: {}", error.what())}};
   }

@@ -10,6 +10,7 @@
 
 #include "core/profiles/summary.hpp"
 #include "core/runs/booking.hpp"
+#include "core/runs/offer.hpp"
 #include "core/sizing/size.hpp"
 #include "io/codec/json.hpp"
 
@@ -22,6 +23,7 @@ struct Surroundings {
   sizing::Context context;
   std::shared_ptr<const ProfileSummary> profile;            // of its job, which `context` points into
   std::function<std::optional<Booking>(Json anchor)> book;  // may be empty, and may throw an Error
+  std::shared_ptr<const BookingOffer> offer;                // if the pod is to follow its fill order
 };
 
 // May throw an Error, which leaves the pod unsized.

@@ -22,9 +22,14 @@ WatchedRuns::WatchedRuns(const kube::Client& client, const std::string& home, co
       pipelines_(client, tekton_resource("pipelines"), decode_pipeline),
       tasks_(client, tekton_resource("tasks"), decode_task) {}
 
-std::optional<Booking> WatchedRuns::booking_for(Json pod, const Symbol& ns) const {
+std::shared_ptr<const BookingOffer> WatchedRuns::open_offer() const {
   const auto offer = offers_.find(home_, kOfferLease);
-  if (!offer || !offer->open_at(wall_now())) return std::nullopt;
+  return offer && offer->open_at(wall_now()) ? offer : nullptr;
+}
+
+std::optional<Booking> WatchedRuns::booking_for(Json pod, const Symbol& ns) const {
+  const auto offer = open_offer();
+  if (!offer) return std::nullopt;
   Pod anchor = decode_pod(pod);
   anchor.ns = ns;
   if (!may_book(anchor)) return std::nullopt;

@@ -19,6 +19,8 @@ class WatchedRuns {
 
   // What the anchor is to book, if anything. Throws Error if its annotations are wrong.
   [[nodiscard]] std::optional<Booking> booking_for(Json pod, const Symbol& ns) const;
+  // Null if there is no offer.
+  [[nodiscard]] std::shared_ptr<const BookingOffer> open_offer() const;
   [[nodiscard]] Caches caches() const { return {&offers_, &pipeline_runs_, &pipelines_, &tasks_}; }
 
  private:

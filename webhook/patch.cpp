@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/runs/fill_order.hpp"
+
 namespace stepdown::webhook {
 namespace {
 
@@ -19,10 +21,14 @@ class Operations {
   void annotate(Json existing, std::string_view key, const std::string& text) {
     const std::string path = fmt::format("/metadata/annotations/{}", key);
     if (!text.empty()) {
-      begin(path).append(R"(","value":)").append(json_string(text)) += '}';
+      set_json(path, json_string(text));
     } else if (existing) {
       begin(path, "remove").append(R"("})");
     }
+  }
+
+  void set_json(std::string_view path, std::string_view json) {
+    begin(path).append(R"(","value":)").append(json) += '}';
   }
 
   void ensure_object(Json existing, const std::string& path) {
@@ -74,6 +80,21 @@ void add_booking(Operations& patch, Json pod, const Compute& amount) {
   }
 }
 
+void add_preferences(Operations& patch, Json pod, std::span<const std::vector<Symbol>> tiers) {
+  std::string terms;
+  for (std::size_t tier = 0; tier < tiers.size(); ++tier) {
+    std::string hosts;
+    for (const Symbol& host : tiers[tier]) hosts.append(hosts.empty() ? "" : ",").append(json_string(host.str()));
+    terms += fmt::format(R"({}{{"weight":{},"preference":{{"matchExpressions":[)"
+                         R"({{"key":"kubernetes.io/hostname","operator":"In","values":[{}]}}]}}}})",
+                         tier == 0 ? '[' : ',', weight_of_tier(tier), hosts);
+  }
+  const Json affinity = pod["spec"]["affinity"];
+  patch.ensure_object(affinity, "/spec/affinity");
+  patch.ensure_object(affinity["nodeAffinity"], "/spec/affinity/nodeAffinity");
+  patch.set_json(fmt::format("/spec/affinity/nodeAffinity/{}", kPreferredTerms), terms + "]");
+}
+
 }  // namespace
 
 std::string json_string(std::string_view text) {
@@ -82,10 +103,12 @@ std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string json_patch(Json pod, const sizing::Sizing& sizing, const std::optional<Booking>& booking) {
+std::string json_patch(Json pod, const sizing::Sizing& sizing, const std::optional<Booking>& booking,
+                       std::span<const std::vector<Symbol>> preferred) {
   Operations patch;
   if (sizing.outcome == sizing::Outcome::Sized) add_sizing(patch, pod, sizing);
   if (booking) add_booking(patch, pod, booking->amount);
+  if (!preferred.empty() && pod["spec"]) add_preferences(patch, pod, preferred);
   return std::move(patch).finish();
 }
 

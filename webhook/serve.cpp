@@ -98,6 +98,7 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
     if (!pod.work.job.empty()) around.profile = profiles.find({pod.ns, Subject::Job, pod.work.job});
     if (around.profile) around.context.estimates = around.profile->estimates;
     if (runs) around.book = [&runs, &pod](Json anchor) { return runs->booking_for(anchor, pod.ns); };
+    if (runs && is_packed(pod.work)) around.offer = runs->open_offer();
     return around;
   };
   Endpoint endpoint{look_up, settings.policy, settings.dry_run, admissions};

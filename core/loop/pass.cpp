@@ -62,6 +62,23 @@ std::vector<Node> node_shapes(const Plan& plan, const Ledger& ledger, const Sele
   return distinct_shapes(std::move(shapes));
 }
 
+// Not those that hold runs, whose booked room a build would take.
+FillOrder fill_order(const Plan& plan) {
+  std::vector<NodeToFill> nodes;
+  for (const NodeVerdict& judged : plan.nodes) {
+    const Node& node = *judged.node;
+    const auto* stays = judged.as<verdict::Unremovable>();
+    const bool retiring = judged.as<verdict::Retiring>() != nullptr;
+    const bool ours = stays != nullptr && !std::holds_alternative<unremovable::NotAutoscaled>(stays->why);
+    if (!(ours || retiring) || judged.replacement || !node.ready || node.cordoned) continue;
+    const NodeRoom& room = plan.run_room.nodes.at(node.name);
+    if (room.booked + room.unbooked != Compute{} || judged.utilization.share == 0) continue;
+    nodes.push_back({node.labels.get(kHostnameLabel), judged.group, retiring, judged.utilization.share,
+                     judged.time_to_empty.value_or(Duration::max())});
+  }
+  return fill_order_of(std::move(nodes));
+}
+
 // Returns its pods.
 std::vector<const Pod*> add_headroom(Plan& plan, const Objects& objects, Ledger& ledger, const HeadroomPolicy& policy) {
   plan.headroom = wanted_headroom(objects, plan.cluster, policy, plan.run_room.objects != nullptr, plan.time);
@@ -176,10 +193,9 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   plan.scale_up = plan_scale_up(planned, ledger, plan.cluster, needing_room, memory.up, policy.up, policy.cluster, now);
   note_headroom_met(plan, ledger);
   plan.waits = explain_waits(objects.pods, plan.scale_up, plan.cluster, memory.up, policy.cluster, stale);
-  if (policy.book_runs || !runs.empty()) memory.runs.shapes = node_shapes(plan, ledger, policy.cluster.node_selector);
-  const AdvertisingPolicy advertising{policy.book_runs && plan.halt != HaltReason::Paused, policy.home_namespace,
-                                      policy.scan_interval};
-  plan.advertising = plan_advertising(objects.nodes, plan.run_room, floors, memory.runs, advertising, now);
+  if (policy.book_runs || std::ranges::any_of(runs, &Pod::pending, &LiveRun::anchor) || plan.cluster.has_provider) {
+    memory.runs.shapes = node_shapes(plan, ledger, policy.cluster.node_selector);
+  }
 
   const auto pinned = waiting_pinned(plan.scale_up, ledger);
   replacer.judge(plan.scale_up);
@@ -191,6 +207,10 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   plan.stand_ins = std::move(replacer).stand_ins();
   plan.retaints = plan_taints(plan.nodes, policy.down, plan.halt.has_value());
   if (!plan.halt) plan.dismissals = plan_dismissals(plan.nodes, now);
+  const bool packs = policy.book_runs && policy.pack_builds && policy.down.retire && !plan.halt;
+  const AdvertisingPolicy advertising{policy.book_runs && plan.halt != HaltReason::Paused, policy.home_namespace,
+                                      policy.scan_interval, packs ? fill_order(plan) : FillOrder{}};
+  plan.advertising = plan_advertising(objects.nodes, plan.run_room, floors, memory.runs, advertising, now);
   if (!policy.down.delays_per_group) plan.cooldown = memory.down.cooldown({}, policy.down, now);
 
   if (stale) plan.scale_up = {};

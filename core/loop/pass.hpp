@@ -27,6 +27,7 @@ struct Policy {
   bool frequent_loops = true;  // a pod that turns unschedulable brings the next pass forward
   bool real_cloud = true;
   bool book_runs = false;
+  bool pack_builds = true;       // where runs book, since the webhook hears of both in one Lease
   bool store_profiles = true;    // even if we only observe, since the webhook reads them
   Duration max_view_age = 3min;  // derived: see margins.hpp
   ClusterPolicy cluster;

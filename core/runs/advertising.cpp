@@ -82,9 +82,11 @@ Advertising keep_open(const All<Node>& nodes, const RunRoom& room, const std::ma
   memory.closed.reset();
   memory.withdrawn = false;
   Advertising advertising{.nodes = true_room(nodes, room, floors, memory)};
-  const bool due = !memory.offered || now - *memory.offered >= kScansBetweenRenewals * policy.scan_interval;
+  const int scans = policy.fill_order == memory.offered_order ? kScansBetweenRenewals : 1;
+  const bool due = !memory.offered || now - *memory.offered >= scans * policy.scan_interval;
   if (due && !memory.advertising.persists() && nodes_advertise(nodes, offer_time(policy), now)) {
-    advertising.offer = WriteOffer{policy.home_namespace, BookingOffer{now, offer_time(policy), memory.shapes}};
+    advertising.offer =
+        WriteOffer{policy.home_namespace, BookingOffer{now, offer_time(policy), memory.shapes, policy.fill_order}};
   }
   return advertising;
 }
@@ -126,6 +128,7 @@ bool record_write(const WriteOffer& write, bool succeeded, RunsMemory& memory, T
   if (succeeded) {
     memory.offered = write.offer ? std::optional{write.offer->renewed} : std::nullopt;
     memory.withdrawn = !write.offer;
+    memory.offered_order = write.offer ? write.offer->fill_order : FillOrder{};
   }
   return memory.offering.failures == 1;
 }

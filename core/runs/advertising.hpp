@@ -35,6 +35,7 @@ struct AdvertisingPolicy {
   bool open = false;  // booking is on, and not paused
   Symbol home_namespace;
   Duration scan_interval{};
+  FillOrder fill_order;
 };
 
 // `nodes` are the real ones. `floors` come from room_for_stranded.

@@ -6,8 +6,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "core/model/node.hpp"
 #include "core/model/pod.hpp"
+#include "core/runs/fill_order.hpp"
 
 namespace stepdown {
 
@@ -27,13 +30,22 @@ struct FailureStreak {
   [[nodiscard]] bool persists() const { return failures >= 3; }
 };
 
+// A placed anchor that booked nothing, and a copy that has.
+struct AssumedBooking {
+  PodPtr real;
+  PodPtr planned;
+  Time used;
+};
+
 struct RunsMemory {
   std::vector<Node> shapes;  // as of the last pass
   std::unordered_map<Shared<NodeRules>, RoomShortage> shortages;
   bool has_seen_runs = false;
+  boost::unordered_flat_map<const Pod*, AssumedBooking> assumed_bookings;
 
   std::optional<Time> offered;  // when the offer was last renewed
-  std::optional<Time> closed;   // since when booking has been off or paused
+  FillOrder offered_order;
+  std::optional<Time> closed;  // since when booking has been off or paused
   bool withdrawn = false;
   FailureStreak advertising;
   FailureStreak offering;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/node.hpp"
+#include "core/runs/fill_order.hpp"
 
 namespace stepdown {
 
@@ -14,10 +15,11 @@ struct BookingOffer {
   Duration lasts{};
   // The kinds of node that can be had: labels, taints, and as allocatable what a new one's daemons leave.
   std::vector<Node> shapes;
+  FillOrder fill_order;
 
   [[nodiscard]] bool open_at(Time now) const { return now < renewed + lasts; }
   // A controller whose clock is ahead must not make its offer last longer.
-  [[nodiscard]] BookingOffer received_at(Time now) const { return {std::min(renewed, now), lasts, shapes}; }
+  [[nodiscard]] BookingOffer received_at(Time now) const { return {std::min(renewed, now), lasts, shapes, fill_order}; }
   bool operator==(const BookingOffer&) const = default;
 };
 

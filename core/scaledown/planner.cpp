@@ -6,8 +6,10 @@
 #include <unordered_map>
 
 #include "core/cluster/marks.hpp"
+#include "core/model/sort.hpp"
 #include "core/scaledown/assessment.hpp"
 #include "core/scaledown/forecast.hpp"
+#include "core/scaledown/group_timers.hpp"
 #include "core/scaledown/hypothetical_pods.hpp"
 #include "core/scaledown/minimums.hpp"
 #include "core/scaledown/stuck_tasks.hpp"
@@ -65,6 +67,7 @@ class ScaleDownPlanner {
     for (const NodeId node : retirements) relocator.set_closed(node, false);
     if (!retirements.empty()) retire(retirements, relocator);
 
+    if (policy_.retire) share_timers();
     collect_moves(relocator);
     memory_.hints = relocator.hints();
     return std::move(verdicts_);
@@ -114,9 +117,16 @@ class ScaleDownPlanner {
     return policy_.dismiss_idle_runners && idle_runners_.find(build) != nullptr;
   }
 
+  [[nodiscard]] verdict::Unneeded unneeded(NodeId node, Time since) const {
+    const NodeAssessment& assessment = assessments_[node];
+    Time due = since + assessment.wait;
+    if (assessment.lost_builds.empty()) due = std::max(due, memory_.lingering.until(ledger_.node(node)));
+    return {since, due, assessment.evictions(), assessment.lost_builds};
+  }
+
   [[nodiscard]] verdict::Retiring retiring(NodeId node) const {
     const Time since = timer_of(node);
-    verdict::Retiring state{since, since + assessments_[node].wait, time_to_empty_[node]};
+    verdict::Retiring state{since, since + assessments_[node].wait, verdicts_[node].time_to_empty.value()};
     for (const Pod* build : assessments_[node].builds) {
       if (is_dismissible(*build)) state.idle_runners.push_back({build, idle_runners_.find(*build)});
     }
@@ -132,7 +142,7 @@ class ScaleDownPlanner {
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       if (ledger_.present(id) && !assessments_[id].stays) nodes.push_back(id);
     }
-    std::ranges::sort(nodes, {}, [&](NodeId id) {
+    sort_by(nodes, [&](NodeId id) {
       return std::tuple{price_ranks_[id],       !assessments_[id].moved.empty(),    timer_of(id),
                         ledger_.node(id).ready, assessments_[id].utilization.share, id};
     });
@@ -142,17 +152,16 @@ class ScaleDownPlanner {
   // Dearer nodes first, then those that will be empty soonest.
   [[nodiscard]] std::vector<NodeId> retirement_candidates() {
     Forecast forecast{situation_.learner, builds_, situation_.now};
-    time_to_empty_.resize(ledger_.size());
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       if (!assessments_[id].held_only_by_builds) continue;
       nodes.push_back(id);
       std::vector<const Pod*> working = assessments_[id].builds;
       std::erase_if(working, [&](const Pod* build) { return is_dismissible(*build); });
-      time_to_empty_[id] = forecast.time_to_end(working);
+      verdicts_[id].time_to_empty = forecast.time_to_end(working);
     }
-    std::ranges::sort(nodes, {}, [&](NodeId id) {
-      const double cost = to_seconds(time_to_empty_[id]) * (was_retiring(id) ? kReplacementRatio : 1);
+    sort_by(nodes, [&](NodeId id) {
+      const double cost = to_seconds(verdicts_[id].time_to_empty.value()) * (was_retiring(id) ? kReplacementRatio : 1);
       return std::tuple{price_ranks_[id], cost, !was_retiring(id), assessments_[id].utilization.share, id};
     });
     return nodes;
@@ -174,7 +183,7 @@ class ScaleDownPlanner {
 
   // Takes the node out of the plan's cluster, or says why it cannot.
   std::optional<UnremovableReason> take_away(NodeId node, std::vector<const Pod*> pods, Relocator& relocator,
-                                             const std::function<bool(const Pod&)>& may_stay_unplaced = {}) {
+                                             const Leniency* leniency = nullptr) {
     if (auto minimum = minimums_.forbid(ledger_.node(node))) return minimum;
     const std::vector<const Pod*> evictions = assessments_[node].evictions();
     // As in Cluster Autoscaler, a pod that is marked safe to evict does not block. Its removal waits for the budget.
@@ -187,7 +196,7 @@ class ScaleDownPlanner {
     }
     std::ranges::copy(headroom_at_risk(situation_.headroom, assessments_[node].moved, ledger_),
                       std::back_inserter(pods));
-    if (const Pod* unplaced = relocator.evacuate(node, std::move(pods), may_stay_unplaced)) {
+    if (const Pod* unplaced = relocator.evacuate(node, std::move(pods), leniency)) {
       if (is_headroom(*unplaced)) return unremovable::KeepsHeadroom{unplaced->traits->headroom};
       return unremovable::NoPlaceToMovePods{unplaced->key()};
     }
@@ -205,10 +214,7 @@ class ScaleDownPlanner {
     // Builds are given up only after the unready time, and the node need not sit through it again.
     const Time since =
         std::min(timer_of(node), situation_.now - (assessment.lost_builds.empty() ? 0s : assessment.wait));
-    const Time due = assessment.lost_builds.empty()
-                         ? std::max(since + assessment.wait, memory_.lingering.until(ledger_.node(node)))
-                         : since + assessment.wait;
-    verdicts_[node].verdict = verdict::Unneeded{since, due, assessment.evictions(), assessment.lost_builds};
+    verdicts_[node].verdict = unneeded(node, since);
   }
 
   void retire(const std::vector<NodeId>& candidates, Relocator& relocator) {
@@ -239,14 +245,41 @@ class ScaleDownPlanner {
 
   std::optional<UnremovableReason> try_to_retire(NodeId node, double* slack, Relocator& relocator) {
     std::vector<const Pod*> pods = assessments_[node].moved;
-    for (const Pod* build : assessments_[node].builds) pods.push_back(hypothetical_pods_.unpinned(*build));
+    const std::vector<const Pod*>& builds = assessments_[node].builds;
+    pods.insert(pods.end(), builds.begin(), builds.end());
     double lacking = 0;
-    auto why = take_away(node, std::move(pods), relocator, [&](const Pod& pod) {
-      lacking += share_of(pod, ledger_.node(node));
-      return slack != nullptr && lacking <= *slack && is_build(pod) && !pod.node.empty();
-    });
+    const Leniency leniency{
+        [&](const Pod& pod) { return std::ranges::count(builds, &pod) > 0 ? hypothetical_pods_.unpinned(pod) : &pod; },
+        [&](const Pod& pod) {
+          lacking += share_of(pod, ledger_.node(node));
+          return slack != nullptr && lacking <= *slack && is_build(pod) && !pod.node.empty();
+        }};
+    auto why = take_away(node, std::move(pods), relocator, &leniency);
     if (!why && slack != nullptr) *slack -= lacking;
     return why;
+  }
+
+  // A node that has pods to evict keeps its own, and so does one that is unready or being replaced.
+  void share_timers() {
+    std::unordered_map<Symbol, GroupTimers> groups;
+    for (NodeId id = 0; id < verdicts_.size(); ++id) {
+      const NodeVerdict& judged = verdicts_[id];
+      const NodeState& state = situation_.cluster.of(*judged.node);
+      if (judged.group.empty() || state.readiness != Readiness::Ready || state.replacing) continue;
+      GroupTimers& timers = groups[judged.group];
+      if (judged.as<verdict::Unremovable>() != nullptr && was_retiring(id)) timers.freed.push_back(timer_of(id));
+      if (!judged.spare_since() || !assessments_[id].evictions().empty()) continue;
+      (judged.as<verdict::Retiring>() != nullptr ? timers.retiring : timers.empty).push_back({id, timer_of(id)});
+    }
+    for (auto& [group, timers] : groups) {
+      timers.share();
+      for (const auto& [id, since] : timers.empty) verdicts_[id].verdict = unneeded(id, since);
+      for (const auto& [id, since] : timers.retiring) {
+        auto& state = std::get<verdict::Retiring>(verdicts_[id].verdict);
+        state.since = since;
+        state.due = since + assessments_[id].wait;
+      }
+    }
   }
 
   void collect_moves(const Relocator& relocator) {
@@ -269,9 +302,8 @@ class ScaleDownPlanner {
   Minimums minimums_;
   HypotheticalPods hypothetical_pods_;
   std::vector<const Pod*> builds_;
-  std::vector<NodeAssessment> assessments_;  // these four by NodeId
+  std::vector<NodeAssessment> assessments_;  // these three by NodeId
   std::vector<long> price_ranks_;
-  std::vector<Duration> time_to_empty_;
   std::vector<NodeVerdict> verdicts_;
 };
 

@@ -127,6 +127,7 @@ struct NodeVerdict {
   std::vector<BlockingPod> blockers;
   std::vector<Move> moves;
   std::optional<Replacement> replacement;
+  std::optional<Duration> time_to_empty;  // an estimate, if only builds hold it
 
   template <class State>
   [[nodiscard]] const State* as() const {

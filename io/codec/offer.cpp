@@ -10,6 +10,7 @@ namespace stepdown {
 namespace {
 
 constexpr std::string_view kShapesAnnotation = "stepdown.dev/node-shapes";
+constexpr std::string_view kFillOrderAnnotation = "stepdown.dev/fill-order";
 // An object's annotations may hold 256 KiB in all.
 constexpr std::size_t kMaxShapesText = 200 << 10;
 
@@ -28,15 +29,38 @@ std::string encode_shapes(const std::vector<Node>& shapes) {
   return "[" + list + "]";
 }
 
+std::string encode_fill_order(const FillOrder& order) {
+  nlohmann::json tiers = nlohmann::json::array();
+  for (const std::vector<Symbol>& tier : order) {
+    nlohmann::json& hostnames = tiers.emplace_back();
+    for (const Symbol& hostname : tier) hostnames.push_back(hostname.str());
+  }
+  return tiers.dump();
+}
+
+// The API server would refuse a pod whose preference has no value, or one that no label can have.
+FillOrder decode_fill_order(Json tiers) {
+  FillOrder order;
+  for (const Json& tier : tiers.items()) {
+    Requirement hosts{kHostnameLabel, Operator::In};
+    for (const Json& hostname : tier.items()) hosts.values.emplace_back(hostname.string());
+    if (!hosts.fault()) order.push_back(std::move(hosts.values));
+  }
+  return order;
+}
+
 }  // namespace
 
 BookingOffer decode_offer(Json lease) {
   const Json spec = lease["spec"];
   BookingOffer offer{decode_time(spec["renewTime"]).value_or(Time{}),
                      std::chrono::seconds{spec["leaseDurationSeconds"].int32()}};
-  const Json shapes = lease["metadata"]["annotations"][kShapesAnnotation];
-  if (!shapes) return offer;
+  const Json annotations = lease["metadata"]["annotations"];
   JsonParser parser;
+  if (const Json order = annotations[kFillOrderAnnotation])
+    offer.fill_order = decode_fill_order(parser.parse(order.string()));
+  const Json shapes = annotations[kShapesAnnotation];
+  if (!shapes) return offer;
   for (const Json& shape : parser.parse(shapes.string()).items()) {
     Node& node = offer.shapes.emplace_back();
     node.labels = decode_labels(shape["labels"]);
@@ -53,6 +77,7 @@ std::string encode_offer(const BookingOffer& offer) {
   nlohmann::json lease{{"apiVersion", "coordination.k8s.io/v1"}, {"kind", "Lease"}};
   lease["metadata"]["name"] = kOfferLease;
   lease["metadata"]["annotations"][std::string{kShapesAnnotation}] = encode_shapes(offer.shapes);
+  lease["metadata"]["annotations"][std::string{kFillOrderAnnotation}] = encode_fill_order(offer.fill_order);
   lease["spec"] = {{"renewTime", renewed}, {"leaseDurationSeconds", offer.lasts / 1s}};
   return lease.dump();
 }

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 from controller_support import HOME, passes
-from fake_cluster_api import define
 from pipeline_support import (MILLICORES, OFFER, booked_millicores, install_profiles, run_pipeline, start_webhook,
                               would_book)
 
 from tools.harness import Mirror, objects, pipelines, wait_for
+from tools.harness.custom_resources import define
 
 CHART = Path(__file__).parents[2] / "helm/stepdown"
 FAST_CLIENT = ["--kube-client-qps=100", "--kube-client-burst=100"]
@@ -33,6 +33,25 @@ def booking(cluster, stepdown, scene):
         return controller
 
     return start
+
+
+def test_new_builds_fill_a_busy_node_where_the_scheduler_would_spread_them(scene, api, booking):
+    booking()
+    stays = {"cluster-autoscaler.kubernetes.io/scale-down-disabled": "true"}
+    api.create(objects.node("roomy", annotations=stays))
+    [busy] = api.names("Node") - {"roomy"}
+    api.create(objects.build("first", cpu="2", node=busy))
+
+    def a_job(name):
+        return objects.build(name, cpu="1", annotations={"stepdown.dev/job": "unit"})
+
+    trial = api.path("Pod", namespace="default") + "?dryRun=All"
+    wait_for(lambda: "affinity" in api.request("POST", trial, a_job("trial"))["spec"], "builds to prefer a node")
+    api.create(objects.pod("service", cpu="1"))
+    scene.wait_running("service")
+    api.create(a_job("second"))
+    scene.wait_running("second")
+    assert (node_of(api, "service"), node_of(api, "second")) == ("roomy", busy)
 
 
 def test_a_burst_of_pipelines_spreads_over_new_nodes_which_then_go(scene, api, booking):

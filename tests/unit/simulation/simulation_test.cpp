@@ -105,7 +105,7 @@ TEST_CASE("a burst of pipelines grows a pool of one node, and without the webhoo
 TEST_CASE("a step of the wall clock ends no timer") {
   Scenario scenario{.length = 3h, .groups = {{"ci", 0, 1}}, .faults = {.clock_step_every = 10min}};
   scenario.policy = policy_from_flags({"--scan-interval=1m"});
-  for (Duration at{}; at < 3h; at += 8min) scenario.arrivals.push_back({at, {{cores(1), 1min}}});
+  for (Duration at{}; at < 3h; at += 8min) scenario.arrivals.push_back({at, {{cores(12), 2min}}});
   CHECK(run(scenario).nodes_added == 1);  // it is never idle for ten minutes
 }
 

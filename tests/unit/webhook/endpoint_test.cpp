@@ -24,10 +24,12 @@ json a_review() {
 struct Webhook {
   Webhook() { limits.add({.container = {.default_request = {{kCpu, "1"_q}}}}); }
 
+  std::shared_ptr<const BookingOffer> offer;
+
   net::Response post(std::string body, bool dry_run = false) {
     const LookUp look_up = [this](const Submission& sent) -> Surroundings {
       if (sent.ns.str() != "ci") throw Error("no news of {}", sent.ns);
-      return {limits};
+      return {.limits = limits, .offer = offer};
     };
     return Endpoint{look_up, {}, dry_run, counts}.answer({"POST", "/mutate?timeout=5s", {}, std::move(body)});
   }
@@ -134,6 +136,25 @@ TEST_CASE_FIXTURE(Webhook, "what cannot be sized is allowed, with a warning") {
   SUBCASE("too many resources") {
     for (int i = 0; i < 70; ++i) steps[i % 2]["resources"]["limits"][fmt::format("example.com/r{}", i)] = 1;
     CHECK(only_warning().ends_with("more than 64 resources"));
+  }
+}
+
+TEST_CASE_FIXTURE(Webhook, "a build prefers the hosts of the fill order, unless it has a say of its own") {
+  offer = std::make_shared<const BookingOffer>(BookingOffer{.fill_order = {{"a"}, {"b", "c"}}});
+  const json::json_pointer preferred{"/spec/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution"};
+  pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] = json::object();
+  const json changed = patched();
+  CHECK(changed.at(preferred.parent_pointer()).size() == 2);
+  CHECK(changed.at(preferred).at(1) == json::parse(R"({"weight": 55, "preference": {"matchExpressions": [
+    {"key": "kubernetes.io/hostname", "operator": "In", "values": ["b", "c"]}]}})"));
+
+  for (const char* own :
+       {R"({"nodeName": "a"})", R"({"schedulerName": "volcano"})", R"({"schedulingGates": [{}]})",
+        R"({"topologySpreadConstraints": [{}]})",
+        R"({"affinity": {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{}]}}})"}) {
+    pod["spec"] = a_review()["request"]["object"]["spec"];
+    pod["spec"].update(json::parse(own));
+    CHECK_FALSE(patched().contains(preferred));
   }
 }
 

@@ -87,6 +87,25 @@ TEST_CASE_FIXTURE(RunPool, "retiring leaves room for what runs have booked, thou
   CHECK(retiring() == 1);
 }
 
+TEST_CASE_FIXTURE(RunPool, "builds are to fill what stays, then what retires, and never a run's room") {
+  const auto order = [&] {
+    memory = {};
+    pass(advertising("empty"), advertising("light"), advertising("busy"), advertising("full"), advertising("runs"),
+         a_build("one").cpu("1").on("light"), a_build("two").cpu("7").on("busy"), a_build("three").cpu("8").on("full"),
+         booked(an_assistant("run").cpu("1").on("runs"), 8));
+    return plan.advertising.offer.value().offer.value().fill_order;
+  };
+  const FillOrder tiers = order();
+  REQUIRE(tiers.size() == 2);
+  CHECK(std::set{tiers[0].at(0), tiers[1].at(0)} == std::set<Symbol>{"busy", "light"});
+  const auto first =
+      std::ranges::find(plan.nodes, tiers[0][0], [](const NodeVerdict& each) { return each.node->name; });
+  CHECK(first->as<verdict::Unremovable>() != nullptr);
+
+  policy.pack_builds = false;
+  CHECK(order().empty());
+}
+
 TEST_CASE_FIXTURE(RunPool, "a pause withdraws the offer, and lets in the anchors that have booked") {
   Namespace home{.name = policy.home_namespace};
   home.annotations[kPausedAnnotation] = "true";

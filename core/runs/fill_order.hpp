@@ -1,0 +1,32 @@
+#pragma once
+
+// The default scheduler prefers the emptiest node, so builds spread and no node empties. The controller ranks the
+// nodes, and the webhook has each build prefer them in that order.
+
+#include <vector>
+
+#include "core/model/pod.hpp"
+
+namespace stepdown {
+
+// Hostnames, in tiers. The first is to be filled first.
+using FillOrder = std::vector<std::vector<Symbol>>;
+
+struct NodeToFill {
+  Symbol hostname;
+  Symbol group;
+  bool retiring = false;
+  double fullness = 0;
+  Duration time_to_empty{};  // Duration::max() if it stays whatever builds do
+};
+
+// Each group has its share of every tier. Only so many nodes are named, since every build carries the list.
+[[nodiscard]] FillOrder fill_order_of(std::vector<NodeToFill> nodes);
+
+// Of the preference for a tier, as a node affinity has it.
+[[nodiscard]] int weight_of_tier(std::size_t tier);
+
+// A run's pods are left alone: where those go is a matter of their bookings.
+[[nodiscard]] inline bool is_packed(const Work& work) { return work.role == Role::Build || work.role == Role::Runner; }
+
+}  // namespace stepdown
