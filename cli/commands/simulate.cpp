@@ -57,9 +57,14 @@ std::vector<simulation::GroupSpec> read_group_specs(const SimulateFlags& flags) 
   } else {
     groups = flags.example ? std::vector<simulation::GroupSpec>{{"ci", 1, 100}} : groups_of_cluster(flags.controller);
   }
+  const Duration provision_time = flags.controller.options().policy.cluster.provision_time;
   for (simulation::GroupSpec& group : groups) {
     group.boot_time = flags.boot_time.value_or(group.boot_time);
     if (group.boot_time == 0s) log::warn("the nodes of {} boot at once; give its bootTime, or --boot-time", group.id);
+    if (group.boot_time >= provision_time) {
+      throw Error("the nodes of {} take {} to boot, and would be given up on; raise --max-node-provision-time",
+                  group.id, format_duration(group.boot_time));
+    }
     Resources& room = group.node.allocatable;
     room -= {flags.daemons.cpu, flags.daemons.memory};
     if (room.cpu <= Quantity{} || room.memory <= Quantity{}) throw Error("daemons fill the nodes of {}", group.id);
@@ -92,16 +97,39 @@ simulation::Study read_study(const SimulateFlags& flags) {
   return study;
 }
 
+std::vector<PastBuild> read_paid_nodes(const std::string& file) {
+  if (file.empty()) return {};
+  std::vector<PastBuild> nodes = read_history(file, {"duration"});
+  if (!std::ranges::all_of(nodes, &Symbol::empty, &PastBuild::job)) {
+    throw Error("{} names jobs, so it lists builds; --paid-nodes takes what `history --nodes` writes", file);
+  }
+  return nodes;
+}
+
+// Before the work, which may take minutes.
+void check_report_path(const SimulateFlags& flags) {
+  if (flags.report.empty()) return;
+  for (const std::string& input : {flags.history, flags.paid_nodes, flags.controller.provider().cloud_config()}) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, flags.report, absent))
+      throw UsageError("--report would overwrite {}", input);
+  }
+  const std::filesystem::path folder = std::filesystem::absolute(flags.report).parent_path();
+  if (!std::filesystem::is_directory(folder)) throw Error("--report: there is no folder {}", folder.string());
+}
+
 void run_simulate(const SimulateFlags& flags) {
+  check_report_path(flags);
   StudyReport report{.source = flags.example ? "the generated example" : flags.history,
                      .study = read_study(flags),
                      .max_p95_wait = flags.max_p95_wait};
   const simulation::Study& study = report.study;
-  std::vector<PastBuild> paid_nodes;
-  if (!flags.paid_nodes.empty()) paid_nodes = read_history(flags.paid_nodes, {"duration"});
-  report.comparison = compare(study, paid_nodes, flags.compare, [] {});
-  if (report.comparison.paid && report.comparison.paid->node_hours == 0) {
-    throw Error("{}: none of these nodes was there while the builds ran", flags.paid_nodes);
+  report.comparison = compare(study, read_paid_nodes(flags.paid_nodes), flags.compare, [] {});
+  if (const auto& paid = report.comparison.paid) {
+    if (paid->node_hours == 0) throw Error("{}: none of these nodes was there while the builds ran", flags.paid_nodes);
+    if (expense(*paid) < expense(report.comparison.floor)) {
+      log::warn("the nodes of {} could not have held these builds; does it cover the same time?", flags.paid_nodes);
+    }
   }
   if (flags.tune) {
     const std::vector<simulation::Setting> settings = settings_to_try(study);

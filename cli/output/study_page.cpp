@@ -91,7 +91,7 @@ void add_trade_off(pugi::xml_node body, const StudyReport& report) {
   }
   add_element(body, "h2", "Cost against waiting");
   add_element(body, "p", "Each dot is a setting. The line joins those that no other beats on both counts.");
-  Chart chart{body, {"p95 wait, in seconds", most.x}, {report.comparison.floor.cost ? "Cost" : "Node-hours", most.y}};
+  Chart chart{body, {"p95 wait, in seconds", most.x}, {report.comparison.floor.cost ? "Cost" : "Core-hours", most.y}};
   chart.add_line(frontier, "frontier");
   for (const simulation::Trial& trial : report.trials) {
     chart.add_dot(place(trial.prediction), trial.on_frontier ? "frontier" : "tried", helm_values(trial.setting));

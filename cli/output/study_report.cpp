@@ -21,7 +21,7 @@ std::string headroom_text(const std::optional<HeadroomRule>& rule) {
 
 std::vector<std::string> with_bill_headings(std::vector<std::string> headings, const Bill& bill) {
   headings.emplace_back("Node-hours");
-  if (bill.cost) headings.emplace_back("Cost");
+  headings.emplace_back(bill.cost ? "Cost" : "Core-hours");
   headings.insert(headings.end(), {"Mean wait", "p95 wait"});
   return headings;
 }
@@ -29,7 +29,7 @@ std::vector<std::string> with_bill_headings(std::vector<std::string> headings, c
 std::vector<std::string> with_bill_cells(std::vector<std::string> cells, const Bill& bill,
                                          const simulation::Prediction* prediction) {
   cells.push_back(fmt::format("{:.1f}", bill.node_hours));
-  if (bill.cost) cells.push_back(fmt::format("{:.2f}", *bill.cost));
+  cells.push_back(fmt::format("{:.{}f}", expense(bill), bill.cost ? 2 : 0));
   cells.push_back(prediction != nullptr ? wait_text(prediction->mean_wait) : "");
   cells.push_back(prediction != nullptr ? wait_text(prediction->p95_wait) : "");
   return cells;
@@ -37,6 +37,7 @@ std::vector<std::string> with_bill_cells(std::vector<std::string> cells, const B
 
 nlohmann::ordered_json bill_json(const Bill& bill, const simulation::Prediction* prediction) {
   nlohmann::ordered_json json{{"nodeHours", std::round(bill.node_hours * 100) / 100}};
+  json["coreHours"] = to_tenths(bill.core_hours);
   if (bill.cost) json["cost"] = std::round(*bill.cost * 100) / 100;
   if (prediction == nullptr) return json;
   json["builds"] = prediction->builds;

@@ -13,13 +13,18 @@
 namespace stepdown::simulation {
 namespace {
 
-std::optional<double> cost_of(const std::map<Symbol, double>& group_hours, const Study& study) {
-  if (!study.policy.up.prices) return std::nullopt;
+Bill bill_of(double node_hours, const std::map<Symbol, double>& group_hours, std::vector<double> mean_nodes,
+             const Study& study) {
+  Bill bill{.node_hours = node_hours, .mean_nodes = std::move(mean_nodes)};
+  const std::optional<PriceTable>& prices = study.policy.up.prices;
   double cost = 0;
   for (const auto& [id, hours] : group_hours) {
-    cost += hours * node_price(id, std::ranges::find(study.groups, id, &GroupSpec::id)->node, *study.policy.up.prices);
+    const Node& node = std::ranges::find(study.groups, id, &GroupSpec::id)->node;
+    bill.core_hours += hours * node.capacity.cpu.to_double();
+    if (prices) cost += hours * node_price(id, node, *prices);
   }
-  return cost;
+  if (prices) bill.cost = cost;
+  return bill;
 }
 
 double hours_under(std::span<const double> means, Duration length) {
@@ -36,11 +41,8 @@ Prediction play(const Study& study) {
                     .policy = study.policy};
   if (study.load.dated()) scenario.start = Time{study.load.origin};
   const RunResult result = run(scenario);
-  return {{result.node_hours(), cost_of(result.group_hours, study), result.mean_nodes},
-          result.waits.size(),
-          result.builds_lost,
-          result.mean_wait(),
-          result.p95_wait()};
+  return {bill_of(result.node_hours(), result.group_hours, result.mean_nodes, study), result.waits.size(),
+          result.builds_lost, result.mean_wait(), result.p95_wait()};
 }
 
 }  // namespace
@@ -65,18 +67,21 @@ std::vector<Prediction> predict(const Study& study, std::span<const Variation> v
 }
 
 Bill floor_bill(const Study& study) {
-  const GroupSpec& largest =
-      *std::ranges::max_element(study.groups, {}, [](const GroupSpec& group) { return group.node.allocatable; });
-  const Resources& room = largest.node.allocatable;
   std::vector<Usage> usages;
   for (const PastBuild& build : study.load.builds) {
     usages.push_back({build.arrival, build.arrival + *build.duration, {build.cpu, build.memory}});
   }
-  std::vector<double> nodes = means_by_period(usages, study.load.length, [&](const Compute& used) {
-    return std::ceil(std::max({ratio(used.cpu, room.cpu), ratio(used.memory, room.memory), 1.0 * largest.min}));
-  });
-  const double hours = hours_under(nodes, study.load.length);
-  return {hours, cost_of({{largest.id, hours}}, study), std::move(nodes)};
+  std::vector<Bill> bills;
+  for (const GroupSpec& group : study.groups) {
+    const Resources& room = group.node.allocatable;
+    std::vector<double> nodes = means_by_period(usages, study.load.length, [&](const Compute& used) {
+      const double needed = std::max(ratio(used.cpu, room.cpu), ratio(used.memory, room.memory));
+      return study.groups.size() > 1 ? needed : std::max(std::ceil(needed), 1.0 * group.min);
+    });
+    const double hours = hours_under(nodes, study.load.length);
+    bills.push_back(bill_of(hours, {{group.id, hours}}, std::move(nodes), study));
+  }
+  return std::ranges::min(bills, {}, expense);
 }
 
 Bill paid_bill(const Study& study, std::span<const PastBuild> nodes) {
@@ -95,7 +100,7 @@ Bill paid_bill(const Study& study, std::span<const PastBuild> nodes) {
   }
   std::vector<double> counts =
       means_by_period(usages, load.length, [](const Compute& count) { return count.cpu.to_double(); });
-  return {hours_under(counts, load.length), cost_of(group_hours, study), std::move(counts)};
+  return bill_of(hours_under(counts, load.length), group_hours, counts, study);
 }
 
 Comparison compare(const Study& study, std::span<const PastBuild> paid_nodes, bool alternatives,

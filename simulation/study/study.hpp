@@ -21,9 +21,13 @@ struct Study {
 
 struct Bill {
   double node_hours = 0;
+  double core_hours = 0;
   std::optional<double> cost;
   std::vector<double> mean_nodes;  // by period
 };
+
+// What bills are compared by. Nodes differ in size, so their hours will not do.
+[[nodiscard]] inline double expense(const Bill& bill) { return bill.cost.value_or(bill.core_hours); }
 
 struct Prediction {
   Bill bill;
@@ -40,7 +44,8 @@ using Variation = std::function<void(Study&)>;
 [[nodiscard]] std::vector<Prediction> predict(const Study& study, std::span<const Variation> variations,
                                               const std::function<void()>& on_done);
 
-// The builds, none of which waits, packed perfectly into the largest nodes, which come and go at once.
+// The builds, none of which waits, packed perfectly into nodes that come and go at once. Several groups could be
+// mixed, so there it is of the one that is cheapest, in fractions of a node.
 [[nodiscard]] Bill floor_bill(const Study& study);
 // `nodes` are rows of `history --nodes`. Only their time within the load counts. One costs what the group that is
 // nearest in size does, by the core.

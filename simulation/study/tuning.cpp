@@ -53,8 +53,9 @@ std::vector<Trial> tune(const Study& study, std::span<const Setting> settings, c
 }
 
 const Trial* cheapest_within(std::span<const Trial> trials, Duration max_p95_wait) {
-  const auto found =
-      std::ranges::find_if(trials, [&](const Trial& trial) { return trial.prediction.p95_wait <= max_p95_wait; });
+  const auto found = std::ranges::find_if(trials, [&](const Trial& trial) {
+    return std::chrono::round<std::chrono::seconds>(trial.prediction.p95_wait) <= max_p95_wait;
+  });
   return found != trials.end() ? &*found : nullptr;
 }
 

@@ -31,7 +31,4 @@ struct Trial {
 // Null if every one waits longer.
 [[nodiscard]] const Trial* cheapest_within(std::span<const Trial> trials, Duration max_p95_wait);
 
-// In money where there are prices, else in node-hours.
-[[nodiscard]] inline double expense(const Bill& bill) { return bill.cost.value_or(bill.node_hours); }
-
 }  // namespace stepdown::simulation

@@ -1,0 +1,110 @@
+"""`stepdown simulate`, which needs no cluster."""
+
+import json
+import random
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+from tools.harness import program, stepdown_program
+
+CHART = Path(__file__).parents[2] / "helm/stepdown"
+HEADER = "arrival,duration,cpu,memory_mib,job,run\n"
+
+
+def burst_and_trickle():
+    dice = random.Random(1)
+    arrivals = [dice.uniform(0, 300) for _ in range(80)] + list(range(300, 7200, 40))
+    return HEADER + "".join(f"{at:.0f},{dice.randint(200, 900)},2,2048,,\n" for at in arrivals)
+
+
+@pytest.fixture
+def simulate(tmp_path):
+    def run(history, *flags, name="builds.csv"):
+        (tmp_path / name).write_text(history)
+        (tmp_path / "groups.yaml").write_text("groups: [{name: ci, max: 50, cpu: 8, memory: 32Gi, bootTime: 1m}]")
+        return subprocess.run([stepdown_program(), "simulate", "-f", name, "--cloud-config=groups.yaml", *flags],
+                              capture_output=True, text=True, cwd=tmp_path)
+    return run
+
+
+def figures(done):
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_one_build_waits_for_a_boot_and_is_billed_to_the_end_of_the_timer(simulate):
+    result = figures(simulate(HEADER + "0,1200,8,1024,,\n", "--until=2h", "--core-hour-price=0.5", "-o=json"))
+    assert (result["builds"], result["buildsLost"]) == (1, 0)
+    assert 60 <= result["meanWaitSeconds"] <= 65
+    assert result["nodeHours"] == pytest.approx((1 + 20 + 10) / 60, abs=0.02)
+    assert result["cost"] == pytest.approx(result["nodeHours"] * 4, abs=0.03)
+    assert result["floorNodeHours"] == pytest.approx(20 / 60, abs=0.01)
+
+
+def test_retiring_saves_nodes_and_packing_saves_more(simulate):
+    packed = figures(simulate(burst_and_trickle(), "-o=json"))
+    spread = figures(simulate(burst_and_trickle(), "--pack-builds=false", "-o=json"))
+    without_retiring = packed["compared"]["withoutRetiring"]["nodeHours"]
+    assert packed["floorNodeHours"] < packed["nodeHours"] < spread["nodeHours"] < without_retiring
+
+
+def test_rows_in_any_order_give_the_same_figures(simulate):
+    rows = burst_and_trickle().splitlines(keepends=True)[1:]
+    assert simulate(HEADER + "".join(rows[::-1])).stdout == simulate(HEADER + "".join(rows)).stdout != ""
+
+
+def test_tuned_values_meet_the_wait_and_helm_takes_them(simulate):
+    result = figures(simulate(burst_and_trickle(), "--max-p95-wait=2m", "-o=json"))
+    within = [trial for trial in result["tried"] if round(trial["p95WaitSeconds"]) <= 120]
+    assert result["helmValues"] == min(within, key=lambda trial: trial["nodeHours"])["helmValues"]
+    for values in (result["helmValues"], max((trial["helmValues"] for trial in result["tried"]), key=len)):
+        subprocess.run([program("helm"), "template", CHART, "--kube-version=1.34.0", "--values=-"], input=values,
+                       text=True, check=True, stdout=subprocess.DEVNULL)
+
+
+def test_the_report_is_one_file_in_which_names_stay_text(simulate, tmp_path):
+    name = "<script>alert(1) <img src=x>&.csv"
+    assert simulate(burst_and_trickle(), "--tune", "--report=report.html", name=name).returncode == 0
+    tags, attributes, text = [], set(), []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, pairs: (tags.append(tag), attributes.update(dict(pairs)))
+    parser.handle_data = text.append
+    parser.feed((tmp_path / "report.html").read_text())
+    assert tags.count("svg") == 2 and not {"script", "img", "link"} & set(tags) and not {"src", "href"} & attributes
+    assert name in "".join(text)
+
+
+@pytest.mark.parametrize("history, cause", [
+    ("arrival,cpu\n0,1\n", "duration"),
+    (HEADER + "0,60,two,1024,,\n", "line 2, column 3 (cpu)"),
+    (HEADER + "0,60,64,1024,,\n", "larger than any node"),
+    (HEADER + "0,60,1,1024,,\n99999999,60,1,1024,,\n", "look for a wrong date"),
+])
+def test_a_history_that_cannot_be_played_says_why(simulate, history, cause):
+    done = simulate(history)
+    assert done.returncode == 1 and cause in done.stderr
+
+
+def test_the_example_needs_no_file_and_compares_measured_sizing():
+    done = subprocess.run([stepdown_program(), "simulate", "--example", "-o=json"], capture_output=True, text=True)
+    compared = figures(done)["compared"]
+    assert compared["withMeasuredSizing"]["nodeHours"] < compared["given"]["nodeHours"]
+
+
+def test_nodes_of_another_size_are_compared_by_their_cores(simulate, tmp_path):
+    (tmp_path / "nodes.csv").write_text("arrival,duration,cpu\n0,3600,64\n")
+    done = simulate(HEADER + "0,3000,8,1024,,\n", "--until=1h", "--paid-nodes=nodes.csv", "--compare=false")
+    assert "-88%" in next(line for line in done.stdout.splitlines() if "these flags" in line)
+
+
+@pytest.mark.parametrize("flag, cause", [
+    ("--report=./builds.csv", "would overwrite builds.csv"), ("--report=absent/page.html", "there is no folder"),
+    ("--paid-nodes=builds.csv", "so it lists builds"), ("--boot-time=20m", "raise --max-node-provision-time"),
+])
+def test_a_slip_in_the_flags_is_named_and_loses_nothing(simulate, tmp_path, flag, cause):
+    history = HEADER + "0,60,1,1024,lint,\n"
+    assert cause in simulate(history, flag).stderr
+    assert (tmp_path / "builds.csv").read_text() == history
