@@ -4,7 +4,8 @@ import itertools
 import threading
 from http.client import HTTPException
 
-from tools.harness import ApiError, objects, wait_for
+from tools.harness import ApiError, objects
+from tools.harness.custom_resources import SCALABLE, define
 
 GROUP = "cluster.x-k8s.io"
 VERSION = f"{GROUP}/v1beta2"
@@ -12,21 +13,6 @@ INFRASTRUCTURE = f"infrastructure.{GROUP}"
 MARK = f"{GROUP}/delete-machine"
 CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
 NAMESPACE = "default"
-SCALABLE = ["MachineDeployment", "MachineSet", "MachinePool"]
-
-
-def define(api, group, kind, served="v1beta2"):
-    api.versions[kind] = f"{group}/{served}"
-    if api.call("GET", api.path(kind))[0] == 200:
-        return
-    plural = kind.lower() + "s"
-    scale = {"scale": {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}}
-    version = {"name": served, "served": True, "storage": True,
-               "subresources": {"status": {}, **(scale if kind in SCALABLE else {})},
-               "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}
-    api.create(objects.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec={
-        "group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [version]}))
-    wait_for(lambda: f'"{plural}"'.encode() in api.call("GET", f"/apis/{group}/{served}")[1], f"{kind} to be served")
 
 
 def name_of(item):

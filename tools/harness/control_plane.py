@@ -116,7 +116,11 @@ class ControlPlane:
         alone = [f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500",
                  "--kube-api-burst=500"]
         if self._scheduler:
-            self._spawn("kube-scheduler", *alone)
+            # A pod is tried again within a second, the least that can be set: time here runs faster than life.
+            (self.folder / "scheduler.json").write_text(json.dumps({
+                "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
+                "clientConnection": {"kubeconfig": str(self.kubeconfig)}, "podMaxBackoffSeconds": 1}))
+            self._spawn("kube-scheduler", *alone, f"--config={self.folder / 'scheduler.json'}")
         if self._controllers:
             self._spawn("kube-controller-manager", *alone, "--controllers=" + ",".join(self._controllers))
 

@@ -1,0 +1,14 @@
+"""`./dev bench replay`, on a history whose outcome is plain."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+
+def test_three_builds_that_each_fill_a_node_all_get_one(tmp_path):
+    (tmp_path / "builds.csv").write_text("arrival,duration,cpu\n" + "2025-03-09T07:05:00Z,3600,16\n" * 3)
+    result = json.loads(subprocess.check_output(
+        [sys.executable, "-m", "tools.replay", tmp_path / "builds.csv", "--minutes=6"], cwd=Path(__file__).parents[2]))
+    assert (result["builds"], result["buildsLost"]) == (3, 0)
+    assert 0.1 < result["nodeHours"] <= 0.3 and result["p95WaitSeconds"] >= 90

@@ -1,0 +1,1 @@
+"""A build history, played against a real API server and scheduler."""
