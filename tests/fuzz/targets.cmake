@@ -4,7 +4,7 @@ foreach(source IN LISTS targets)
   cmake_path(GET source STEM name)
   add_executable(fuzz_${name} "${source}")
   target_link_libraries(fuzz_${name} PRIVATE controller_providers_aws controller_providers_gke core_schedule io_codec
-                        io_history io_kube webhook nlohmann_json::nlohmann_json -fsanitize=fuzzer)
+                        io_history io_history_sources io_kube webhook nlohmann_json::nlohmann_json -fsanitize=fuzzer)
   target_precompile_headers(fuzz_${name} REUSE_FROM common)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()

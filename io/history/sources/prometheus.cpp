@@ -46,6 +46,18 @@ std::optional<Series> decode_series(Json item) {
 
 }  // namespace
 
+Vector decode_vector(std::string_view body) {
+  JsonParser parser;
+  const Json answer = parser.parse(body);
+  if (answer["data"]["resultType"].string() != "vector") throw Error("it holds no vector");
+  Vector vector;
+  for (const Json& warning : answer["warnings"].items()) vector.warnings.push_back(warning.text());
+  for (const Json& item : answer["data"]["result"].items()) {
+    if (std::optional<Series> series = decode_series(item)) vector.series.push_back(std::move(*series));
+  }
+  return vector;
+}
+
 std::string Series::label(std::string_view name) const {
   const auto found = labels.find(name);
   return found != labels.end() ? found->second : "";
@@ -76,15 +88,9 @@ std::vector<Series> Prometheus::query(const std::string& expression, Time at) {
       fetch("/api/v1/query?" + net::encode_query({{"query", expression}, {"time", fmt::to_string(unix_seconds(at))}}));
   if (!response.ok()) throw_refusal(client_.url(), response);
   try {
-    JsonParser parser;
-    const Json answer = parser.parse(response.body);
-    if (answer["data"]["resultType"].string() != "vector") throw Error("it holds no vector");
-    for (const Json& warning : answer["warnings"].items()) warnings_.insert(warning.text());
-    std::vector<Series> all;
-    for (const Json& item : answer["data"]["result"].items()) {
-      if (std::optional<Series> series = decode_series(item)) all.push_back(std::move(*series));
-    }
-    return all;
+    Vector answer = decode_vector(response.body);
+    warnings_.insert(answer.warnings.begin(), answer.warnings.end());
+    return std::move(answer.series);
   } catch (const Error& error) {
     throw Error("{} does not answer as Prometheus does: {}", client_.url().str(), error.what());
   }

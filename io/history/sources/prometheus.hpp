@@ -23,6 +23,14 @@ struct Series {
   [[nodiscard]] std::string label(std::string_view name) const;
 };
 
+struct Vector {
+  std::vector<Series> series;  // without those whose value is negative or no number
+  std::vector<std::string> warnings;
+};
+
+// The body of a reply to an instant query. Throws Error.
+[[nodiscard]] Vector decode_vector(std::string_view body);
+
 // A query over less time may succeed.
 struct QueryTooLarge : Error {
   using Error::Error;
@@ -33,7 +41,7 @@ class Prometheus {
   // A name and password in the URL are sent by basic authentication. Throws Error for a bad URL or PEM.
   Prometheus(std::string_view url, net::Headers headers, net::ClientTls tls);
 
-  // Leaves out a series whose value is negative or no number. Throws Error.
+  // Throws Error.
   [[nodiscard]] std::vector<Series> query(const std::string& expression, Time at);
   // That the answers so far came with, as of a store that did not reply.
   [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
