@@ -1,25 +1,24 @@
-# Any Debian 12 will do as the base.
-ARG BASE=docker.io/library/debian:12-slim
+# Any Debian 12 will do to build on.
+ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
 WORKDIR /src
 # On their own first, so that a change to the sources keeps this layer.
 COPY tools/install.sh tools/
-RUN bash -ec 'source tools/install.sh; install_build_packages; install_packaging_tools'
+RUN bash -ec 'source tools/install.sh; install_build_packages; debian_packages ca-certificates'
 COPY . .
 ARG JOBS
 RUN cmake --preset release -DBUILD_TESTING=OFF \
  && cmake --build build --target stepdown --parallel "${JOBS:-$(nproc)}" \
- && cpack --config build/CPackConfig.cmake -G DEB -B /packages
+ && strip -o /stepdown build/stepdown \
+ && cp /etc/ssl/certs/ca-certificates.crt /
 
-FROM ${BASE}
-# The package names the libraries that it needs, and the CA roots.
-COPY --from=build /packages/stepdown_*.deb /tmp/stepdown.deb
-RUN apt-get update \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends /tmp/stepdown.deb \
- && apt-get clean \
- && rm -rf /tmp/stepdown.deb /var/lib/apt/lists/*
+# `./dev image` runs this stage alone, on the program that is already built.
+FROM scratch
+COPY --from=build /stepdown /usr/bin/stepdown
+COPY --from=build /ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 LABEL org.opencontainers.image.title=stepdown org.opencontainers.image.licenses=Apache-2.0
+ENV PATH=/usr/bin
 # A number, so that the kubelet can tell that it is not root.
 USER 65532:65532
-ENTRYPOINT ["stepdown"]
+ENTRYPOINT ["/usr/bin/stepdown"]

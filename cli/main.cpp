@@ -1,6 +1,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include <nss.h>
+
 #include "cli/commands/commands.hpp"
 #include "cli/flags/completion.hpp"
 #include "cli/flags/help.hpp"
@@ -42,6 +44,10 @@ int run(std::string_view program, std::vector<std::string> arguments) {
       for (const std::string& word : completions(root, std::span{arguments}.subspan(1))) fmt::print("{}\n", word);
       return 0;
     }
+    if (arguments.front() == kFlagsCommand && arguments.size() == 2) {
+      for (const std::string& name : flag_names(root, arguments.back())) fmt::print("{}\n", name);
+      return 0;
+    }
     const Invocation invocation = parse_command_line(root, std::move(arguments));
     if (invocation.wants_help) {
       fmt::print("{}", help_text(program, invocation));
@@ -68,6 +74,8 @@ int run(std::string_view program, std::vector<std::string> arguments) {
 }  // namespace stepdown
 
 int main(int argc, char** argv) {
+  // A static program cannot load the host's other ways of looking up names. Go's resolver has the same two.
+  __nss_configure_lookup("hosts", "files dns");
   const bool plugin = std::string_view{argv[0]}.ends_with("kubectl-stepdown");
   return stepdown::run(plugin ? "kubectl stepdown" : "stepdown", {argv + 1, argv + argc});
 }

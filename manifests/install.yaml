@@ -14,7 +14,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 description: Puts stepdown's controller ahead of pending builds, without evicting a running one.
 # The highest that a class may have, other than the system's.
 value: 1000000000
@@ -29,7 +29,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -48,7 +48,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -59,7 +59,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 # The replicas fill it in. Shipping it empty spares them the right to create Secrets, which cannot be limited by name.
 apiVersion: v1
@@ -71,7 +71,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 type: Opaque
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -82,7 +82,7 @@ metadata:
     app.kubernetes.io/component: profiles
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   group: stepdown.dev
   scope: Namespaced
@@ -192,7 +192,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes, replicationcontrollers]
@@ -239,7 +239,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [limitranges, namespaces, resourcequotas]
@@ -263,7 +263,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -281,7 +281,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -300,7 +300,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   # Kubernetes cannot limit `create` by name.
   - apiGroups: [coordination.k8s.io]
@@ -327,7 +327,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [secrets]
@@ -343,7 +343,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -362,7 +362,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -381,7 +381,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   selector:
     app.kubernetes.io/name: stepdown
@@ -399,7 +399,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   selector:
     app.kubernetes.io/name: stepdown
@@ -418,7 +418,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 1
   selector:
@@ -432,7 +432,7 @@ spec:
         app.kubernetes.io/component: controller
         app.kubernetes.io/instance: stepdown
         app.kubernetes.io/name: stepdown
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
       annotations:
         prometheus.io/port: "8085"
         prometheus.io/scrape: "true"
@@ -467,7 +467,7 @@ spec:
               app.kubernetes.io/component: controller
       containers:
         - name: controller
-          image: "stepdown:0.1.0"
+          image: "stepdown:0.2.0"
           imagePullPolicy: IfNotPresent
           command: [stepdown]
           terminationMessagePolicy: FallbackToLogsOnError
@@ -508,7 +508,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 2
   strategy:
@@ -524,7 +524,7 @@ spec:
         app.kubernetes.io/component: webhook
         app.kubernetes.io/instance: stepdown
         app.kubernetes.io/name: stepdown
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
       annotations:
         prometheus.io/port: "8085"
         prometheus.io/scrape: "true"
@@ -558,7 +558,7 @@ spec:
               app.kubernetes.io/component: webhook
       containers:
         - name: webhook
-          image: "stepdown:0.1.0"
+          image: "stepdown:0.2.0"
           imagePullPolicy: IfNotPresent
           command: [stepdown]
           terminationMessagePolicy: FallbackToLogsOnError
@@ -608,7 +608,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   annotations:
     admissions.enforcer/disabled: "true"
 webhooks:

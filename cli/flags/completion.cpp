@@ -50,4 +50,15 @@ std::vector<std::string> completions(const Command& root, std::span<const std::s
   return offered;
 }
 
+std::set<std::string> flag_names(const Command& root, std::string_view command) {
+  const auto found = std::ranges::find(root.subcommands, command, &Command::name);
+  if (found == root.subcommands.end()) throw UsageError("there is no command {}", command);
+  std::set<std::string> names;
+  for (const Flag& flag : found->flags) {
+    names.insert(flag.name);
+    names.insert(flag.aliases.begin(), flag.aliases.end());
+  }
+  return names;
+}
+
 }  // namespace stepdown

@@ -1,7 +1,7 @@
 # With no values: a webhook that sizes steps, and a controller that only observes. docs/install.md has examples.
 
 image:
-  # No image is published. Build one from the Dockerfile, and name it here.
+  # Build one from the Dockerfile, and name it here.
   repository: stepdown
   # Empty: the chart's appVersion.
   tag: ""
@@ -16,6 +16,8 @@ fullnameOverride: ""
 commonLabels: {}
 # Install and upgrade the Profile CRD. Turn this off in all releases but one, if a cluster has several.
 installCRDs: true
+# Refuse a flag in extraArgs that the program does not have. Turn this off for an image that is newer than the chart.
+checkExtraArgs: true
 
 # These meet the "restricted" Pod Security level.
 podSecurityContext:

@@ -295,3 +295,12 @@ def test_the_longest_release_name_gives_valid_and_distinct_names():
     names = [name.split("/")[1] for name in render("r" * 53, **EVERYTHING)]
     assert len(names) == len(render(**EVERYTHING))
     assert max(map(len, names)) <= 63
+
+
+@pytest.mark.parametrize("part", ["controller", "webhook"])
+def test_a_misspelt_flag_stops_the_install(part):
+    flags = subprocess.check_output([stepdown_program(), "__flags", part], text=True)
+    assert (CHART / f"flags/{part}.txt").read_text() == flags, "run ./dev manifests"
+    values = {part: {"extraArgs": {"verbos": True}}}
+    assert f"{part}.extraArgs: there is no flag --verbos" in helm("template", values=values).stderr
+    assert helm("template", values={**values, "checkExtraArgs": False}).returncode == 0

@@ -88,6 +88,10 @@ odds with its rights, its Service or the webhook configuration.
 {{- with get $.reserved $flag }}
 {{- fail (printf "%s.extraArgs cannot set --%s: %s" $.name $flag .) }}
 {{- end }}
+{{- $known := $.root.Files.Lines (printf "flags/%s.txt" $.name) }}
+{{- if and (ne (toString $.root.Values.checkExtraArgs) "false") (not (has (replace "_" "-" $flag) $known)) }}
+{{- fail (printf "%s.extraArgs: there is no flag --%s; see `stepdown %s --help-all`" $.name $flag $.name) }}
+{{- end }}
 {{- /* The roles name what these name, and look them up by the plain key. */}}
 {{- if and (ne $flag $key) (has $flag (list "leader-elect-resource-name" "status-config-map-name" "ignore-cluster-autoscaler-lease")) }}
 {{- fail (printf "%s.extraArgs: --%s cannot be repeated, so write %s, not %s" $.name $flag $flag $key) }}

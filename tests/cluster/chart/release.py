@@ -42,9 +42,9 @@ class Release(ExitStack):
         self.kubelet = self.enter_context(ContainerKubelet(plane, NAMESPACE))
         self._audited = len(self._audit_log())
 
-    def helm(self, command, *flags, values=None):
-        chart = [] if command == "uninstall" else [CHART, "--values=-"]
-        return self.plane.run("helm", command, "stepdown", *chart, f"--namespace={NAMESPACE}", "--timeout=2m", *flags,
+    def helm(self, command, *flags, values=None, chart=CHART):
+        source = [] if command == "uninstall" else [chart, "--values=-"]
+        return self.plane.run("helm", command, "stepdown", *source, f"--namespace={NAMESPACE}", "--timeout=2m", *flags,
                               stdin=json.dumps(values or {}))
 
     def install(self, **values):
