@@ -37,18 +37,12 @@ void read_priorities(const kube::Client& client, Policy& policy) {
   if (const auto invalid = priorities.update(policy.up.priorities)) log::warn("{}", invalid->message);
 }
 
-// A user who may not look for the controller can still plan.
 std::optional<RunningController> live_controller(const kube::Client& client, const std::string& ns) {
-  try {
-    const Time now = wall_now();
-    auto found = find_running_controller(client, ns, now);
-    if (!found || found->alive) return found;
-    log::warn("the controller in the namespace {} has been silent for {}, so its flags are not used", found->ns,
-              format_age(now - found->heard_from));
-  } catch (const kube::StatusError& error) {
-    if (error.status != 403 && error.status != 404) throw;
-    log::warn("not using the flags of any running controller: {}", error.what());
-  }
+  const Time now = wall_now();
+  auto found = find_running_controller(client, ns, now);
+  if (!found || found->alive) return found;
+  log::warn("the controller in the namespace {} has been silent for {}, so its flags are not used", found->ns,
+            format_age(now - found->heard_from));
   return std::nullopt;
 }
 
@@ -72,7 +66,13 @@ void OnePass::add_to(Command& command) {
 
 void OnePass::follow_controller(const kube::Client& cluster) {
   const Flag& ns = flags.namespace_flag();
-  const auto controller = live_controller(cluster, ns.given ? ns.values.back() : "");
+  std::optional<RunningController> controller;
+  try {
+    controller = live_controller(cluster, ns.given ? ns.values.back() : "");
+  } catch (const kube::StatusError& error) {
+    if (error.status != 403 && error.status != 404) throw;
+    why_not_followed_ = error.what();  // a user who may not look for the controller can still plan
+  }
   if (!controller) return;
   log::info("using the flags of the controller in the namespace {}", controller->ns);
   if (!controller->groups.empty()) {
@@ -88,6 +88,8 @@ void OnePass::read_cluster(const kube::Client& cluster, Input& input) const {
   const ControllerOptions& options = flags.options();
   const auto provider = options.make_provider ? options.make_provider(cluster, [] { return false; }) : nullptr;
   input.snapshot.objects = list_objects(cluster);
+  // Only now, so that a user with no rights at all gets one error.
+  if (!why_not_followed_.empty()) log::warn("not using the flags of any running controller: {}", why_not_followed_);
   if (!provider && !groups_) return;
   read_priorities(cluster, input.policy);
   if (provider) {

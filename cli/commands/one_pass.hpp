@@ -30,6 +30,7 @@ class OnePass {
   void read_cluster(const kube::Client& cluster, Input& input) const;
 
   bool follows_ = true;
+  std::string why_not_followed_;
   std::optional<kube::Client> client_;
   std::optional<SavedGroups> groups_;  // these two of the controller that is followed
   std::string saved_scale_up_;

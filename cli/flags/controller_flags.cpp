@@ -59,7 +59,6 @@ void ControllerFlags::add_to(Command& command) {
                         "min-nodes",
                         "scale-down-unneeded-time",
                         "scale-down-linger-time",
-                        "max-build-age",
                         "max-node-age",
                         "headroom",
                         "expander",

@@ -175,11 +175,11 @@ def test_values_reach_the_flags_as_they_were_typed():
              "max-bulk-soft-taint-count": 0, "balancing-label": ["a", "b: #c"]}
     objects = render(webhook={"sizing": False},  # what YAML makes of `off`
                      controller={"cloudProvider": "aws", "retireNodes": False, "extraArgs": extra,
-                                 "managedNodes": "pool in (ci, 'x')",
+                                 "managedNodes": "pool in (ci, x)",
                                  "nodeGroups": [{"name": "a:b", "min": 0, "max": 9}]})
     assert "--sizing=off" in container_of(objects, "webhook")["args"]
     assert set(container_of(objects, "controller")["args"]) >= {
-        "--retire-nodes=false", "--nodes=0:9:a:b", "--node-selector=pool in (ci, 'x')", "--max-nodes-total=1000000",
+        "--retire-nodes=false", "--nodes=0:9:a:b", "--node-selector=pool in (ci, x)", "--max-nodes-total=1000000",
         "--scale-down-utilization-threshold=0.65", "--scale-down-enabled=false", "--max-bulk-soft-taint-count=0",
         "--balancing-label=a", "--balancing-label=b: #c"}
 

@@ -25,7 +25,8 @@ def test_yaml_holds_what_json_holds(name):
 
 
 def test_admit_sums_up_one_namespace():
-    dump = [objects.build("build", namespace) for namespace in ("ci", "other")]
+    dump = [objects.build("build", namespace, containers=[objects.container("step-test")])
+            for namespace in ("ci", "other")]
 
     everywhere, one = (run("admit", "-f-", *flags, dump=dump).stdout for flags in (["-A"], ["-n", "ci"]))
 

@@ -126,7 +126,8 @@ def test_scaling_stops_while_too_many_nodes_are_unready(api, scene, interceptor)
     scene.event("ClusterUnhealthy", STATUS)
     passes(controller, 10)
     assert controller.status()["halted"] == "ClusterUnhealthy"
-    assert not interceptor.seen(NODE_WRITES)
+    # Room for runs is still advertised, or anchors that have booked could not start.
+    assert all("stepdown.dev/run-memory" in write for write in interceptor.seen(NODE_WRITES))
     api.delete("Node", "dead-2")
     scene.wait_running("build")
 

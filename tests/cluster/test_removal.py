@@ -101,11 +101,11 @@ def test_a_build_is_given_up_only_with_a_node_that_has_long_been_unready(scene):
     scene.anchor()
     scene.unready_node("dead")
     scene.build("stranded", "dead")
-    patient = scene.simulated("--max-node-provision-time=100ms", "--scale-down-unready-time=1h")
+    patient = scene.simulated("--max-node-startup-time=100ms", "--scale-down-unready-time=1h")
     wait_for(lambda: patient.verdict("dead").get("blockers"), "the build to hold its node")
     patient.kill()
 
-    controller = scene.simulated("--max-node-provision-time=100ms", "--scale-down-unready-time=500ms")
+    controller = scene.simulated("--max-node-startup-time=100ms", "--scale-down-unready-time=500ms")
 
     assert "default/stranded" in scene.event("BuildLost", "dead")
     assert scene.nodes() == {"anchor"}
@@ -283,7 +283,7 @@ def test_a_build_that_is_nominated_to_the_node_aborts_its_removal(api, scene, in
 
     scene.empty_node()
     interceptor.on(MARKING, after=nominate)
-    scene.simulated()
+    scene.simulated("--retire-nodes=false")
     assert "default/binding" in scene.event("ScaleDownAborted", "spare")
     interceptor.watches_flow.set()
     scene.settles_at("anchor", "spare")

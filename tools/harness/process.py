@@ -13,7 +13,10 @@ from typing import Callable, Mapping, Sequence
 from .waiting import wait_for
 
 # Below the range of outgoing connections, one of which could otherwise take a port while its server restarts.
-_unused_ports = iter(random.SystemRandom().sample(range(12000, 30000), 18000))
+# Each of pytest's workers has its own share.
+_ports = range(12000 + int(os.environ.get("PYTEST_XDIST_WORKER", "0").removeprefix("gw")), 30000,
+               int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+_unused_ports = iter(random.SystemRandom().sample(_ports, len(_ports)))
 
 
 def free_port() -> int:

@@ -16,7 +16,9 @@ TEST_CASE("a large group does not crowd a small one out of the list, which stays
   for (int number = 0; number < 5000; ++number) nodes.push_back({fmt::format("ci-{}", number), "ci", false, 0.5, 1h});
   const FillOrder order = fill_order_of(nodes);
   CHECK(order.front() == std::vector<Symbol>{"ci-0", "gpu-0"});
-  CHECK(std::ranges::distance(std::views::join(order)) == 32);
+  std::size_t names = 0;
+  for (const auto& rank : order) names += rank.size();
+  CHECK(names == 32);
   CHECK(std::ranges::none_of(order, &std::vector<Symbol>::empty));
 }
 
