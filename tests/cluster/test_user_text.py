@@ -57,7 +57,8 @@ def test_the_log_the_warnings_and_the_patch_are_not_the_pods_to_write(cluster, s
     sized = response(task(name=ODD, annotations={ODD: ODD}, containers=[step]))
     assert sized["uid"] == ODD
     assert [operation["path"] for operation in json.loads(base64.b64decode(sized["patch"]))] == [
-        "/spec/containers/0/resources/requests/cpu", "/metadata/annotations/stepdown.dev~1sized"]
+        "/spec/containers/0/resources/requests/cpu", "/metadata/annotations/stepdown.dev~1sized",
+        "/metadata/annotations/stepdown.dev~1changed-requests"]
 
     [warning] = response(task(ODD, name=ODD))["warnings"]
     log = webhook.server.log_file.read_bytes().decode()

@@ -11,7 +11,7 @@ from http.client import HTTPResponse
 from pathlib import Path
 
 import pytest
-from webhook_support import NAMESPACE, Webhook, give_defaults, review
+from webhook_support import NAMESPACE, Webhook, give_defaults, review, task
 
 from tools.harness import holds_for, objects, wait_for
 
@@ -85,7 +85,8 @@ def test_it_is_not_ready_until_it_may_list_and_meanwhile_admits_pods_unchanged(c
     cluster.run("kubectl", "create", "clusterrolebinding", "sizing", "--clusterrole=sizing",
                 f"--serviceaccount={NAMESPACE}:reader")
     webhook.server.wait_until_ready()
-    assert webhook.sizes()
+    # It may still not see quotas, so it would raise no request.
+    assert "patch" in json.loads(webhook.post(review(object=task(None, None)))[1])["response"]
 
 
 def test_certificate_files_are_reloaded_and_a_bad_pair_is_not(cluster, webhook):
@@ -197,7 +198,7 @@ def test_it_answers_with_its_file_descriptors_used_up(webhook, held):
 
 @pytest.mark.parametrize("flags, code, cause", [
     ([], 2, "--tls-cert-file"),
-    (["--sizing=most"], 2, "share|peak|off"),
+    (["--sizing=most"], 2, "share|peak|measured|off"),
     (["--listen=nowhere"], 2, "--listen"),
     (["--tls-secret=s"], 2, "--webhook-configuration"),
     (["--tls-secret=s", "--webhook-configuration=c", "--service=s", "--ca-lifetime=1s"], 2, "--ca-lifetime"),

@@ -43,7 +43,8 @@ def test_every_json_field_is_still_there(name, arguments):
 
 
 def test_taints_and_annotations_keep_their_meaning():
-    nodes = {node["name"]: node for node in output("plan", "--retire-nodes", "-f", "cluster.yaml")["nodes"]}
+    plan = output("plan", "--retire-nodes", "--max-build-age=0s", "-f", "cluster.yaml")  # its build is years old
+    nodes = {node["name"]: node for node in plan["nodes"]}
 
     assert {name: [node["state"], *(each["reason"] for each in node["blockers"])] for name, node in nodes.items()} == {
         "roomy": ["unremovable"], "kept": ["unremovable"], "candidate": ["unneeded"],

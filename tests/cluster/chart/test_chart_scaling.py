@@ -13,9 +13,12 @@ from tools.harness.prometheus import Prometheus
 RETIRING = "stepdown.dev/retiring"
 SOFT = "DeletionCandidateOfClusterAutoscaler"
 QUICKLY = {"scan-interval": "500ms", "scale-down-delay-after-add": "0s"}
-REMOVING_QUICKLY = {**QUICKLY, "scale-down-unneeded-time": "1s", "node-delete-delay-after-taint": "500ms"}
+REMOVING_QUICKLY = {**QUICKLY, "scale-down-unneeded-time": "1s", "node-delete-delay-after-taint": "500ms",
+                    "scale-down-linger-time": "1s"}
 GROUPS = {"groups": [{"name": "ci", "min": 0, "max": 3, "cpu": 4, "memory": "16Gi", "bootTime": "2s",
                       "labels": {"pool": "ci"}, "taints": ["ci=:NoSchedule"]}]}
+# These have a series only while the trouble lasts.
+ONLY_IN_TROUBLE = {"stepdown_overdue_build_seconds", "stepdown_unregistered_instances_kept"}
 METRIC_NAME = re.compile(r"\b(?:stepdown|cluster_autoscaler|apiserver)_\w+")
 
 
@@ -39,7 +42,7 @@ def dashboard_queries():
 
 def check_metrics(release):
     """promtool accepts ours, the alerts read none that is not there, and the reference lists them all."""
-    exported = set()
+    exported = set(ONLY_IN_TROUBLE)
     for container in release.running():
         text = container.get("/metrics")[1]
         # Cluster Autoscaler's names have faults that dashboards depend on.

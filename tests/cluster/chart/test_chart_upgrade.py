@@ -11,7 +11,7 @@ from tools.harness import wait_for
 RELEASED = ROOT / "tests/compat/0.1.0/stepdown-0.1.0.tgz"
 VALUES = {"webhook": {"sizing": "share", "replicas": 1},
           "controller": {"cloudProvider": "simulated", "cloudConfig": {"contents": json.dumps(GROUPS)},
-                         "extraArgs": {**QUICKLY, "skip_nodes_with_local_storage": False, "v": 4}}}
+                         "extraArgs": {**QUICKLY, "skip-nodes-with-local-storage": False, "v": 4}}}
 CRD = ("CustomResourceDefinition", "profiles.stepdown.dev")
 
 
