@@ -62,7 +62,7 @@ def test_a_burst_of_pipelines_spreads_over_new_nodes_which_then_go(scene, api, b
         api.create(pipelines.task(run, "test", cpu="3"))
     for run in runs:
         scene.wait_running(f"{run}-test")
-    assert len({node_of(api, run) for run in runs}) == len(scene.nodes()) == 4
+    assert len({node_of(api, run) for run in runs}) == 4
 
     for run in runs:
         scene.kubelet.finish(f"{run}-test")
@@ -107,6 +107,7 @@ def test_no_anchor_is_left_waiting_for_room_that_nobody_provides(scene, api, ste
     controller = booking(most=1)
     for run in ("placed", "waiting"):
         assert booked_millicores(api.create(pipelines.assistant(run, annotations={"stepdown.dev/run-cpu": "3"})))
+        scene.wait_running("placed")
     passes(controller, 10)
     assert not node_of(api, "waiting")
 

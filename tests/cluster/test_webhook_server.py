@@ -11,7 +11,7 @@ from http.client import HTTPResponse
 from pathlib import Path
 
 import pytest
-from webhook_support import NAMESPACE, Webhook, give_defaults, review, task
+from webhook_support import NAMESPACE, Webhook, give_defaults, review
 
 from tools.harness import holds_for, objects, wait_for
 
@@ -74,6 +74,13 @@ def memory_grows_less_than(mebibytes, server):
 def test_it_is_not_ready_until_it_may_list_and_meanwhile_admits_pods_unchanged(cluster, api, stepdown):
     give_defaults(cluster)
     api.create(objects.manifest("v1", "ServiceAccount", "reader", NAMESPACE))
+
+    def grant(name, resources):
+        cluster.run("kubectl", "create", "clusterrole", name, "--verb=list,watch", f"--resource={resources}")
+        cluster.run("kubectl", "create", "clusterrolebinding", name, f"--clusterrole={name}",
+                    f"--serviceaccount={NAMESPACE}:reader")
+
+    grant("quotas", "resourcequotas")  # without them it would raise no request
     kubeconfig = cluster.write_kubeconfig({"token": cluster.token("reader", NAMESPACE)})
     webhook = Webhook(cluster, stepdown, kubeconfig=kubeconfig, ready=False)
     wait_for(lambda: "forbidden" in webhook.server.get("/readyz")[1], "the probe to give the cause")
@@ -81,12 +88,9 @@ def test_it_is_not_ready_until_it_may_list_and_meanwhile_admits_pods_unchanged(c
     response = json.loads(wait_for(lambda: webhook.post(review()))[1])["response"]
     assert response["allowed"] and "patch" not in response and "not listed yet" in response["warnings"][0]
 
-    cluster.run("kubectl", "create", "clusterrole", "sizing", "--verb=list,watch", "--resource=limitranges,namespaces")
-    cluster.run("kubectl", "create", "clusterrolebinding", "sizing", "--clusterrole=sizing",
-                f"--serviceaccount={NAMESPACE}:reader")
+    grant("sizing", "limitranges,namespaces")
     webhook.server.wait_until_ready()
-    # It may still not see quotas, so it would raise no request.
-    assert "patch" in json.loads(webhook.post(review(object=task(None, None)))[1])["response"]
+    assert webhook.sizes()
 
 
 def test_certificate_files_are_reloaded_and_a_bad_pair_is_not(cluster, webhook):

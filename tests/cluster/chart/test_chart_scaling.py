@@ -17,8 +17,8 @@ REMOVING_QUICKLY = {**QUICKLY, "scale-down-unneeded-time": "1s", "node-delete-de
                     "scale-down-linger-time": "1s"}
 GROUPS = {"groups": [{"name": "ci", "min": 0, "max": 3, "cpu": 4, "memory": "16Gi", "bootTime": "2s",
                       "labels": {"pool": "ci"}, "taints": ["ci=:NoSchedule"]}]}
-# These have a series only while the trouble lasts.
-ONLY_IN_TROUBLE = {"stepdown_overdue_build_seconds", "stepdown_unregistered_instances_kept"}
+# These have a series only while there is something to report.
+OFTEN_EMPTY = {"stepdown_overdue_build_seconds", "stepdown_unregistered_instances_kept", "stepdown_node_replacements"}
 METRIC_NAME = re.compile(r"\b(?:stepdown|cluster_autoscaler|apiserver)_\w+")
 
 
@@ -42,7 +42,7 @@ def dashboard_queries():
 
 def check_metrics(release):
     """promtool accepts ours, the alerts read none that is not there, and the reference lists them all."""
-    exported = set(ONLY_IN_TROUBLE)
+    exported = set(OFTEN_EMPTY)
     for container in release.running():
         text = container.get("/metrics")[1]
         # Cluster Autoscaler's names have faults that dashboards depend on.
