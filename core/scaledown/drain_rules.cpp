@@ -15,6 +15,11 @@ const Symbol kJob = "Job";
 bool is_replica_set(const Symbol& kind) { return kind == kReplicaSet || kind == kReplicationController; }
 bool replaces_pods(const Symbol& kind) { return is_replica_set(kind) || kind == kStatefulSet || kind == kJob; }
 
+// A CI engine makes its own services again, whatever it calls their controller.
+bool is_known_to_be_replaced(const Pod& controlled) {
+  return replaces_pods(controlled.traits->controller->kind) || controlled.work->role == Role::Service;
+}
+
 }  // namespace
 
 bool long_terminating(const Pod& pod, Time now) {
@@ -98,7 +103,7 @@ std::optional<BlockingPod> DrainRules::check_owner(const Pod& pod) const {
 
 std::optional<BlockingPod> DrainRules::check_unannotated(const Pod& pod) const {
   const PodTraits& traits = *pod.traits;
-  if (!traits.controller || (policy_.skip_custom_controllers && !replaces_pods(traits.controller->kind))) {
+  if (!traits.controller || (policy_.skip_custom_controllers && !is_known_to_be_replaced(pod))) {
     return BlockingPod{&pod, BlockingPodReason::NotReplicated};
   }
   if (policy_.skip_system_pods && pod.ns == kSystemNamespace && budgets_.covering(pod).empty()) {

@@ -72,6 +72,12 @@ TEST_CASE_FIXTURE(Drain, "a pod moves only if something will make it again") {
   CHECK(fate_of(a_pod("p").owner("Rollout", "app")) == "moved");
 }
 
+TEST_CASE_FIXTURE(Drain, "an engine's service moves, though its controller is a custom one") {
+  const auto service = [](Work& work) { work.role = Role::Service; };
+  CHECK(fate_of(a_pod("listener").owner("AutoscalingListener", "linux").with(service)) == "moved");
+  CHECK(fate_of(a_pod("listener").ownerless().with(service)) == "NotReplicated");
+}
+
 TEST_CASE_FIXTURE(Drain, "an owner is found by kind, namespace and name, where owners are at hand") {
   for (const PodPtr orphan :
        {a_pod("p").owner("ReplicaSet", "gone"), a_pod("p").owner("StatefulSet", "app"), a_pod("p").in("other")}) {
