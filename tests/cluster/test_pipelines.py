@@ -39,6 +39,8 @@ def test_new_builds_fill_a_busy_node_where_the_scheduler_would_spread_them(scene
     booking()
     stays = {"cluster-autoscaler.kubernetes.io/scale-down-disabled": "true"}
     api.create(objects.node("roomy", annotations=stays))
+    api.create(objects.pod("probe", nodeSelector={"kubernetes.io/hostname": "roomy"}))
+    scene.wait_running("probe")  # so the scheduler has seen the new node lose its not-ready taint
     [busy] = api.names("Node") - {"roomy"}
     api.create(objects.build("first", cpu="2", node=busy))
 
