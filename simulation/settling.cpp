@@ -35,6 +35,13 @@ int headroom_builds(const World& world) {
   return builds;
 }
 
+// A node that is due, but that a run which can never end still holds, keeps its replacement waiting.
+std::ptrdiff_t awaited_nodes(const World& world, const Kubernetes& kubernetes) {
+  return std::ranges::count_if(kubernetes.nodes().list(), [&](const NodePtr& node) {
+    return is_due(*node, world) && !kubernetes.pods_on(node->name).empty();
+  });
+}
+
 std::ptrdiff_t empty_nodes_in(const NodeGroup& group, const Kubernetes& kubernetes) {
   return std::ranges::count_if(kubernetes.nodes().list(), [&](const NodePtr& node) {
     return node->ready && node->labels.get(kGroupLabel) == group.id && kubernetes.pods_on(node->name).empty();
@@ -70,8 +77,9 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
   };
   const bool removable = cloud.is_discovered(group.id) && !group.cannot_remove &&
                          std::ranges::any_of(group.instances, [&](auto& each) { return is_instance_of(node, each); });
-  const bool may_be_headroom = node.ready && empty_nodes_in(group, kubernetes) <= headroom_builds(world);
-  if (removable && std::ranges::count_if(group.instances, is_node) > group.min && !may_be_headroom &&
+  const bool may_be_needed =
+      node.ready && empty_nodes_in(group, kubernetes) <= headroom_builds(world) + awaited_nodes(world, kubernetes);
+  if (removable && std::ranges::count_if(group.instances, is_node) > group.min && !may_be_needed &&
       kubernetes.pods_on(node.name).empty()) {
     world.promise_broken(fmt::format("{} was left standing empty", node.name));
   }
