@@ -62,6 +62,7 @@ bool edit_node(const kube::Client& client, const NodeEdit& edit, const kube::Cal
     read.expect_ok(fmt::format("read the node {}", name));
     const Value node = Value::parse(read.body);
     if (!edit.uid.empty() && node.at("metadata").at("uid") != edit.uid) return false;
+    if (edit.unless_deleting && is_being_deleted(decode_node_leniently(JsonParser{}.parse(read.body)))) return false;
     Value patch = patch_for(node, edit);
     if (patch.is_null()) return false;
 

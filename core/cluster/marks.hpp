@@ -33,6 +33,11 @@ inline const Symbol kRetireAnnotation = "stepdown.dev/retire";
   return node.annotations.get(kRemovalAnnotation) == kRemovalDeleting;
 }
 
+// And no one has opened it again since.
+[[nodiscard]] inline bool is_being_deleted(const Node& node) {
+  return is_marked_deleting(node) && node.find_taint(kDeletionTaint) != nullptr;
+}
+
 [[nodiscard]] inline bool is_asked_to_retire(const Node& node) {
   return node.annotations.contains(kRetireAnnotation) && node.annotations.get(kRetireAnnotation).str() != "false";
 }

@@ -29,6 +29,7 @@ struct NodeEdit {
   std::vector<TaintChange> taints;
   std::map<Symbol, std::optional<Symbol>> annotations;  // one with no value is removed
   Cordon cordon = Cordon::Leave;
+  bool unless_deleting = false;  // a node that is_being_deleted() is left alone
 };
 
 // Sets and lifts these taints. Each one that we share with Cluster Autoscaler has an annotation that says it is ours.

@@ -47,10 +47,14 @@ Removal::Removal(RemovalOrder order, RemovalPolicy policy, std::int32_t expendab
   if (!order_.command) called_off_ = "it is no longer one of the managed nodes";
 }
 
+// Otherwise a mark is an earlier leader's, which the cache did not show yet when this removal was planned.
+bool Removal::knows_of_any_mark() const { return order_.resumed || first_turn_.has_value(); }
+
 NodeEdit Removal::edit(std::vector<TaintChange> taints, Cordon cordon) const {
   NodeEdit made = retaint_edit(order_.node, std::move(taints));
   made.uid = order_.node_uid;
   made.cordon = cordon;
+  made.unless_deleting = !knows_of_any_mark();
   return made;
 }
 
@@ -69,7 +73,7 @@ RemovalStep Removal::rechecked(const Node* node, const All<Pod>& pods, Time now)
   last_recheck_ = now;
   const bool is_last = std::exchange(has_turn_, false);
   if (node == nullptr || node->uid != order_.node_uid) return step::End{{RemovalEnd::Aborted, "the node is gone"}};
-  if (deletion_ == Deletion::NotReadYet) {
+  if (deletion_ == Deletion::NotReadYet || !knows_of_any_mark()) {
     deletion_ = is_marked_deleting(*node) ? Deletion::OutcomeUnknown : Deletion::NotRequested;
   }
   if (Fault why = called_off_ ? called_off_ : objection(*node, pods, now)) return call_off(std::move(*why));

@@ -124,6 +124,7 @@ class Removal {
 
   [[nodiscard]] RemovalStep undo(RemovalEnd end, std::string why);
   [[nodiscard]] RemovalStep try_again(RemovalEnd otherwise, std::string why, Time now);
+  [[nodiscard]] bool knows_of_any_mark() const;
   [[nodiscard]] NodeEdit edit(std::vector<TaintChange> taints, Cordon cordon) const;
   [[nodiscard]] Fault objection(const Node& node, const All<Pod>& pods, Time now) const;
   [[nodiscard]] std::optional<RemovalStep> drain(const Node& node, const All<Pod>& pods, Time now);

@@ -112,6 +112,7 @@ struct Looping {
     if (std::holds_alternative<request::ListNodes>(request)) return reply::NodesListed{objects.nodes, now};
     if (const auto* edit = std::get_if<NodeEdit>(&request)) {
       change_node(edit->node, [&](Node& node) {
+        if (edit->unless_deleting && is_being_deleted(node)) return;
         for (const TaintChange& change : edit->taints) {
           std::erase_if(node.taints, [&](const Taint& taint) { return taint.key == change.key; });
           if (change.since) node.taints.push_back(*change.taint());
@@ -306,6 +307,25 @@ TEST_CASE_FIXTURE(Looping, "a mark that the cache does not show yet is found by 
   scan();
   change_node("a", [](Node& node) { node.annotations[kRemovalAnnotation] = kRemovalDeleting; });
   CHECK(serve() == "read a");
+}
+
+TEST_CASE_FIXTURE(Looping, "nor does a new removal wipe it out, when the cache shows not even the taint") {
+  join(a_node("a"));
+  scan();
+  change_node("a", [](Node& node) {
+    node.taints.push_back({kDeletionTaint, "1", Effect::NoSchedule});
+    node.annotations[kRemovalAnnotation] = kRemovalDeleting;
+  });
+  SUBCASE("a pod has come") {
+    add(objects, a_pod("late").on("a"));
+    CHECK(serve() == "taint a, read a");
+  }
+  SUBCASE("a pause comes before the recheck") {
+    pause();
+    scan();
+    CHECK(serve() == "taint a, untaint a");
+  }
+  CHECK(is_being_deleted(*objects.nodes.at(0)));
 }
 
 TEST_CASE_FIXTURE(Looping, "a standby counts the time that a delete may take from its own taking over") {
