@@ -103,9 +103,8 @@ class CleanupPlanner {
       return false;
     }
     const NodeObservation& seen = memory_.nodes.of(node);
-    // A provider ID cannot be changed, so a replacement that has its predecessor's name inherits the old one.
-    if (node.ready && (seen.was_in_group || (!node.provider_id.empty() && looks_like_a_member(node, group))))
-      return true;
+    // A replacement that has its predecessor's name takes over that Node, with the old provider ID or with none.
+    if (node.ready && (seen.was_in_group || looks_like_a_member(node, group))) return true;
     const auto& absent_at = memory_.groups.at(group.id).unregistered.at(instance.id).absent_at;
     if (absent_at && seen.unchanged_since + policy_.view_lag < *absent_at) return false;
     return !name_different_machines(node.provider_id, instance.provider_id);

@@ -86,6 +86,17 @@ TEST_CASE_FIXTURE(Cleaning, "a replacement may have taken over its predecessor's
   CHECK(fate() == "MayBeANode");
 }
 
+TEST_CASE_FIXTURE(Cleaning, "or one that never had a provider ID") {
+  join(a_node("a"));
+  group().template_node = a_node("template").label("pool", "ci");
+  nodes.push_back(a_node("host").label("pool", "ci").with([](Node& node) { node.provider_id.clear(); }));
+  std::ignore = state();
+  wait(1h);
+  std::ignore = state();
+  launch("replacement");
+  CHECK(fate() == "MayBeANode");
+}
+
 TEST_CASE_FIXTURE(Cleaning, "an instance stays unless its group is known to be this cluster's") {
   launch("a");
   CHECK(fate() == "MayBeAnotherClusters");
