@@ -59,6 +59,7 @@ JsonTree encode(const RememberedTemplate& remembered) {
   json["description"] = remembered.description;
   json["taken"] =
       format_time(std::chrono::floor<std::chrono::minutes>(remembered.taken));  // or it would change each pass
+  if (remembered.has_doubtful_taint) json["hasDoubtfulTaint"] = true;
   return json;
 }
 
@@ -155,7 +156,7 @@ ScaleUpMemory decode_scale_up(std::string_view text) {
   ScaleUpMemory memory;
   for (const Json& entry : json["templates"].members()) {
     memory.templates[entry.key()] = {saved::decode_template(entry), entry["description"].text(),
-                                     saved::time_in(entry["taken"])};
+                                     saved::time_in(entry["taken"]), entry["hasDoubtfulTaint"].boolean()};
   }
   for (const Json& entry : json["unhelpful"].members()) memory.unhelpful[entry.key()] = saved::decode_unhelpful(entry);
   for (const Json& entry : json["orderedZones"].members()) {

@@ -11,20 +11,22 @@ namespace {
 // Each costs a look at every node. The rest have their turn once these are placed.
 constexpr int kMaxStrandedPerPass = 20;
 
-// The node with the most room for runs, of those that the anchor fits and that have at least `least`.
+// The node with the most room for runs, of those that the anchor fits and that have at least `least`. One that is as
+// large as the booking comes first: its other pods may end, while on a smaller one a task may never fit.
 // Nothing if one of them will have all that it booked once its runs have ended.
 std::optional<Symbol> roomiest_node(const Fitter& fitter, const Ledger& ledger, const RunRoom& room,
                                     const Compute& least, const Compute& booked) {
   std::optional<Symbol> best;
-  Compute most;
+  std::tuple<bool, Quantity, Quantity> best_merit;
   for (NodeId id = 0; id < ledger.size(); ++id) {
     if (!fitter.fits(id)) continue;
     const Compute& for_runs = room.nodes.at(ledger.node(id).name).for_runs;
     if (booked.fits_in(for_runs)) return std::nullopt;
     if (!least.fits_in(for_runs)) continue;
-    if (best && std::tie(for_runs.cpu, for_runs.memory) <= std::tie(most.cpu, most.memory)) continue;
+    const std::tuple merit{booked.fits_in(Compute::of(ledger.node(id).allocatable)), for_runs.cpu, for_runs.memory};
+    if (best && merit <= best_merit) continue;
     best = ledger.node(id).name;
-    most = for_runs;
+    best_merit = merit;
   }
   return best;
 }

@@ -83,7 +83,10 @@ void forget_outdated(ScaleUpMemory& memory, const ClusterState& cluster, const S
     return !before.empty() && !description.empty() && description != before;
   };
   std::erase_if(memory.templates, [&](const auto& entry) {
-    return now - entry.second.taken > policy.template_lifetime || changed(entry.first, entry.second.description);
+    const RememberedTemplate& known = entry.second;
+    const Duration age = now - known.taken;
+    return age > policy.template_lifetime || (known.has_doubtful_taint && age > cluster_policy.max_backoff) ||
+           changed(entry.first, known.description);
   });
   std::erase_if(memory.unhelpful, [&](const auto& entry) {
     return now - entry.second.found > cluster_policy.backoff_reset || changed(entry.first, entry.second.description);
@@ -190,6 +193,25 @@ NodeTemplate TemplateMaker::of_template_node(const Node& template_node) const {
   return with_daemons(std::move(node_template), true);
 }
 
+bool TemplateMaker::has_doubtful_taint(const Node& learned, const GroupState& group,
+                                       const ScaleUpMemory& memory) const {
+  const Node* described = group.group->template_node.get();
+  const RememberedTemplate* previous = find_in(memory.templates, group.id());
+  const Node* trusted =
+      previous != nullptr && !previous->has_doubtful_taint ? previous->node_template.node.get() : nullptr;
+  // With no description there is nothing better to fall back on.
+  return described != nullptr && std::ranges::any_of(learned.taints, [&](const Taint& taint) {
+           const auto runs_a_pod_for_it = [&](const NodePtr& node) {
+             return std::ranges::any_of(ledger_.pods_on(ledger_.find(node->name).value()), [&](const Pod* pod) {
+               return !comes_with_node(*pod) &&
+                      std::ranges::count(pod->spec->node_rules->tolerations, taint.key, &Toleration::key) > 0;
+             });
+           };
+           return taint.effect != Effect::PreferNoSchedule && !has_taint(described, taint) &&
+                  !has_taint(trusted, taint) && std::ranges::none_of(group.nodes, runs_a_pod_for_it);
+         });
+}
+
 std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, ScaleUpMemory& memory) const {
   std::vector<NodePtr> ready;
   std::vector<NodePtr> settled;
@@ -201,7 +223,8 @@ std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, Sca
   }
   if (!settled.empty()) {
     NodeTemplate learned = of_nodes(std::move(settled), *group.group, memory);
-    memory.templates[group.id()] = {learned, description_of(*group.group), now_};
+    const bool doubtful = has_doubtful_taint(*learned.node, group, memory);
+    memory.templates[group.id()] = {learned, description_of(*group.group), now_, doubtful};
     return with_daemons(std::move(learned), policy_.force_daemons);
   }
   // In the cases below, no node shows which DaemonSets run in the group today.

@@ -30,6 +30,8 @@ class TemplateMaker {
   [[nodiscard]] NodeTemplate of_template_node(const Node& template_node) const;
 
  private:
+  [[nodiscard]] bool has_doubtful_taint(const Node& learned, const GroupState& group,
+                                        const ScaleUpMemory& memory) const;
   [[nodiscard]] NodeTemplate of_nodes(std::vector<NodePtr> nodes, const NodeGroup& group,
                                       const ScaleUpMemory& memory) const;
   // Without what is true of this node only for now.

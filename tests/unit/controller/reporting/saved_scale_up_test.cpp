@@ -31,6 +31,26 @@ TEST_CASE_FIXTURE(Restarts, "a learned template outlives a restart") {
   CHECK(plan().unhelped.size() == 2);
 }
 
+TEST_CASE_FIXTURE(Restarts, "a taint that was only slow to lift does not keep an empty group empty for good") {
+  group("ci");
+  join("ci", a_node("a").taint("cni:NoSchedule"));
+  std::string later = "ci+1";
+  SUBCASE("no pod ran under it") {}
+  SUBCASE("nor is one that tolerates everything a sign") { add(objects, a_build("any").tolerates("").on("a")); }
+  SUBCASE("but one that pods tolerate by name is meant") {
+    add(objects, a_build("tenant").tolerates("cni").on("a"));
+    (void)plan();
+    objects.pods.clear();
+    later = "";
+  }
+  (void)plan();
+  restart_with_no_nodes();
+  add(objects, a_build("build"));
+  CHECK(growth() == "");
+  now += 31min;
+  CHECK(growth() == later);
+}
+
 TEST_CASE_FIXTURE(Restarts, "a purchase is held to its purpose across restarts") {
   group("ci");
   add(objects, a_build("build").cpu("3"));

@@ -75,6 +75,11 @@ TEST_CASE_FIXTURE(RunPool, "a burst of anchors buys the nodes that their booking
   CHECK(bought() == 2);
 }
 
+TEST_CASE_FIXTURE(RunPool, "an anchor waits for a new node that has a taint from its boot, and no room advertised") {
+  pass(node("new").aged(10s).taint("cni:NoSchedule"), booked(an_assistant("run").aged(2min), 6));
+  CHECK(bought() == 0);
+}
+
 TEST_CASE_FIXTURE(RunPool, "retiring leaves room for what runs have booked, though no task runs now") {
   const auto two_runs_of = [&](int cores) {
     memory = {};
@@ -122,6 +127,12 @@ TEST_CASE_FIXTURE(RunPool, "an anchor that booked more than any node now has is 
   pass(advertising("a"));
   pass(advertising("a"), booked(an_assistant("run").aged(1s), 32));
   CHECK(advertised() == "a=32000 ");
+}
+
+TEST_CASE_FIXTURE(RunPool, "an overdue anchor is let onto a busy node that could hold its run, before a small one") {
+  pass(advertising("busy", "1000"), a_pod("web").cpu("7").on("busy"), advertising("small", "2000").cpu("2"),
+       booked(an_assistant("run").aged(1h), 6));
+  CHECK(advertised() == "busy=6000 ");
 }
 
 TEST_CASE_FIXTURE(RunPool, "without the webhook, followers that wait buy nodes for the runs to come") {
