@@ -175,7 +175,7 @@ void Cloud::boot(const Symbol& group, const std::string& id) {
   node.capacity.cpu -= spec.missing_cpu;
   node.allocatable.cpu -= spec.missing_cpu;
   start_late(node, spec);
-  if (spec.differs_from_template()) purchases_.came_unlike_template(group, id);
+  if (spec.differs_from_template()) purchases_.came_unlike_template(group, id, name);
   node.provider_id = !disguised ? instance->provider_id : world_.chance.one_in(2) ? "" : "k3s://" + name.str();
   node.created = node.ready_changed = world_.clock.now();
   node_of_[id] = name;

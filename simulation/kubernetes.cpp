@@ -36,6 +36,7 @@ void Kubernetes::edit_node(const Symbol& name, const std::function<void(Node&)>&
 void Kubernetes::apply(const NodeEdit& edit) {
   world_.last_write = world_.clock.now();
   edit_node(edit.node, [&](Node& node) {
+    if (edit.unless_deleting && is_being_deleted(node)) return;
     for (const TaintChange& change : edit.taints) {
       const bool had = std::erase_if(node.taints, [&](const Taint& taint) { return taint.key == change.key; }) > 0;
       if (change.since) node.taints.push_back(*change.taint());
@@ -279,9 +280,11 @@ void Kubernetes::bind(const std::string& name, const Symbol& node) {
     pod.scheduling = Scheduling::Untried;
     pod.started = now;
   });
+  used_.insert(node);
   const Resources& room = nodes_.find(node.str())->allocatable;
+  const Resources& request = pods_.find(name)->spec->request;
   records_.at(name).has_booked_room =
-      has_run_room(pods_.find(name)->spec->request) && run_room_in(room).fits_in(Compute::of(room));
+      has_run_room(request) && run_room_in(room).at_least(run_room_in(request)).fits_in(Compute::of(room));
   update_budgets();
   wake_scheduler();
   records_.at(name).owner.started();

@@ -1,5 +1,7 @@
 #include "simulation/purchases.hpp"
 
+#include <algorithm>
+
 namespace stepdown::simulation {
 namespace {
 
@@ -21,16 +23,21 @@ void PurchaseAudit::grew(const Symbol& group) {
   if (waiting.empty() || waiting != streak.waiting || now - streak.last_increase > kFreshStart) streak = {waiting};
   streak.last_increase = now;
   ++streak.increases;
-  if (streak.increases > kPurchasesExcused && streak.unhelpful_nodes >= kPurchasesExcused * waiting.size()) {
-    world_.promise_broken(fmt::format("{} grew again, after {} of its nodes had not helped {}", group,
-                                      streak.unhelpful_nodes, fmt::join(waiting, ", ")));
+  // One that other pods took was needed all the same.
+  const std::size_t unhelpful = std::ranges::count_if(
+      streak.unlike_template, [&](const Symbol& node) { return !kubernetes_.has_had_a_pod(node); });
+  // Headroom buys nodes too, and it is no pod.
+  const std::size_t buyers = waiting.size() + world_.scenario.policy.headroom.rules.size();
+  if (streak.increases > kPurchasesExcused && unhelpful >= kPurchasesExcused * buyers) {
+    world_.promise_broken(fmt::format("{} grew again, after {} of its nodes had not helped {}", group, unhelpful,
+                                      fmt::join(waiting, ", ")));
   }
 }
 
-void PurchaseAudit::came_unlike_template(const Symbol& group, const std::string& instance) {
+void PurchaseAudit::came_unlike_template(const Symbol& group, const std::string& instance, const Symbol& node) {
   ++world_.result.nodes_unlike_template;
   Streak& streak = streaks_[group];
-  streak.unhelpful_nodes += streak.booting.erase(instance);
+  if (streak.booting.erase(instance) > 0) streak.unlike_template.push_back(node);
 }
 
 }  // namespace stepdown::simulation

@@ -16,7 +16,7 @@ class PurchaseAudit {
 
   void grew(const Symbol& group);
   void launched(const Symbol& group, const std::string& instance) { streaks_[group].booting.insert(instance); }
-  void came_unlike_template(const Symbol& group, const std::string& instance);
+  void came_unlike_template(const Symbol& group, const std::string& instance, const Symbol& node);
 
  private:
   // A group's increases for as long as the very same pods have been waiting.
@@ -25,7 +25,7 @@ class PurchaseAudit {
     Time last_increase;
     int increases = 0;
     std::set<std::string> booting;
-    std::size_t unhelpful_nodes = 0;
+    std::vector<Symbol> unlike_template;
   };
 
   World& world_;

@@ -107,6 +107,8 @@ struct Scenario {
   bool cloud_names_clusters = true;
   bool scheduler_packs = false;
   bool has_webhook = true;
+  // As Tekton ends a task that waits this long beside its anchor. One that was promised room waits on, to be found.
+  std::optional<Duration> task_timeout;
   Faults faults;
   int replicas = 1;
   Policy policy;

@@ -35,8 +35,8 @@ int headroom_builds(const World& world) {
   return builds;
 }
 
-// A node that is due, but that a run which can never end still holds, keeps its replacement waiting.
-std::ptrdiff_t awaited_nodes(const World& world, const Kubernetes& kubernetes) {
+// Room is kept for the pods of a node that is due, even while the group is too full for all of them to move.
+std::ptrdiff_t occupied_due_nodes(const World& world, const Kubernetes& kubernetes) {
   return std::ranges::count_if(kubernetes.nodes().list(), [&](const NodePtr& node) {
     return is_due(*node, world) && !kubernetes.pods_on(node->name).empty();
   });
@@ -78,7 +78,7 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
   const bool removable = cloud.is_discovered(group.id) && !group.cannot_remove &&
                          std::ranges::any_of(group.instances, [&](auto& each) { return is_instance_of(node, each); });
   const bool may_be_needed =
-      node.ready && empty_nodes_in(group, kubernetes) <= headroom_builds(world) + awaited_nodes(world, kubernetes);
+      node.ready && empty_nodes_in(group, kubernetes) <= headroom_builds(world) + occupied_due_nodes(world, kubernetes);
   if (removable && std::ranges::count_if(group.instances, is_node) > group.min && !may_be_needed &&
       kubernetes.pods_on(node.name).empty()) {
     world.promise_broken(fmt::format("{} was left standing empty", node.name));

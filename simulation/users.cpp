@@ -95,6 +95,18 @@ void Users::start_task(const std::shared_ptr<Run>& run, std::size_t index) {
                                                            .started = started,
                                                            .disrupted = [this] { ++world_.result.builds_lost; },
                                                            .follows = run->assistant});
+  if (!run->assistant.empty() && world_.scenario.task_timeout) time_out(name, run->assistant, ended);
+}
+
+void Users::time_out(const std::string& task, const std::string& assistant, const std::function<void()>& end) {
+  world_.clock.after(world_.scenario.task_timeout.value(), [=, this] {
+    const PodPtr pod = kubernetes_.pods().find(task);
+    const PodPtr anchor = kubernetes_.pods().find(assistant);
+    if (!pod || !pod->node.empty()) return;
+    if ((anchor && anchor->node.empty()) || kubernetes_.was_promised_room(*pod)) return time_out(task, assistant, end);
+    world_.last_build = world_.clock.now();
+    end();
+  });
 }
 
 std::string Users::new_name(std::string_view kind) { return fmt::format("{}-{}", kind, ++made_); }

@@ -22,6 +22,7 @@ class Users {
   [[nodiscard]] std::string start_assistant(const Arrival& arrival);
   void start_tasks_after(const std::shared_ptr<Run>& run, std::optional<std::size_t> ended);
   void start_task(const std::shared_ptr<Run>& run, std::size_t index);
+  void time_out(const std::string& task, const std::string& assistant, const std::function<void()>& end);
   [[nodiscard]] std::string new_name(std::string_view kind);
 
   World& world_;

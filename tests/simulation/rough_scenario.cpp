@@ -99,6 +99,7 @@ Scenario rough_scenario(std::uint64_t seed, Duration length) {
                     .cloud_names_clusters = !chance.one_in(3),
                     .scheduler_packs = chance.one_in(4),
                     .has_webhook = !chance.one_in(4),
+                    .task_timeout = 2h,
                     .faults = random_faults(chance),
                     .replicas = chance.one_in(4) ? 2 : 1,
                     .policy = policy_from_flags(random_flags(chance))};
