@@ -2,7 +2,7 @@
 
 import pytest
 
-from controller_support import (CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, RETIRING,
+from controller_support import (CORDONED, DELETING, DELETING_NODE, EVICTING, KEEP, LOOKING, MARKING, REMOVAL, RETIRING,
                                 UNMARKING, passes)
 from interceptor import cut, refuse
 from tools.harness import objects, wait_for
@@ -224,6 +224,24 @@ def test_a_removal_is_undone_after_a_kill_if_a_build_has_come(scene, step):
     controller.start()
 
     scene.settles_at("anchor", "spare")
+
+
+def test_a_new_removal_does_not_reopen_a_node_that_an_earlier_leader_is_deleting(api, scene, interceptor):
+    def mark_as_deleting():
+        api.patch("Node", "spare", {"metadata": {"annotations": {REMOVAL: "deleting"}},
+                                    "spec": {"taints": [{"key": DELETING, "value": "1", "effect": "NoSchedule"}]}})
+        scene.build("latecomer", "spare")
+
+    scene.empty_node()
+    marking = interceptor.on(MARKING, before=mark_as_deleting)
+    controller = scene.simulated()
+    marking.wait()
+    passes(controller, 10)
+
+    assert DELETING in scene.taints("spare")
+    assert api.get("Node", "spare")["metadata"]["annotations"][REMOVAL] == "deleting"
+    scene.kubelet.finish("latecomer")
+    scene.settles_at("anchor")
 
 
 def test_a_removal_is_undone_after_a_kill_while_it_was_being_undone(scene, interceptor):
