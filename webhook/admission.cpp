@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/fit/schedulers.hpp"
 #include "core/model/error.hpp"
 #include "io/codec/decode.hpp"
 #include "io/log/log.hpp"
@@ -45,10 +46,9 @@ std::optional<Booking> book(Json anchor, const Surroundings& around, std::vector
 bool has_own_placement(Json spec) {
   const Json affinity = spec["affinity"];
   const auto prefers = [&](std::string_view kind) { return !affinity[kind][kPreferredTerms].items().empty(); };
-  const std::string_view scheduler = spec["schedulerName"].string();
   return prefers("nodeAffinity") || prefers("podAffinity") || prefers("podAntiAffinity") ||
          !spec["topologySpreadConstraints"].items().empty() || !spec["schedulingGates"].items().empty() ||
-         !spec["nodeName"].string().empty() || !(scheduler.empty() || scheduler == "default-scheduler");
+         !spec["nodeName"].string().empty() || !is_stock_scheduler(spec["schedulerName"].string());
 }
 
 // Formatted, not built as a tree: a tree would cost more than the sizing does.

@@ -2,18 +2,22 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
+#include <string_view>
 
 #include "core/model/pod.hpp"
 
 namespace stepdown {
 
-// Whether the pod's scheduler applies the filters that we model. GKE's profiles differ only in how they score.
+// kube-scheduler as it comes, or one of GKE's profiles, which differ only in how they score.
+[[nodiscard]] inline bool is_stock_scheduler(std::string_view name) {
+  return name.empty() || name == "default-scheduler" || name == "gke.io/default-scheduler" ||
+         name == "gke.io/optimize-utilization-scheduler";
+}
+
+// Whether the pod's scheduler applies the filters that we model.
 // `others` are the schedulers that the user says the same of.
 [[nodiscard]] inline bool has_default_filters(const PodSpec& spec, std::span<const Symbol> others = {}) {
-  const std::string& name = spec.scheduler.str();
-  return name.empty() || name == "gke.io/default-scheduler" || name == "gke.io/optimize-utilization-scheduler" ||
-         std::ranges::count(others, spec.scheduler) > 0;
+  return is_stock_scheduler(spec.scheduler.str()) || std::ranges::count(others, spec.scheduler) > 0;
 }
 
 }  // namespace stepdown

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/fit/node_rules.hpp"
+#include "core/fit/schedulers.hpp"
 #include "core/model/run_room.hpp"
 
 namespace stepdown {
@@ -106,7 +107,7 @@ bool may_book(const Pod& pod) {
   // Kueue and its like hold a pod back for good if it asks for a resource that has no quota.
   static const Symbol queue = "kueue.x-k8s.io/queue-name";
   const bool queued = pod.scheduling == Scheduling::Gated || pod.labels->contains(queue);
-  return pod.work->role == Role::Anchor && pod.node.empty() && pod.spec->scheduler.empty() && !queued &&
+  return pod.work->role == Role::Anchor && pod.node.empty() && has_default_filters(*pod.spec) && !queued &&
          !has_run_room(pod.spec->request);
 }
 

@@ -56,6 +56,11 @@ TEST_CASE_FIXTURE(Anchors, "an anchor books no more than a node that it may use 
 
 TEST_CASE_FIXTURE(Anchors, "only an anchor that the default scheduler will place books, and only once") {
   CHECK(may_book(*assistant));
+  const auto scheduled_by = [](const char* name) -> PodPtr {
+    return an_assistant("run").with([&](PodSpec& spec) { spec.scheduler = name; });
+  };
+  CHECK(may_book(*scheduled_by("gke.io/optimize-utilization-scheduler")));
+  CHECK_FALSE(may_book(*scheduled_by("volcano")));
   CHECK_FALSE(may_book(*with_booking(*assistant, kSixteenCores)));
   CHECK_FALSE(may_book(*PodPtr{a_task("run", "test")}));
   CHECK_FALSE(may_book(*PodPtr{an_assistant("run").on("a")}));
