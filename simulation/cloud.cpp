@@ -216,6 +216,7 @@ void Cloud::replace(const Symbol& group_id, const std::string& id) {
   bill();
   std::erase_if(group.instances, [&](const Instance& each) { return each.id == id; });
   const Symbol node = node_of_.extract(id).mapped();
+  purchases_.taken_away(group_id, node);
   Instance& successor = launch(group, spec_of(group_id).boot_time);
   if (world_.chance.one_in(4)) {
     successor.state = InstanceState::Running;

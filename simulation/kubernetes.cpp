@@ -202,6 +202,12 @@ bool Kubernetes::runs_a_task() const {
   });
 }
 
+std::size_t Kubernetes::unbooked_runs() const {
+  return std::ranges::count_if(records_, [&](const auto& entry) {
+    return entry.second.owner.purpose == Purpose::Anchor && !has_run_room(entry.second.request);
+  });
+}
+
 // Services know nothing of bookings, and may take the room at any time.
 bool Kubernetes::was_promised_room(const Pod& follower) const {
   const PodPtr anchor = pods_.find(records_.at(follower.name).owner.follows);

@@ -57,6 +57,7 @@ class Kubernetes {
   // On a node that is ready.
   [[nodiscard]] bool runs_a_task() const;
   [[nodiscard]] bool was_promised_room(const Pod& follower) const;
+  [[nodiscard]] std::size_t unbooked_runs() const;
   [[nodiscard]] bool has_had_a_pod(const Symbol& node) const { return used_.contains(node); }
   // Each kind lags by its own amount.
   [[nodiscard]] Objects watched(Duration max_lag);

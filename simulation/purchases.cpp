@@ -26,8 +26,9 @@ void PurchaseAudit::grew(const Symbol& group) {
   // One that other pods took was needed all the same.
   const std::size_t unhelpful = std::ranges::count_if(
       streak.unlike_template, [&](const Symbol& node) { return !kubernetes_.has_had_a_pod(node); });
-  // Headroom buys nodes too, and it is no pod.
-  const std::size_t buyers = waiting.size() + world_.scenario.policy.headroom.rules.size();
+  // Headroom buys nodes too, and so do the runs to come after one that booked nothing. Neither is a pod.
+  const std::size_t buyers =
+      waiting.size() + world_.scenario.policy.headroom.rules.size() + kubernetes_.unbooked_runs();
   if (streak.increases > kPurchasesExcused && unhelpful >= kPurchasesExcused * buyers) {
     world_.promise_broken(fmt::format("{} grew again, after {} of its nodes had not helped {}", group, unhelpful,
                                       fmt::join(waiting, ", ")));
@@ -38,6 +39,10 @@ void PurchaseAudit::came_unlike_template(const Symbol& group, const std::string&
   ++world_.result.nodes_unlike_template;
   Streak& streak = streaks_[group];
   if (streak.booting.erase(instance) > 0) streak.unlike_template.push_back(node);
+}
+
+void PurchaseAudit::taken_away(const Symbol& group, const Symbol& node) {
+  std::erase(streaks_[group].unlike_template, node);
 }
 
 }  // namespace stepdown::simulation

@@ -17,6 +17,8 @@ class PurchaseAudit {
   void grew(const Symbol& group);
   void launched(const Symbol& group, const std::string& instance) { streaks_[group].booting.insert(instance); }
   void came_unlike_template(const Symbol& group, const std::string& instance, const Symbol& node);
+  // By the cloud, unasked.
+  void taken_away(const Symbol& group, const Symbol& node);
 
  private:
   // A group's increases for as long as the very same pods have been waiting.

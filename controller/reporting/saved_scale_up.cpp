@@ -89,7 +89,8 @@ JsonTree encode(const PodHistory& history) {
   if (const std::optional<Purchase>& purchase = history.purchase) {
     json["purchase"] = {{"group", purchase->group.str()},
                         {"nodesSince", encode_creation_time(purchase->nodes_since)},
-                        {"own", purchase->own}};
+                        {"own", purchase->own},
+                        {"made", format_time(purchase->made)}};
   }
   for (const Symbol& group : history.failed_groups) json["failedGroups"].push_back(group.str());
   if (history.filled_purchases > 0) {
@@ -111,7 +112,8 @@ PodHistory decode_history(Json json) {
                      .buys_again_at = time_in(filled["buysAgainAt"]),
                      .refused_since = decode_time(json["refusedSince"])};
   if (const Json purchase = json["purchase"]) {
-    history.purchase = Purchase{purchase["group"].text(), time_in(purchase["nodesSince"]), purchase["own"].boolean()};
+    history.purchase = Purchase{purchase["group"].text(), time_in(purchase["nodesSince"]), purchase["own"].boolean(),
+                                time_in(purchase["made"])};
   }
   return history;
 }

@@ -42,6 +42,7 @@ struct BootState {
   std::string uid;
   std::vector<Taint> taints;
   bool cordoned = false;
+  Time came;  // its creation, but not before we bought it: our clock may be ahead of the API server's
 };
 
 // A node that came, and would not take a pod that its group's template would.
@@ -60,6 +61,7 @@ struct Purchase {
   Symbol group;
   Time nodes_since;  // by the API server's clock, as the nodes' creation times are
   bool own = false;  // made for this pod, and not only room on a node that was coming anyway
+  Time made{};       // by our own clock, if it is this pod's own
 };
 
 struct PodHistory {

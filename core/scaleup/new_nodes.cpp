@@ -31,6 +31,16 @@ BootState first_sight(NodeId id, const Ledger& ledger, const Node* learned) {
   return boot;
 }
 
+Time arrival_of(const Node& node, const Symbol& group, const ScaleUpMemory& memory) {
+  std::optional<Time> bought;
+  for (const auto& [key, history] : memory.pods) {
+    const std::optional<Purchase>& purchase = history.purchase;
+    if (!purchase || !purchase->own || purchase->group != group || node.created < purchase->nodes_since) continue;
+    bought = std::min(purchase->made, bought.value_or(Time::max()));
+  }
+  return std::max(node.created, bought.value_or(Time{}));
+}
+
 Node as_promised(Node node, const Node& template_node, const BootState& boot) {
   std::erase_if(node.taints, [&](const Taint& taint) {
     if (taint == kCordonTaint) return boot.cordoned;
@@ -82,23 +92,27 @@ void observe_boots(const ClusterState& cluster, const Ledger& ledger, ScaleUpMem
                                           node->created < remembered->second.taken &&
                                           now - node->created >= policy.startup_time;
         const Node* learned = known_before_restart ? remembered->second.node_template.node.get() : nullptr;
-        memory.boots.emplace(node->name, first_sight(ledger.find(node->name).value(), ledger, learned));
+        BootState& boot = memory.boots[node->name] = first_sight(ledger.find(node->name).value(), ledger, learned);
+        boot.came = arrival_of(*node, group.id(), memory);
       }
     }
   }
 }
 
 PromisedNodes replace_with_promised(Ledger& ledger, const Objects& objects, const ClusterState& cluster,
-                                    std::span<const Candidate> candidates, const ScaleUpMemory& memory, Time since) {
+                                    std::span<const Candidate> candidates, const ScaleUpMemory& memory, Time since,
+                                    Time young_since) {
   const bool storage_is_published = std::ranges::any_of(objects.csi_drivers, &CsiDriver::publishes_capacity);
   PromisedNodes promised;
   for (const Candidate& group : candidates) {
     if (!group.node_template) continue;
     for (const NodePtr& node : cluster.groups[group.index].nodes) {
       if (node->created < since || cluster.of(*node).readiness != Readiness::Ready) continue;
+      const BootState& boot = memory.boots.at(node->name);
+      if (boot.came <= young_since) continue;
       const NodeId real = ledger.find(node->name).value();
       const Node& planned = ledger.node(real);  // it has room for runs before that is advertised
-      Node hoped = as_promised(planned, *group.node_template->node, memory.boots.at(node->name));
+      Node hoped = as_promised(planned, *group.node_template->node, boot);
       if (!ledger.present(real) || (hoped == planned && !storage_is_published)) continue;
       const std::vector<const Pod*> pods(ledger.pods_on(real).begin(), ledger.pods_on(real).end());
       ledger.remove_node(real);

@@ -30,10 +30,11 @@ struct PromisedNode {
 };
 using PromisedNodes = std::map<NodeId, PromisedNode>;
 
-// Replaces each ready node created since `since` that still has a taint or cordon from its boot, or lacks a device, a
-// label or published storage. The replacement has its name and its pods.
+// Replaces each ready node that still has a taint or cordon from its boot, or lacks a device, a label or published
+// storage. The replacement has its name and its pods. It must have been created since `since`, by the API server's
+// clock, and have come after `young_since`, by ours.
 [[nodiscard]] PromisedNodes replace_with_promised(Ledger& ledger, const Objects& objects, const ClusterState& cluster,
                                                   std::span<const Candidate> candidates, const ScaleUpMemory& memory,
-                                                  Time since);
+                                                  Time since, Time young_since);
 
 }  // namespace stepdown

@@ -166,8 +166,8 @@ class ScaleUpPlanner {
   void simulate(const std::vector<PodGroup>& buying) {
     const std::size_t real_nodes = ledger_.size();
     const Ledger::Mark before = ledger_.mark();
-    const PromisedNodes promised =
-        replace_with_promised(ledger_, objects_, cluster_, candidates_, memory_, awaited_since(buying));
+    const PromisedNodes promised = replace_with_promised(ledger_, objects_, cluster_, candidates_, memory_,
+                                                         awaited_since(buying), now_ - cluster_policy_.startup_time);
     PurchaseReview purchases{ledger_, cluster_, candidates_, promised, histories_, memory_, cluster_policy_, now_};
     std::vector<PodGroup> pod_groups = purchases.review(buying);
     plan_.differences = purchases.differences();
@@ -190,7 +190,7 @@ class ScaleUpPlanner {
     }
   }
 
-  // Nodes are waited for only while they are young, and if they may have been bought for a pod that still waits.
+  // Nodes are waited for only if they may have been bought for a pod that still waits.
   [[nodiscard]] Time awaited_since(const std::vector<PodGroup>& buying) {
     Time since = Time::max();
     for (const PodGroup& pod_group : buying) {
@@ -200,7 +200,7 @@ class ScaleUpPlanner {
         if (history != nullptr && history->purchase) since = std::min(since, history->purchase->nodes_since);
       }
     }
-    return std::max(since, now_ - cluster_policy_.startup_time + 1ms);
+    return since;
   }
 
   // The pod takes the real node's room whether or not it fits yet, which keeps the node from being removed as empty.
@@ -247,7 +247,7 @@ class ScaleUpPlanner {
     for (const GroupState& group : cluster_.groups) next.push_back(next_nodes(group, cluster_));
     for (const auto& [pod, node] : placer.placements()) {
       if (const Candidate* group = buyer.group_of_new_node(node); group != nullptr && !group->to_create) {
-        count_on(*pod, {.group = group->id, .nodes_since = next[group->index].bought, .own = true});
+        count_on(*pod, {.group = group->id, .nodes_since = next[group->index].bought, .own = true, .made = now_});
       } else if (const auto upcoming = upcoming_groups_.find(node); upcoming != upcoming_groups_.end()) {
         count_on(*pod, {candidates_[upcoming->second].id, next[upcoming->second].upcoming});
       }

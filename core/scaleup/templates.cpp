@@ -147,7 +147,9 @@ NodeTemplate TemplateMaker::of_nodes(std::vector<NodePtr> nodes, const NodeGroup
   // A young node may still be booting, and one that did not help may be broken. While there are only such nodes, they
   // take away no device or label that was expected, and add no taint.
   const auto unhelpful = memory.unhelpful.find(group.id);
-  const auto young = [&](const NodePtr& node) { return now_ - node->created < cluster_policy_.startup_time; };
+  const auto young = [&](const NodePtr& node) {
+    return now_ - memory.boots.at(node->name).came < cluster_policy_.startup_time;
+  };
   const auto in_doubt = [&](const NodePtr& node) {
     return young(node) || (unhelpful != memory.unhelpful.end() && node->created >= unhelpful->second.nodes_since);
   };

@@ -84,6 +84,14 @@ TEST_CASE_FIXTURE(Purchases, "a node that is still starting is waited for after 
   CHECK(plan().unhelped.empty());
 }
 
+TEST_CASE_FIXTURE(Purchases, "and when our clock is an hour ahead of the API server's") {
+  group("ci");
+  add(objects, a_build("build").aged(2h));
+  REQUIRE(growth() == "ci+1");
+  join("ci", a_node("new").taint("cni:NoSchedule").aged(1h));
+  CHECK(why_unhelped().starts_with("it waits for the new node new"));
+}
+
 TEST_CASE_FIXTURE(Purchases, "a young node that was tainted after its boot is not waited for") {
   REQUIRE(buy() == 1);
   arrive(as_promised("new"));
