@@ -60,7 +60,8 @@ void add_expander_flags(Command& command, ScaleUpPolicy& policy) {
                fmt::format("How to choose among groups; each breaks the ties of the one before: {}.",
                            fmt::join(kExpanders, ", ")),
                [&policy](const std::string& text) { policy.expanders = parse_expanders(text); }});
-  command.add({"price-table", "FILE", "", "Hourly prices, for the price expander.",
+  command.add({"price-table", "FILE", "",
+               "Hourly prices, for the price expander, the order of scale-down and the cost metric.",
                [&policy](const std::string& path) { policy.prices = parse_price_table(read_file(path)); }});
   command.add(
       {"estimator", "binpacking", "binpacking", "How to count the nodes that pods need.", [](const std::string& name) {

@@ -90,7 +90,7 @@ BlockingPodText text_of(BlockingPodReason reason) {
               "make the budgets' selectors disjoint"};
     case UnpredictablePlacement:
       return {"UnpredictablePlacement", "depends on {}, so there is no telling where it would go",
-              "move the pod by hand"};
+              "move the pod by hand, or name its scheduler in --scheduler-with-default-filters"};
     case UndecodablePod: break;
   }
   return {"UndecodablePod", "could not be read", "see the log for the field at fault, and report it"};
