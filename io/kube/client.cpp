@@ -14,8 +14,8 @@ constexpr int kMaxRetries = 10;
 
 // Pages are sized by bytes: a Tekton pod is ten times as large as a plain one, and a page is held three times over.
 constexpr std::size_t kPageBytes = std::size_t{2} << 20;
-constexpr std::size_t kFirstPageItems = 250;
-constexpr std::size_t kFewestPageItems = 50;
+// The first page has the fewest, since nothing is known yet and an object can take over a megabyte.
+constexpr std::size_t kFewestPageItems = 20;
 constexpr std::size_t kMaxPageItems = 1000;
 
 using OnPiece = std::function<void(std::string_view)>;
@@ -169,7 +169,7 @@ Reply Client::stream(std::string path, const Call& call, const OnPiece& on_piece
 std::string Client::list(const Resource& resource, const std::function<void(Json)>& on_item, const Call& call) const {
   JsonParser parser;
   std::string next_page;
-  for (std::size_t page_items = kFirstPageItems;;) {
+  for (std::size_t page_items = kFewestPageItems;;) {
     const std::string path = resource.path() + "?" +
                              net::encode_query({{"limit", std::to_string(page_items)},
                                                 {"continue", next_page},
