@@ -48,7 +48,9 @@ def scale_up() -> Iterator[Figure]:
     with controller_on(cluster, "--scan-interval=1s", groups=groups) as controller:
         yield Figure("a pass with 10,000 pending pods and 50 groups", controller.seconds_a_pass(5), "s", 1)
         status = controller.status()
-    assert not status["unhelped"], status["unhelped"][0]["message"]
+    # There is no scheduler here, so the pods that fit a present node are reported as refused by it.
+    unhelped = [each["message"] for each in status["unhelped"] if "the scheduler refuses" not in each["message"]]
+    assert not unhelped, unhelped[0]
     yield Figure("nodes added", sum(growth["add"] for growth in status["scaleUp"]))
     yield Figure("groups grown", len(status["scaleUp"]))
 
