@@ -61,7 +61,7 @@ struct Purchase {
   Symbol group;
   Time nodes_since;  // by the API server's clock, as the nodes' creation times are
   bool own = false;  // made for this pod, and not only room on a node that was coming anyway
-  Time made{};       // by our own clock, if it is this pod's own
+  Time made{};       // by our own clock; zero if some of those nodes had registered by then
 };
 
 struct PodHistory {

@@ -35,7 +35,8 @@ Time arrival_of(const Node& node, const Symbol& group, const ScaleUpMemory& memo
   std::optional<Time> bought;
   for (const auto& [key, history] : memory.pods) {
     const std::optional<Purchase>& purchase = history.purchase;
-    if (!purchase || !purchase->own || purchase->group != group || node.created < purchase->nodes_since) continue;
+    if (!purchase || purchase->made == Time{}) continue;
+    if (purchase->group != group || node.created < purchase->nodes_since) continue;
     bought = std::min(purchase->made, bought.value_or(Time::max()));
   }
   return std::max(node.created, bought.value_or(Time{}));
@@ -88,12 +89,12 @@ void observe_boots(const ClusterState& cluster, const Ledger& ledger, ScaleUpMem
         boot.cordoned = boot.cordoned && node->cordoned;
         memory.boots.insert(std::move(known));
       } else if (cluster.of(*node).readiness == Readiness::Ready) {
-        const bool known_before_restart = remembered != memory.templates.end() &&
-                                          node->created < remembered->second.taken &&
-                                          now - node->created >= policy.startup_time;
+        const Time came = arrival_of(*node, group.id(), memory);
+        const bool known_before_restart = remembered != memory.templates.end() && came < remembered->second.taken &&
+                                          now - came >= policy.startup_time;
         const Node* learned = known_before_restart ? remembered->second.node_template.node.get() : nullptr;
         BootState& boot = memory.boots[node->name] = first_sight(ledger.find(node->name).value(), ledger, learned);
-        boot.came = arrival_of(*node, group.id(), memory);
+        boot.came = came;
       }
     }
   }

@@ -249,7 +249,10 @@ class ScaleUpPlanner {
       if (const Candidate* group = buyer.group_of_new_node(node); group != nullptr && !group->to_create) {
         count_on(*pod, {.group = group->id, .nodes_since = next[group->index].bought, .own = true, .made = now_});
       } else if (const auto upcoming = upcoming_groups_.find(node); upcoming != upcoming_groups_.end()) {
-        count_on(*pod, {candidates_[upcoming->second].id, next[upcoming->second].upcoming});
+        const NextNodes& nodes = next[upcoming->second];
+        count_on(*pod, {.group = candidates_[upcoming->second].id,
+                        .nodes_since = nodes.upcoming,
+                        .made = nodes.upcoming == nodes.bought ? now_ : Time{}});
       }
     }
   }

@@ -85,11 +85,15 @@ TEST_CASE_FIXTURE(Purchases, "a node that is still starting is waited for after 
 }
 
 TEST_CASE_FIXTURE(Purchases, "and when our clock is an hour ahead of the API server's") {
-  group("ci");
-  add(objects, a_build("build").aged(2h));
-  REQUIRE(growth() == "ci+1");
-  join("ci", a_node("new").taint("cni:NoSchedule").aged(1h));
-  CHECK(why_unhelped().starts_with("it waits for the new node new"));
+  REQUIRE(buy() == 1);
+  SUBCASE("we remember the purchase") {}
+  SUBCASE("we have only seen the node on its way") {
+    memory = {};
+    REQUIRE(buy() == 0);
+  }
+  join("ci", as_promised("new").taint("cni:NoSchedule").aged(1h));
+  group_named("ci").target = 1;
+  CHECK(says("it waits for the new node new"));
 }
 
 TEST_CASE_FIXTURE(Purchases, "a young node that was tainted after its boot is not waited for") {
