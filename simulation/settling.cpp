@@ -108,9 +108,14 @@ void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
   }
   if (std::ranges::none_of(cloud.groups(), [&](auto& group) { return could_grow(group, world, cloud); })) return;
   check_headroom(world, kubernetes);
+  // A task whose assistant went with a dead node has nowhere to go.
+  const auto is_free = [](const PodPtr& pod) { return pod->spec->affinity.empty(); };
+  // A pod whose node was given up buys no other for longer than the silence lasts.
+  if (std::ranges::any_of(kubernetes.pods_on({}), is_free)) {
+    world.clock.run_for(world.scenario.policy.cluster.backoff_reset);
+  }
   for (const PodPtr& pod : kubernetes.pods_on({})) {
-    // A task whose assistant went with a dead node has nowhere to go.
-    if (pod->spec->affinity.empty()) world.promise_broken(fmt::format("{} was left pending", pod->name));
+    if (is_free(pod)) world.promise_broken(fmt::format("{} was left pending", pod->name));
   }
 }
 

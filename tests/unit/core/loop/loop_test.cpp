@@ -3,6 +3,7 @@
 #include "core/cluster/marks.hpp"
 #include "core/loop/margins.hpp"
 #include "core/model/overloaded.hpp"
+#include "core/model/steady_time.hpp"
 #include "tests/unit/support/builders.hpp"
 #include "tests/unit/support/print.hpp"
 
@@ -365,6 +366,24 @@ TEST_CASE_FIXTURE(Looping, "builds are given up only when we have ourselves seen
   scan_for(19min);
   CHECK(pending() == "");
   scan_for(2min);
+  CHECK(pending() == "taint a");
+}
+
+TEST_CASE_FIXTURE(Looping, "a step of the wall clock runs out no timer") {
+  policy.down.unneeded_time = 10min;
+  join(a_node("a"));
+  SteadyTime clock;
+  Duration elapsed{};
+  const auto scan_until = [&](Duration end, Duration step) {
+    for (; elapsed < end; elapsed += 10s) {
+      now = clock.read(elapsed, kNow + elapsed + step);
+      scan();
+    }
+  };
+  scan_until(1min, 0h);
+  scan_until(9min, 1h);
+  CHECK(pending() == "");
+  scan_until(11min, 1h);
   CHECK(pending() == "taint a");
 }
 
