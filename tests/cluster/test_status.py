@@ -28,6 +28,7 @@ def test_a_node_on_order_is_told_from_a_full_group(api, scene, stepdown):
         api.create(objects.build(name, cpu="3"))
         scene.event("FailedScheduling", name)
     wait_for_causes(stepdown, "boot", "group_full")
+    passes(controller, 2)  # the pass that buys a node does not count it as coming yet
 
     status = lines(stepdown.run("status"))
     first, second = (lines(stepdown.run("explain", *words)) for words in (["pod/a"], ["pod", "b", "-n", "default"]))
