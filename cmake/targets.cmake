@@ -1,6 +1,6 @@
 # One folder is one library, so the link graph says what may touch what.
 
-# Every target shares one precompiled header of the standard library and fmt.
+# Every target shares one precompiled header of the standard library, fmt and Abseil's inlined vector.
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/common.cpp" CONTENT "")
 add_library(common STATIC "${PROJECT_BINARY_DIR}/common.cpp")
 target_include_directories(common PUBLIC "${PROJECT_SOURCE_DIR}")
@@ -8,7 +8,7 @@ target_link_libraries(common PUBLIC fmt)
 set(common_headers
   <algorithm> <array> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <future> <list> <map>
   <memory> <mutex> <numeric> <optional> <random> <ranges> <set> <span> <sstream> <string> <thread> <unordered_map>
-  <unordered_set> <variant> <vector> <fmt/format.h>)
+  <unordered_set> <variant> <vector> <absl/container/inlined_vector.h> <fmt/format.h>)
 target_precompile_headers(common PRIVATE ${common_headers})
 
 if(BUILD_TESTING)

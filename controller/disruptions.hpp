@@ -29,7 +29,7 @@ class Disruptions {
   std::vector<DisruptedBuild> seen_;  // guarded by it
 
   std::unordered_map<Symbol, bool> being_removed_;  // by us, for each node of the last call
-  std::unordered_set<std::string> reported_;        // the uids of those that are still there
+  std::unordered_set<ImmutableString> reported_;    // the uids of those that are still there
 };
 
 }  // namespace stepdown

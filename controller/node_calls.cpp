@@ -106,10 +106,10 @@ void evict(const kube::Client& client, const Eviction& eviction, const kube::Cal
   const Value body{
       {"apiVersion", "policy/v1"},
       {"kind", "Eviction"},
-      {"metadata", {{"name", pod.name}, {"namespace", pod.ns.str()}}},
-      {"deleteOptions", {{"gracePeriodSeconds", eviction.grace / 1s}, {"preconditions", {{"uid", pod.uid}}}}}};
+      {"metadata", {{"name", pod.name.str()}, {"namespace", pod.ns.str()}}},
+      {"deleteOptions", {{"gracePeriodSeconds", eviction.grace / 1s}, {"preconditions", {{"uid", pod.uid.str()}}}}}};
   const kube::Reply reply =
-      client.post(kube::resources::kPods.in(pod.ns.str()).path(pod.name, "eviction"), body.dump(), call);
+      client.post(kube::resources::kPods.in(pod.ns.str()).path(pod.name.str(), "eviction"), body.dump(), call);
   if (reply.status != kNotFound) reply.expect_ok(fmt::format("evict {}", pod.key()));
 }
 

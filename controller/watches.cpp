@@ -65,6 +65,7 @@ std::string Watches::fault() const {
 
 Objects Watches::objects() const {
   Objects objects;
+  objects.pods.reserve(kinds_.front()->size() * 101 / 100);  // more may come meanwhile
   for (const auto& cache : kinds_) cache->copy_to(objects);
   return objects;
 }

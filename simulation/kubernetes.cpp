@@ -83,7 +83,7 @@ bool Kubernetes::is_beyond_help(const Pod& pod, const Node& node, Time ordered) 
   const Time last_recheck = ordered - world_.scenario.faults.api_latency - 2 * kMinOneWayTime;
   if (node.created >= last_recheck) return true;
   return !pod.spec->node_rules->tolerations.empty() &&
-         records_.at(pod.name).chosen_at >= last_recheck - kMaxSilentBinding;
+         records_.at(pod.name.str()).chosen_at >= last_recheck - kMaxSilentBinding;
 }
 
 void Kubernetes::remove_node(const Symbol& name, std::optional<Time> ordered) {
@@ -95,8 +95,8 @@ void Kubernetes::remove_node(const Symbol& name, std::optional<Time> ordered) {
       world_.promise_broken(fmt::format("{} went with its node {}", pod->name, name));
     }
     if (pod->node != name) continue;
-    disrupt(pod->name);
-    erase(pod->name);
+    disrupt(pod->name.str());
+    erase(pod->name.str());
   }
 }
 
@@ -114,18 +114,18 @@ void Kubernetes::lose_node(const Symbol& name, bool for_good) {
   dead_.insert(name);
   world_.clock.after(kToleration, [this, name] {
     for (const PodPtr& pod : pods_on(name)) {
-      if (records_.at(pod->name).owner.purpose != Purpose::Service) continue;
-      disrupt(pod->name);
-      erase(pod->name);
+      if (records_.at(pod->name.str()).owner.purpose != Purpose::Service) continue;
+      disrupt(pod->name.str());
+      erase(pod->name.str());
     }
   });
 }
 
 void Kubernetes::create(PodPtr pod, PodOwner owner) {
   if (owner.purpose == Purpose::Anchor) pod = webhook_.admit(pod, owner.demand, paused_since_);
-  pods_.put(pod->name, pod, world_.clock.now());
-  records_.emplace(pod->name, Record{std::move(owner), pod->spec->request, webhook_.preferences_of(*pod)});
-  queue_.push_back(pod->name);
+  pods_.put(pod->name.str(), pod, world_.clock.now());
+  records_.emplace(pod->name.str(), Record{std::move(owner), pod->spec->request, webhook_.preferences_of(*pod)});
+  queue_.push_back(pod->name.str());
   wake_scheduler();
 }
 
@@ -210,10 +210,12 @@ std::size_t Kubernetes::unbooked_runs() const {
 
 // Services know nothing of bookings, and may take the room at any time.
 bool Kubernetes::was_promised_room(const Pod& follower) const {
-  const PodPtr anchor = pods_.find(records_.at(follower.name).owner.follows);
+  const PodPtr anchor = pods_.find(records_.at(follower.name.str()).owner.follows);
   const NodePtr node = anchor ? nodes_.find(anchor->node.str()) : nullptr;
-  const auto is_service = [&](const PodPtr& pod) { return records_.at(pod->name).owner.purpose == Purpose::Service; };
-  return node && node->ready && records_.at(anchor->name).has_booked_room &&
+  const auto is_service = [&](const PodPtr& pod) {
+    return records_.at(pod->name.str()).owner.purpose == Purpose::Service;
+  };
+  return node && node->ready && records_.at(anchor->name.str()).has_booked_room &&
          std::ranges::none_of(pods_on(node->name), is_service);
 }
 

@@ -16,7 +16,7 @@ void PurchaseAudit::grew(const Symbol& group) {
   std::set<std::string> waiting;
   for (const PodPtr& pod : kubernetes_.pods_on({})) {
     // No node is bought for a pinned task, so it says nothing of those bought for headroom or for runs to come.
-    if (pod->spec->affinity.empty()) waiting.insert(pod->name);
+    if (pod->spec->affinity.empty()) waiting.insert(pod->name.str());
   }
   Streak& streak = streaks_[group];
   const Time now = world_.clock.now();

@@ -104,7 +104,7 @@ void Replica::call(const effect::Call& made) {
       [&](const Eviction& eviction) {
         const auto allowed = std::make_shared<bool>(true);
         call_api(
-            [this, eviction, allowed] { *allowed = kubernetes_.evict(eviction.pod->name, eviction.grace); },
+            [this, eviction, allowed] { *allowed = kubernetes_.evict(eviction.pod->name.str(), eviction.grace); },
             [finish, allowed](const Fault& fault) { finish(*allowed ? fault : "its budget allows no disruption"); });
       },
       [&](const CloudCommand& command) { cloud_.execute(command, respond); });

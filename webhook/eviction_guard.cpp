@@ -19,7 +19,7 @@ constexpr Duration kMaxPodStaleness = 1min;
 GuardedPod decode_guarded_pod(Json pod) {
   const Pod decoded = decode_pod_leniently(pod);
   const bool has_work = is_build(decoded) && !decoded.node.empty() && !decoded.terminating();
-  return {decoded.uid, has_work ? std::optional{decoded.running_since()} : std::nullopt};
+  return {decoded.uid.str(), has_work ? std::optional{decoded.running_since()} : std::nullopt};
 }
 
 WatchedBuilds::WatchedBuilds(const kube::Client& client)

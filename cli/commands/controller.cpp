@@ -1,5 +1,7 @@
 #include "controller/controller.hpp"
 
+#include <malloc.h>
+
 #include "cli/commands/commands.hpp"
 #include "cli/flags/controller_flags.hpp"
 #include "io/os/signals.hpp"
@@ -18,6 +20,7 @@ Command controller_command() {
   add_cluster_flags(command, flags.source);
   flags.add_to(command);
   command.run = [&flags] {
+    mallopt(M_ARENA_MAX, 1);  // so that a pass can use the memory that listing has freed
     const Termination termination;
     run_controller(flags.cluster(), flags.options(), termination.token());
   };

@@ -9,7 +9,7 @@ namespace {
 using kube::Event;
 using enum kube::EventType;
 
-kube::ObjectRef about(const Pod& pod) { return {"Pod", pod.ns.str(), pod.name, pod.uid}; }
+kube::ObjectRef about(const Pod& pod) { return {"Pod", pod.ns.str(), pod.name.str(), pod.uid.str()}; }
 kube::ObjectRef about(const Node& node) { return {"Node", "", node.name.str(), node.uid}; }
 kube::ObjectRef about(const RemovalOrder& order) { return {"Node", "", order.node.str(), order.node_uid}; }
 

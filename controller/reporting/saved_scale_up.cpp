@@ -24,7 +24,8 @@ JsonTree encode(const Pod& daemon) {
         {{"hostIP", port.ip.str()}, {"protocol", port.protocol.str()}, {"hostPort", port.port}});
   }
   JsonTree json{
-      {"metadata", {{"namespace", daemon.ns.str()}, {"name", daemon.name}, {"labels", encode_labels(*daemon.labels)}}}};
+      {"metadata",
+       {{"namespace", daemon.ns.str()}, {"name", daemon.name.str()}, {"labels", encode_labels(*daemon.labels)}}}};
   json["spec"]["nodeName"] = daemon.node.str();
   json["spec"]["containers"].push_back(std::move(container));
   if (const std::optional<Owner>& owner = daemon.traits->controller) {

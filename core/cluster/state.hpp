@@ -4,8 +4,9 @@
 
 #include <map>
 #include <optional>
-#include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/cluster/memory.hpp"
 #include "core/cluster/readiness.hpp"
@@ -56,7 +57,7 @@ struct NodeState {
 // Points into the view that it was made from.
 struct ClusterState {
   std::vector<GroupState> groups;  // in name order; none without a provider
-  std::unordered_map<Symbol, NodeState> nodes;
+  boost::unordered_flat_map<Symbol, NodeState, std::hash<Symbol>> nodes;
   NodeCounts counts;
   bool healthy = true;
   bool has_provider = false;

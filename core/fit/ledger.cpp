@@ -38,49 +38,85 @@ void drop_last_node(LedgerState& state) {
   state.node_infos.pop_back();
 }
 
+// Everything but the node's lists.
+void account_for(LedgerState& state, PlacedPodId id, const PlacedPod& placed, const Resources& request, bool present) {
+  NodeInfo& info = state.node_infos[placed.node];
+  present ? info.free -= request : info.free += request;
+  if (id < state.pods_at_start) present ? ++info.from_start : --info.from_start;
+  state.topology_counts.set_pod_present(id, placed, present);
+  state.storage.count_user(*placed.pod, present ? 1 : -1);
+}
+
 // A pod gets to another node only by being made again.
-Resources request_on(LedgerState& state, const Pod& pod, const NodeInfo& info) {
+const Resources& request_on(LedgerState& state, const Pod& pod, const NodeInfo& info) {
   return pod.node.empty() || pod.node == info.node->name ? pod.spec->request : state.replacements.request_of(pod);
 }
 
 void occupy(LedgerState& state, NodeId node, PlacedPodId placed, std::size_t position) {
   NodeInfo& info = state.node_infos[node];
-  const Pod& pod = state.topology_counts.set_pod_present(placed, true);
-  info.pods.insert(info.pods.begin() + static_cast<std::ptrdiff_t>(position), &pod);
+  const Pod* pod = state.topology_counts.placed_pod(placed).pod;
+  info.pods.insert(info.pods.begin() + static_cast<std::ptrdiff_t>(position), pod);
   info.placed_ids.insert(info.placed_ids.begin() + static_cast<std::ptrdiff_t>(position), placed);
-  info.free -= request_on(state, pod, info);
-  state.storage.count_user(pod, 1);
+  account_for(state, placed, {pod, node}, request_on(state, *pod, info), true);
 }
 
 void vacate(LedgerState& state, NodeId node, std::size_t position) {
   NodeInfo& info = state.node_infos[node];
-  const Pod& pod = state.topology_counts.set_pod_present(info.placed_ids[position], false);
+  const Pod* pod = info.pods[position];
+  account_for(state, info.placed_ids[position], {pod, node}, request_on(state, *pod, info), false);
   info.pods.erase(info.pods.begin() + static_cast<std::ptrdiff_t>(position));
   info.placed_ids.erase(info.placed_ids.begin() + static_cast<std::ptrdiff_t>(position));
-  info.free += request_on(state, pod, info);
-  state.storage.count_user(pod, -1);
 }
 
-void place_last(LedgerState& state, const Pod& pod, NodeId node) {
+PlacedPodId add_placed_pod(LedgerState& state, const Pod& pod, NodeId node) {
   state.lowest_priority = std::min(state.lowest_priority, pod.spec->priority);
-  occupy(state, node, state.topology_counts.add_placed_pod(pod, node), state.node_infos[node].pods.size());
+  return state.topology_counts.add_placed_pod(pod, node);
+}
+
+// Once they have been counted, so that each node's lists are allocated once.
+void list_pods_at_start(LedgerState& state) {
+  struct Ends {
+    const Pod** pod;
+    PlacedPodId* placed;
+  };
+  std::vector<Ends> ends;
+  for (NodeInfo& info : state.node_infos) {
+    info.pods.resize(info.from_start);
+    info.placed_ids.resize(info.from_start);
+    ends.push_back({info.pods.data(), info.placed_ids.data()});
+  }
+  for (PlacedPodId id = 0; id < state.pods_at_start; ++id) {
+    const PlacedPod& placed = state.topology_counts.placed_pod(id);
+    *ends[placed.node].pod++ = placed.pod;
+    *ends[placed.node].placed++ = id;
+  }
+}
+
+// Sorts as the text does, but for ties, and compares in one instruction.
+std::uint64_t first_bytes_of(const std::string& text) {
+  std::uint64_t bytes = 0;
+  for (std::size_t at = 0; at < sizeof bytes; ++at) {
+    bytes = bytes << 8 | (at < text.size() ? static_cast<unsigned char>(text[at]) : 0);
+  }
+  return bytes;
 }
 
 void sort_by_name(NodeInfo& info) {
   struct Entry {
+    std::uint64_t ns_prefix;
     const Pod* pod;
     PlacedPodId placed;
   };
+  const auto pods = std::span{info.pods}.first(info.from_start);
+  for (const Pod* pod : pods) __builtin_prefetch(pod);
   std::vector<Entry> entries;
-  entries.reserve(info.pods.size());
-  for (std::size_t at = 0; at < info.pods.size(); ++at) {
-    __builtin_prefetch(info.pods[at]);
-    entries.push_back({info.pods[at], info.placed_ids[at]});
+  entries.reserve(pods.size());
+  for (std::size_t at = 0; at < pods.size(); ++at) {
+    pods[at]->name.prefetch();
+    entries.push_back({first_bytes_of(pods[at]->ns.str()), pods[at], info.placed_ids[at]});
   }
-  for (const Pod* pod : info.pods) __builtin_prefetch(pod->name.data());
-  const auto name_of = [](const Entry& entry) { return std::tie(entry.pod->ns, entry.pod->name); };
-  if (std::ranges::is_sorted(entries, {}, name_of)) return;
-  std::ranges::sort(entries, {}, name_of);
+  std::ranges::sort(entries, {},
+                    [](const Entry& each) { return std::tie(each.ns_prefix, each.pod->ns, each.pod->name); });
   std::ranges::transform(entries, info.pods.begin(), &Entry::pod);
   std::ranges::transform(entries, info.placed_ids.begin(), &Entry::placed);
 }
@@ -101,9 +137,12 @@ Ledger::Ledger(const Objects& objects) : state_(std::make_unique<LedgerState>(ob
 
   // In the order given, in which the pods lie in memory and replicas are neighbours. The counts keep to it as well.
   for (const PodPtr& pod : objects.pods) {
-    if (const auto home = find(pod->node); home && !pod->finished()) place_last(*state_, *pod, *home);
+    const auto home = find(pod->node);
+    if (!home || pod->finished()) continue;
+    ++state_->pods_at_start;
+    account_for(*state_, add_placed_pod(*state_, *pod, *home), {pod.get(), *home}, pod->spec->request, true);
   }
-  for (NodeInfo& info : state_->node_infos) sort_by_name(info);
+  list_pods_at_start(*state_);
 }
 
 Ledger::Ledger(Ledger&&) noexcept = default;
@@ -113,9 +152,20 @@ Ledger::~Ledger() = default;
 std::size_t Ledger::size() const { return state_->node_infos.size(); }
 const Node& Ledger::node(NodeId node) const { return *state_->node_infos[node].node; }
 bool Ledger::present(NodeId node) const { return state_->node_infos[node].present; }
-std::span<const Pod* const> Ledger::pods_on(NodeId node) const { return state_->node_infos[node].pods; }
 const Resources& Ledger::free(NodeId node) const { return state_->node_infos[node].free; }
 std::int32_t Ledger::lowest_priority() const { return state_->lowest_priority; }
+
+std::span<const Pod* const> Ledger::pods_on(NodeId node) const {
+  NodeInfo& info = state_->node_infos[node];
+  if (!std::exchange(info.in_name_order, true)) sort_by_name(info);
+  return info.pods;
+}
+
+std::span<const Pod* const> Ledger::unsorted_pods_on(NodeId node) const { return state_->node_infos[node].pods; }
+
+std::span<const Pod* const> Ledger::pods_placed_on(NodeId node) const {
+  return unsorted_pods_on(node).subspan(state_->node_infos[node].from_start);
+}
 
 Resources Ledger::replacement_request(const Pod& pod) const { return state_->replacements.request_of(pod); }
 const Storage& Ledger::storage() const { return state_->storage; }
@@ -151,7 +201,7 @@ void Ledger::remove_node(NodeId node) {
 
 void Ledger::place(const Pod& pod, NodeId node) {
   if (!present(node)) throw std::logic_error(fmt::format("{} was placed on a removed node", pod.key()));
-  place_last(*state_, pod, node);
+  occupy(*state_, node, add_placed_pod(*state_, pod, node), unsorted_pods_on(node).size());
   state_->journal.push_back({ChangeKind::PodPlaced, node});
 }
 
@@ -174,7 +224,7 @@ void Ledger::rollback(Mark mark) {
       case ChangeKind::NodeRemoved: set_present(state, change.node, true); break;
       case ChangeKind::PodLifted: occupy(state, change.node, change.placed, change.position); break;
       case ChangeKind::PodPlaced:
-        vacate(state, change.node, pods_on(change.node).size() - 1);
+        vacate(state, change.node, unsorted_pods_on(change.node).size() - 1);
         state.topology_counts.drop_last_placed_pod();
         break;
     }

@@ -64,6 +64,10 @@ class Ledger {
   [[nodiscard]] bool present(NodeId node) const;
   // By namespace and name, then those placed since. Valid until the node next changes.
   [[nodiscard]] std::span<const Pod* const> pods_on(NodeId node) const;
+  // The same pods, without the cost of sorting them. Valid until the node next changes, or pods_on() is called.
+  [[nodiscard]] std::span<const Pod* const> unsorted_pods_on(NodeId node) const;
+  // Only those placed since.
+  [[nodiscard]] std::span<const Pod* const> pods_placed_on(NodeId node) const;
   // Allocatable less requests, so below zero on an overfull node.
   [[nodiscard]] const Resources& free(NodeId node) const;
   // Of all the pods that it has ever held.

@@ -31,6 +31,7 @@ struct LedgerState {
   Replacements replacements;
   StaticFilters static_filters;
   std::vector<Change> journal;
+  PlacedPodId pods_at_start = 0;  // they have the lowest ids
   std::int32_t lowest_priority = INT32_MAX;
 };
 

@@ -1,5 +1,7 @@
 #include "core/fit/pod_index.hpp"
 
+#include <numeric>
+
 namespace stepdown {
 namespace {
 
@@ -19,20 +21,28 @@ void PodIndex::for_each_list(const Pod& pod, const Visit& visit) {
   if (pod.ns != kEveryNamespace) visit_shelf(indexes_[identity(pod.ns)]);
 }
 
-void PodIndex::add_to_indexes(PlacedPodId placed) {
-  for_each_list(*placed_pods_[placed].pod, [&](PlacedPodIds& list) { list.push_back(placed); });
+void PodIndex::index_by_namespace() {
+  PlacedPodIds& all = indexes_[identity(kEveryNamespace)].placed_ids;
+  all.resize(placed_pods_.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (PlacedPodId placed = 0; placed < placed_pods_.size(); ++placed) {
+    const Symbol& ns = placed_pods_[placed].pod->ns;
+    if (ns != kEveryNamespace) indexes_[identity(ns)].placed_ids.push_back(placed);
+  }
 }
 
 PlacedPodId PodIndex::add(const Pod& pod, NodeId node) {
   const auto placed = static_cast<PlacedPodId>(placed_pods_.size());
   placed_pods_.push_back({&pod, node});
-  if (!indexes_.empty()) add_to_indexes(placed);
+  present_.push_back(false);
+  if (!indexes_.empty()) for_each_list(pod, [&](PlacedPodIds& list) { list.push_back(placed); });
   return placed;
 }
 
 void PodIndex::drop_last() {
   if (!indexes_.empty()) for_each_list(*placed_pods_.back().pod, [](PlacedPodIds& list) { list.pop_back(); });
   placed_pods_.pop_back();
+  present_.pop_back();
 }
 
 PodIndex::ByValue& PodIndex::LabelIndex::indexed_by(const Symbol& label, std::span<const PlacedPod> all) {
@@ -47,9 +57,7 @@ PodIndex::ByValue& PodIndex::LabelIndex::indexed_by(const Symbol& label, std::sp
 }
 
 std::vector<PlacedPodId> PodIndex::candidates(const PodQuery& query) {
-  if (indexes_.empty()) {
-    for (PlacedPodId placed = 0; placed < placed_pods_.size(); ++placed) add_to_indexes(placed);
-  }
+  if (indexes_.empty()) index_by_namespace();
   PlacedPodIds found;
   for (const Symbol& ns : query.namespaces()) {
     LabelIndex* index = find_in(indexes_, identity(ns));

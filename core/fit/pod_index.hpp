@@ -14,7 +14,6 @@ namespace stepdown {
 struct PlacedPod {
   const Pod* pod = nullptr;
   NodeId node = 0;
-  bool present = false;  // a pod that is lifted leaves its entry, so that undoing it moves nothing
 };
 
 // Finds the pods that a query may match. A label is indexed in a namespace when a query first needs it there, so a
@@ -26,7 +25,10 @@ class PodIndex {
   PlacedPodId add(const Pod& pod, NodeId node);
   void drop_last();
 
-  [[nodiscard]] PlacedPod& operator[](PlacedPodId placed) { return placed_pods_[placed]; }
+  [[nodiscard]] const PlacedPod& operator[](PlacedPodId placed) const { return placed_pods_[placed]; }
+  // A pod that is lifted leaves its entry, so that undoing it moves nothing.
+  [[nodiscard]] bool present(PlacedPodId placed) const { return present_[placed]; }
+  void set_present(PlacedPodId placed, bool present) { present_[placed] = present; }
   // Every entry whose pod matches, among others, once each.
   [[nodiscard]] std::vector<PlacedPodId> candidates(const PodQuery& query);
 
@@ -44,9 +46,10 @@ class PodIndex {
   // Calls `visit` with each list that the pod's entries belong in.
   template <class Visit>
   void for_each_list(const Pod& pod, const Visit& visit);
-  void add_to_indexes(PlacedPodId placed);
+  void index_by_namespace();
 
   std::vector<PlacedPod> placed_pods_;
+  std::vector<bool> present_;       // apart, so that it stays in the processor's cache
   ByIdentity<LabelIndex> indexes_;  // empty until the first query
 };
 

@@ -5,7 +5,7 @@
 namespace stepdown {
 namespace {
 
-std::vector<Symbol> distinct(std::vector<Symbol> symbols) {
+FewSymbols distinct(FewSymbols symbols) {
   std::ranges::sort(symbols);
   symbols.erase(std::unique(symbols.begin(), symbols.end()), symbols.end());
   return symbols;

@@ -37,7 +37,7 @@ class PodQuery {
 
  private:
   std::vector<PodAffinityTerm> terms_;
-  std::vector<Symbol> namespaces_{Symbol{}};
+  FewSymbols namespaces_{Symbol{}};
   std::vector<Requirement> anchors_;
 };
 

@@ -36,8 +36,10 @@ class QueryIndex {
     const auto visit_all = [&](const std::vector<Entry>* entries) {
       if (entries != nullptr) std::ranges::for_each(*entries, visit);
     };
-    visit_all(find_in(unanchored_, identity({})));
-    if (!pod.ns.empty()) visit_all(find_in(unanchored_, identity(pod.ns)));
+    if (!unanchored_.empty()) {
+      visit_all(find_in(unanchored_, identity({})));
+      if (!pod.ns.empty()) visit_all(find_in(unanchored_, identity(pod.ns)));
+    }
     for (const auto& [label, value] : *pod.labels) {
       if (!labels_.contains(identity(label))) continue;
       if (spans_namespaces_) visit_all(find_in(entries_, key({}, label, value)));

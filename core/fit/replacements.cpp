@@ -8,37 +8,40 @@ namespace stepdown {
 Replacements::Replacements(const Objects& objects) {
   for (const auto& each : objects.workloads) {
     if (each->containers->containers.empty()) continue;
-    workloads_[{identity(each->kind), identity(each->ns), identity(each->name)}].workload = each.get();
+    workloads_[{identity(each->kind), identity(each->ns), identity(each->name)}] = each.get();
   }
   for (const auto& range : objects.limit_ranges) ranges_[identity(range->ns)].push_back(range.get());
   for (auto& [ns, ranges] : ranges_) std::ranges::sort(ranges, {}, &LimitRange::name);
 }
 
-Resources Replacements::template_request(const Workload& workload) const {
+const Resources& Replacements::template_request(const Workload& workload) {
+  const auto* ranges = find_in(ranges_, identity(workload.ns));
+  const auto [known, is_new] = template_requests_.try_emplace({workload.containers.address(), ranges});
+  if (!is_new) return known->second;
   PodContainers pod = *workload.containers;
   default_requests(pod);  // the API server does this before admission
-  if (const auto* ranges = find_in(ranges_, identity(workload.ns))) {
+  if (ranges != nullptr) {
     for (const LimitRange* range : *ranges) {
       for (auto* list : {&pod.containers, &pod.init_containers}) {
         for (Container& container : *list) container.resources.requests.fill_from(range->container.default_request);
       }
     }
   }
-  return effective_request(pod);
+  return known->second = effective_request(pod);
 }
 
-Resources Replacements::request_of(const Pod& pod) {
+const Resources& Replacements::request_of(const Pod& pod) {
+  const Resources& own = pod.spec->request;
   const std::optional<Owner>& owner = pod.traits->controller;
-  Entry* entry =
-      owner ? find_in(workloads_, std::array{identity(owner->kind), identity(pod.ns), identity(owner->name)}) : nullptr;
-  if (entry == nullptr) return pod.spec->request;
-  if (!entry->request) entry->request = template_request(*entry->workload);
-  Resources request = pod.spec->request;
-  if (fits_in(*entry->request, request)) return request;
-  for (const auto& [resource, amount] : entry->request->list()) {
-    request.set(resource, std::max(amount, request.get(resource)));
-  }
-  return request;
+  if (!owner || owner->name.empty()) return own;
+  const auto* workload =
+      find_in(workloads_, std::array{identity(owner->kind), identity(pod.ns), identity(owner->name)});
+  if (workload == nullptr) return own;
+  const Resources& wanted = template_request(**workload);
+  if (fits_in(wanted, own)) return own;
+  raised_ = own;
+  for (const auto& [resource, amount] : wanted.list()) raised_.set(resource, std::max(amount, own.get(resource)));
+  return raised_;
 }
 
 }  // namespace stepdown

@@ -2,7 +2,6 @@
 
 // What the pods that workloads make from now on will ask for.
 
-#include <optional>
 #include <vector>
 
 #include "core/fit/identity.hpp"
@@ -17,18 +16,16 @@ class Replacements {
 
   // The pod's own request, raised to that of its workload's template with its namespace's LimitRange defaults. The
   // pod may have been shrunk in place, or the template changed; what admission added to it will be added again.
-  [[nodiscard]] Resources request_of(const Pod& pod);
+  // Valid until the next call.
+  [[nodiscard]] const Resources& request_of(const Pod& pod);
 
  private:
-  struct Entry {
-    const Workload* workload = nullptr;
-    std::optional<Resources> request;  // worked out on first use
-  };
+  [[nodiscard]] const Resources& template_request(const Workload& workload);
 
-  [[nodiscard]] Resources template_request(const Workload& workload) const;
-
-  ByIdentities<3, Entry> workloads_;                   // by kind, namespace and name
+  ByIdentities<3, const Workload*> workloads_;         // by kind, namespace and name
   ByIdentity<std::vector<const LimitRange*>> ranges_;  // by namespace, in name order
+  ByIdentities<2, Resources> template_requests_;       // by containers, and namespace if that has ranges
+  Resources raised_;
 };
 
 }  // namespace stepdown

@@ -20,7 +20,7 @@ class RoomIndex {
   [[nodiscard]] std::optional<std::size_t> find(const Resources& request, std::size_t start) const;
 
  private:
-  using Room = std::array<std::int64_t, 5>;
+  using Room = std::array<float, 5>;
 
   [[nodiscard]] static Room room_of(const Resources& resources);
 

@@ -57,7 +57,7 @@ const VolumeShape* Storage::shape_if_new(const Pod& pod, const ClaimRef& referen
   const Claim* wanted = claim(pod.ns, reference.name);
   if (wanted == nullptr || wanted->state != Claim::State::Pending || wanted->terminating) return nullptr;
   const bool tied = !wanted->volume.empty() || !wanted->selected_node.empty() || exclusive_users_.contains(wanted);
-  const bool foreign = reference.ephemeral && wanted->controller_uid.str() != pod.uid;
+  const bool foreign = reference.ephemeral && wanted->controller_uid.str() != pod.uid.view();
   return tied || foreign || unbound_volumes(wanted->shape.storage_class) != nullptr ? nullptr : &wanted->shape;
 }
 

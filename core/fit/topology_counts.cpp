@@ -25,7 +25,7 @@ std::size_t TopologyCounts::Hasher::operator()(const T& value) const {
 
 TopologyCounts::TopologyCounts(const Objects& objects, const std::vector<NodeInfo>& node_infos)
     : node_infos_(node_infos), namespaces_(objects.namespaces) {
-  pods_.reserve(objects.pods.size());
+  pods_.reserve(2 * objects.pods.size());  // a plan seldom moves more pods than there are
 }
 
 TopologyCounts::~TopologyCounts() = default;
@@ -42,15 +42,13 @@ void TopologyCounts::set_present(NodeId node, bool present) {
   for (auto& [scope, topology] : topologies_) topology.set_present(node, present);
 }
 
-const Pod& TopologyCounts::set_pod_present(PlacedPodId id, bool present) {
-  PlacedPod& placed = pods_[id];
-  placed.present = present;
+void TopologyCounts::set_pod_present(PlacedPodId id, const PlacedPod& placed, bool present) {
+  pods_.set_present(id, present);
   const std::int32_t change = present ? 1 : -1;
   counts_by_label_.for_each_candidate(*placed.pod, [&](Count* count) { record(*count, placed, change); });
   if (!placed.pod->spec->anti_affinity.empty()) {
     for (ExistingAntiAffinity* existing : terms_held_by(placed.pod->spec)) existing->holders.add(placed.node, change);
   }
-  return *placed.pod;
 }
 
 void TopologyCounts::record(Count& count, const PlacedPod& placed, std::int32_t change) {
@@ -72,7 +70,7 @@ const DomainCounts& TopologyCounts::domain_counts(Question question) {
   Count fresh{{PodQuery{question.terms}, *question.topology}, question.terminating};
   Count& count = counts_.emplace(std::move(question), std::move(fresh)).first->second;
   for (const PlacedPodId placed : pods_.candidates(count.domain_counts.query())) {
-    if (pods_[placed].present) record(count, pods_[placed], 1);
+    if (pods_.present(placed)) record(count, pods_[placed], 1);
   }
   counts_by_label_.add(count.domain_counts.query(), &count);
   return count.domain_counts;

@@ -42,7 +42,9 @@ class TopologyCounts {
   // A new entry is vacant, and so must be the last one when it is dropped.
   PlacedPodId add_placed_pod(const Pod& pod, NodeId node) { return pods_.add(pod, node); }
   void drop_last_placed_pod() { pods_.drop_last(); }
-  const Pod& set_pod_present(PlacedPodId placed, bool present);
+  [[nodiscard]] const PlacedPod& placed_pod(PlacedPodId id) const { return pods_[id]; }
+  // The caller has the entry's contents at hand, which spares reading them.
+  void set_pod_present(PlacedPodId id, const PlacedPod& placed, bool present);
 
   [[nodiscard]] const PeerCounts& counts_for(const Pod& pod);
   // The terms of placed pods that select this one.

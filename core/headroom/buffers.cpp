@@ -35,7 +35,7 @@ WantedPods pods_of_scalable(const CapacityBuffer& buffer, const Objects& objects
 
 const Pod& template_of(const CapacityBuffer& buffer, const Objects& objects) {
   for (const auto& each : objects.pod_templates) {
-    if (each->pod.ns == buffer.ns && each->pod.name == buffer.pod_template.str()) return each->pod;
+    if (each->pod.ns == buffer.ns && each->pod.name.view() == buffer.pod_template.str()) return each->pod;
   }
   throw Error("there is no PodTemplate {} that can be read", buffer.pod_template);
 }

@@ -29,6 +29,14 @@ std::optional<HaltReason> find_halt(const Objects& objects, const ClusterState& 
   return std::nullopt;
 }
 
+void observe_runs(Plan& plan, const Objects& objects, Memory& memory, const Policy& policy) {
+  const std::vector<LiveRun> runs = find_live_runs(objects.pods);
+  memory.learner.observe(objects, runs, plan.time);
+  ProfileStore& profiles = memory.learner.profiles();
+  if (policy.store_profiles) plan.profiles = profiles.due_writes(policy.scan_interval, plan.time);
+  plan.run_room = assess_run_room(objects, runs, profiles, memory.runs, policy.scan_interval, plan.time);
+}
+
 // Those that wait only for room: one that is pinned to no node at all would hold up retiring for good.
 std::vector<const Pod*> waiting_pinned(const ScaleUpPlan& scale_up, Ledger& ledger) {
   std::vector<const Pod*> pods;
@@ -170,10 +178,7 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   memory.down.forget_old_results(now);
   memory.down.observe_deletion_marks(objects.nodes, now);
 
-  const std::vector<LiveRun> runs = find_live_runs(objects.pods);
-  memory.learner.observe(objects, runs, now);
-  if (policy.store_profiles) plan.profiles = memory.learner.profiles().due_writes(policy.scan_interval, now);
-  plan.run_room = assess_run_room(objects, runs, memory.learner.profiles(), memory.runs, policy.scan_interval, now);
+  observe_runs(plan, objects, memory, policy);
 
   const Objects& planned = plan.run_room.objects ? *plan.run_room.objects : objects;
   Ledger ledger{planned};
@@ -193,7 +198,7 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   plan.scale_up = plan_scale_up(planned, ledger, plan.cluster, needing_room, memory.up, policy.up, policy.cluster, now);
   note_headroom_met(plan, ledger);
   plan.waits = explain_waits(objects.pods, plan.scale_up, plan.cluster, memory.up, policy.cluster, stale);
-  if (policy.book_runs || std::ranges::any_of(runs, &Pod::pending, &LiveRun::anchor) || plan.cluster.has_provider) {
+  if (policy.book_runs || plan.run_room.has_pending_anchors || plan.cluster.has_provider) {
     memory.runs.shapes = node_shapes(plan, ledger, policy.cluster.node_selector);
   }
 

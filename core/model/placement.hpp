@@ -39,9 +39,9 @@ struct HostPort {
 struct PodAffinityTerm {
   Symbol topology_key;
   std::optional<Selector> selector;
-  std::vector<Symbol> namespaces;  // the pod's own, where the spec gives neither a list nor a selector
+  FewSymbols namespaces;  // the pod's own, where the spec gives neither a list nor a selector
   std::optional<Selector> namespace_selector;
-  auto operator<=>(const PodAffinityTerm&) const = default;
+  std::strong_ordering operator<=>(const PodAffinityTerm&) const = default;
 };
 
 struct SpreadConstraint {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/immutable_string.hpp"
 #include "core/model/placement.hpp"
 #include "core/model/resources.hpp"
 #include "core/model/time.hpp"
@@ -33,7 +34,7 @@ struct PodSpec {
 
 struct Owner {
   Symbol kind;
-  Symbol name;  // empty for the record of one run, such as a TaskRun
+  Symbol name;  // empty where it serves one run, such as a TaskRun
   Symbol uid;   // only of a runner
   bool operator==(const Owner&) const = default;
 };
@@ -70,8 +71,8 @@ enum class Scheduling : std::uint8_t { Untried, Unschedulable, Gated };
 
 struct Pod {
   Symbol ns;
-  std::string name;
-  std::string uid;
+  ImmutableString name;
+  ImmutableString uid;
   Shared<Labels> labels;
   Shared<PodSpec> spec;
   Shared<PodTraits> traits;
@@ -86,7 +87,7 @@ struct Pod {
   bool never_started = false;  // its kubelet reports that no container has run yet, init ones included
   Failure failure = Failure::None;
 
-  [[nodiscard]] std::string key() const { return ns.str() + "/" + name; }
+  [[nodiscard]] std::string key() const { return (ns.str() + "/").append(name.view()); }
   [[nodiscard]] bool finished() const { return phase == Phase::Finished; }
   [[nodiscard]] bool terminating() const { return deletion_deadline.has_value(); }
   // Waits for a node.
@@ -98,7 +99,19 @@ struct Pod {
 using PodPtr = std::shared_ptr<const Pod>;
 
 // Work that an eviction would lose, and that leaves by itself.
-[[nodiscard]] bool is_build(const Pod& pod);
+[[nodiscard]] inline bool is_build(const Pod& pod) {
+  const PodTraits& traits = *pod.traits;
+  if (pod.finished() || traits.mirror || traits.safe_to_evict == SafeToEvict::Yes) return false;
+  if (traits.safe_to_evict == SafeToEvict::OnCompletion) return true;
+  // An engine knows better than restartPolicy: a runner may restart, and ARC's listener does not.
+  return pod.work->role == Role::None ? traits.runs_to_completion : pod.work->role != Role::Service;
+}
+
 [[nodiscard]] inline bool is_headroom(const Pod& pod) { return !pod.traits->headroom.empty(); }
+
+// Whether placing another pod can make a node fit this one that did not before.
+[[nodiscard]] inline bool depends_on_others(const Pod& pod) {
+  return !pod.spec->affinity.empty() || !pod.spec->spread.empty();
+}
 
 }  // namespace stepdown

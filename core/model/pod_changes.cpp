@@ -23,6 +23,7 @@ std::vector<PodChange> PodChanges::advance_to(const All<Pod>& pods) {
       unmatched.push_back(at);
     }
   }
+  changes.reserve(unmatched.size());
   boost::unordered_flat_map<const Pod*, PodPtr*> others;
   for (PodPtr& pod : last_) {
     if (pod != nullptr) others.emplace(pod.get(), &pod);
@@ -37,9 +38,10 @@ std::vector<PodChange> PodChanges::advance_to(const All<Pod>& pods) {
   std::erase(left, nullptr);
   if (left.empty()) return changes;
   boost::unordered_flat_map<std::string_view, PodPtr*, std::hash<std::string_view>> by_uid(left.size());
-  for (PodPtr& pod : left) by_uid.emplace(pod->uid, &pod);
+  for (PodPtr& pod : left) by_uid.emplace(pod->uid.view(), &pod);
   for (PodChange& change : changes) {
-    if (const auto old = by_uid.find(change.after->uid); old != by_uid.end()) change.before = std::move(*old->second);
+    if (const auto old = by_uid.find(change.after->uid.view()); old != by_uid.end())
+      change.before = std::move(*old->second);
   }
   for (PodPtr& pod : left) {
     if (pod != nullptr) changes.push_back({std::move(pod), nullptr});

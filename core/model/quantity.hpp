@@ -49,7 +49,8 @@ class Quantity {
 
   constexpr explicit Quantity(Int128 count) : nanos_(count) {}
 
-  Int128 nanos_ = 0;
+  using Nanos [[gnu::aligned(8)]] = Int128;  // its own alignment of 16 would pad every pod's spec
+  Nanos nanos_ = 0;
 };
 
 // part / whole, or 0 if there is no whole.

@@ -43,24 +43,6 @@ void Resources::set(const Symbol& resource, Quantity amount) {
   }
 }
 
-Resources& Resources::operator+=(const Resources& other) {
-  cpu += other.cpu;
-  memory += other.memory;
-  ephemeral_storage += other.ephemeral_storage;
-  pods += other.pods;
-  for (const auto& [name, amount] : other.others) set(name, others.get(name) + amount);
-  return *this;
-}
-
-Resources& Resources::operator-=(const Resources& other) {
-  cpu -= other.cpu;
-  memory -= other.memory;
-  ephemeral_storage -= other.ephemeral_storage;
-  pods -= other.pods;
-  for (const auto& [name, amount] : other.others) set(name, others.get(name) - amount);
-  return *this;
-}
-
 std::string format_amount(const Symbol& resource, Quantity amount) {
   const bool bytes = resource == kMemory || resource == kEphemeralStorage || resource.str().starts_with("hugepages-");
   if (!bytes) return amount.decimal();

@@ -31,8 +31,24 @@ struct Resources {
   [[nodiscard]] Quantity get(const Symbol& resource) const;
   void set(const Symbol& resource, Quantity amount);
 
-  Resources& operator+=(const Resources& other);
-  Resources& operator-=(const Resources& other);
+  Resources& operator+=(const Resources& other) {
+    cpu += other.cpu;
+    memory += other.memory;
+    ephemeral_storage += other.ephemeral_storage;
+    pods += other.pods;
+    for (const auto& [name, amount] : other.others) set(name, others.get(name) + amount);
+    return *this;
+  }
+
+  Resources& operator-=(const Resources& other) {
+    cpu -= other.cpu;
+    memory -= other.memory;
+    ephemeral_storage -= other.ephemeral_storage;
+    pods -= other.pods;
+    for (const auto& [name, amount] : other.others) set(name, others.get(name) - amount);
+    return *this;
+  }
+
   auto operator<=>(const Resources&) const = default;
 };
 

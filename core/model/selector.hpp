@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "core/model/symbol_map.hpp"
 
 namespace stepdown {
@@ -14,10 +16,13 @@ enum class Operator : std::uint8_t { In, NotIn, Exists, DoesNotExist, Gt, Lt, Un
 
 [[nodiscard]] Operator parse_operator(std::string_view name);
 
+// A list that mostly has one entry, and then needs no allocation.
+using FewSymbols = absl::InlinedVector<Symbol, 2>;
+
 struct Requirement {
   Symbol key;
   Operator op = Operator::In;
-  std::vector<Symbol> values;
+  FewSymbols values;
 
   // `value` is null where the label is absent.
   [[nodiscard]] bool accepts(const Symbol* value) const;
@@ -26,7 +31,7 @@ struct Requirement {
   [[nodiscard]] std::optional<std::string> fault() const;
   // As kubectl writes it: "zone in (a,b)".
   [[nodiscard]] std::string str() const;
-  auto operator<=>(const Requirement&) const = default;
+  std::strong_ordering operator<=>(const Requirement&) const = default;
 };
 
 // Matches labels that meet every requirement, so an empty one matches all.

@@ -8,6 +8,7 @@
 #include "core/model/containers.hpp"
 #include "core/model/hash.hpp"
 #include "core/model/pod.hpp"
+#include "core/model/pool.hpp"
 
 namespace stepdown {
 
@@ -35,7 +36,7 @@ struct Shared<T>::Table {
 template <class T>
 Shared<T>::Shared(T value) {
   if (value == blank()) return;
-  const std::size_t hash = Hash{}(value);
+  const auto hash = static_cast<std::uint32_t>(Hash{}(value));
   Cell wanted{{0}, hash, std::move(value)};
   Table& table = Table::instance();
   const std::scoped_lock lock{table.mutex};
@@ -44,13 +45,13 @@ Shared<T>::Shared(T value) {
     cell_->holders.fetch_add(1, std::memory_order_relaxed);
     return;
   }
-  cell_ = new Cell{{1}, hash, wanted.value};  // a copy has no spare capacity
+  cell_ = new (PoolAllocator<Cell>{}.allocate(1)) Cell{{1}, hash, wanted.value};  // a copy has no spare capacity
   table.cells.insert(cell_);
 }
 
 template <class T>
 void Shared<T>::release() noexcept {
-  for (std::size_t holders = cell_->holders.load(std::memory_order_relaxed); holders > 1;) {
+  for (std::uint32_t holders = cell_->holders.load(std::memory_order_relaxed); holders > 1;) {
     if (cell_->holders.compare_exchange_weak(holders, holders - 1, std::memory_order_release)) return;
   }
   // The count reaches zero only under the lock, so the constructor never finds a dying cell.
@@ -60,7 +61,8 @@ void Shared<T>::release() noexcept {
     if (cell_->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
     table.cells.erase(cell_);
   }
-  delete cell_;
+  std::destroy_at(cell_);
+  PoolAllocator<Cell>{}.deallocate(cell_, 1);
 }
 
 template <class T>

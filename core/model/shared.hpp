@@ -3,6 +3,7 @@
 #include <atomic>
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <utility>
 
@@ -33,6 +34,8 @@ class Shared {
 
   // Hashes the content, not the address, so that hash tables iterate alike in every run.
   [[nodiscard]] std::size_t hash() const { return cell_ != nullptr ? cell_->hash : 0; }
+  // The same for equal values, for as long as one is held.
+  [[nodiscard]] const void* address() const { return cell_; }
   bool operator==(const Shared&) const = default;
 
   // How many distinct values are alive.
@@ -40,8 +43,8 @@ class Shared {
 
  private:
   struct Cell {
-    std::atomic<std::size_t> holders;
-    std::size_t hash;
+    std::atomic<std::uint32_t> holders;
+    std::uint32_t hash;
     T value;
   };
   struct Table;

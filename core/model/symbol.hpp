@@ -23,6 +23,7 @@ class Symbol {
   [[nodiscard]] const std::string& str() const { return *text_; }
   [[nodiscard]] bool empty() const { return *this == Symbol{}; }
   [[nodiscard]] std::size_t hash() const { return text_.hash(); }
+  [[nodiscard]] const void* address() const { return text_.address(); }
 
   bool operator==(const Symbol&) const = default;
   std::strong_ordering operator<=>(const Symbol& other) const {

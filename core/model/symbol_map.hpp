@@ -34,10 +34,12 @@ class SymbolMap {
   }
 
   Value& operator[](const Symbol& key) {
-    auto entry = std::lower_bound(entries_.begin(), entries_.end(), key,
-                                  [](const Entry& left, const Symbol& right) { return left.first < right; });
-    if (entry == entries_.end() || entry->first != key) entry = entries_.emplace(entry, key, Value{});
-    return entry->second;
+    for (Entry& entry : entries_) {
+      if (entry.first == key) return entry.second;
+    }
+    const auto next = std::lower_bound(entries_.begin(), entries_.end(), key,
+                                       [](const Entry& left, const Symbol& right) { return left.first < right; });
+    return entries_.emplace(next, key, Value{})->second;
   }
   // Adds the entries whose keys are absent.
   void fill_from(const SymbolMap& defaults) {

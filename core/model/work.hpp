@@ -38,14 +38,14 @@ enum class Role : std::uint8_t {
 struct Work {
   Engine engine = Engine::None;
   Role role = Role::None;
-  Symbol job;       // what recurs: the same task of the same pipeline
-  Symbol run;       // one PipelineRun, Workflow or runner's job
-  Symbol run_kind;  // what recurs of a run: its pipeline or scale set
-  Symbol anchor;    // the same on an anchor and on its followers
-  Symbol runner;    // the EphemeralRunner through which the pod can be dismissed
+  bool placeholder = false;  // an anchor that does no work itself
+  Symbol job;                // what recurs: the same task of the same pipeline
+  Symbol run;                // one PipelineRun, Workflow or runner's job
+  Symbol run_kind;           // what recurs of a run: its pipeline or scale set
+  Symbol anchor;             // the same on an anchor and on its followers
+  Symbol runner;             // the EphemeralRunner through which the pod can be dismissed
   // Which of its affinity terms ties a follower to its anchor, unless the follower names the node instead.
   std::optional<std::uint32_t> anchor_term;
-  bool placeholder = false;     // an anchor that does no work itself
   std::vector<Symbol> in_turn;  // containers that start together but work one after another, in the spec's order
   bool operator==(const Work&) const = default;
 };

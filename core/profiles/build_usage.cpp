@@ -28,7 +28,7 @@ BuildUsage BuildUsage::of(const Pod& build) {
   const Resources& request = build.spec->request;
   const PodTraits& traits = *build.traits;
   boost::crc_32_type uid;
-  uid.process_bytes(build.uid.data(), build.uid.size());
+  uid.process_bytes(build.uid.view().data(), build.uid.view().size());
   return {.requested = Size::of(request.cpu + traits.cpu_given_back, request.memory + traits.memory_given_back),
           .given = Size::of(request.cpu, request.memory),
           .pod = uid.checksum(),

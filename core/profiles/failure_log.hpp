@@ -31,8 +31,8 @@ class FailureLog {
   };
 
   Time start_;
-  std::unordered_map<std::string, Entry> entries_;      // by uid
-  std::unordered_map<std::string, Time> seen_healthy_;  // lowered builds from before our start, by uid
+  std::unordered_map<ImmutableString, Entry> entries_;      // by uid
+  std::unordered_map<ImmutableString, Time> seen_healthy_;  // lowered builds from before our start, by uid
 };
 
 [[nodiscard]] bool was_lowered(const Pod& pod);

@@ -16,9 +16,8 @@ std::vector<LiveRun> find_live_runs(const All<Pod>& pods) {
     if (pod.work->role == Role::Follower) followers.push_back(&pod);
   }
 
-  // Equal symbols have one address, and going by that spares reading them.
-  const auto tie_of = [](const Pod& pod) { return std::pair{&pod.ns.str(), &pod.work->anchor.str()}; };
-  boost::unordered_flat_map<std::pair<const std::string*, const std::string*>, LiveRun*> by_tie(anchors.size());
+  const auto tie_of = [](const Pod& pod) { return std::pair{pod.ns.address(), pod.work->anchor.address()}; };
+  boost::unordered_flat_map<std::pair<const void*, const void*>, LiveRun*> by_tie(anchors.size());
   std::vector<LiveRun> runs;
   runs.reserve(anchors.size());
   for (const std::size_t position : anchors) {

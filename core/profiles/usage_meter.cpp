@@ -46,7 +46,8 @@ void UsageMeter::observe(const Objects& objects, std::span<const PodChange> chan
     if (since == running_since_.end()) continue;
     const auto& by_name = latest[pod->ns];
     // An older reading is of an earlier pod with the same name.
-    if (const auto found = by_name.find(pod->name); found != by_name.end() && found->second->at >= pod->created) {
+    if (const auto found = by_name.find(pod->name.view());
+        found != by_name.end() && found->second->at >= pod->created) {
       readings_.try_emplace(pod.get(), Readings{.fresh = since->second}).first->second.add(*found->second, now);
     }
   }

@@ -17,7 +17,7 @@ PodPtr stand_in_for(const Pod& build) {
                             .host_ports = pod.spec->host_ports,
                             .priority = pod.spec->priority}};
   pod.labels = Shared{Labels{}};
-  pod.uid.clear();
+  pod.uid = {};
   return std::make_shared<const Pod>(std::move(pod));
 }
 

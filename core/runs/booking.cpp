@@ -5,6 +5,7 @@
 
 #include "core/fit/node_rules.hpp"
 #include "core/fit/schedulers.hpp"
+#include "core/model/pool.hpp"
 #include "core/model/run_room.hpp"
 
 namespace stepdown {
@@ -100,7 +101,7 @@ PodPtr with_booking(const Pod& anchor, const Compute& amount) {
   set_run_room(spec.request, amount);
   Pod copy = anchor;
   copy.spec = Shared{std::move(spec)};
-  return std::make_shared<const Pod>(std::move(copy));
+  return make_pooled(std::move(copy));
 }
 
 bool may_book(const Pod& pod) {

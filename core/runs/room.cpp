@@ -23,7 +23,7 @@ constexpr Compute kLeastRoom{Quantity::millis(1), Quantity::units(1)};
 // It has no labels or claims, so no follower joins it and no volume ties it down.
 PodPtr next_anchor_like(const Pod& anchor) {
   const PodSpec& spec = *anchor.spec;
-  Pod pod{.ns = anchor.ns, .name = "room-for-" + anchor.name};
+  Pod pod{.ns = anchor.ns, .name = "room-for-" + anchor.name.str()};
   pod.spec = Shared{PodSpec{.request = spec.request, .node_rules = spec.node_rules, .priority = spec.priority}};
   pod.created = anchor.created;
   return std::make_shared<const Pod>(std::move(pod));
@@ -100,6 +100,7 @@ class RoomAssessor {
   void add_waiting(const LiveRun& run) {
     const Pod& anchor = *run.anchor;
     if (!anchor.pending()) return;
+    room_.has_pending_anchors = true;
     PodPtr& planned = planned_.pods[run.position];
     const Compute booked = run_room_in(anchor.spec->request);
     if (booked != Compute{}) {
@@ -188,7 +189,7 @@ class RoomAssessor {
     for (const auto& [rules, shortage] : memory_.shortages) {
       for (int number = 0; number <= shortage.runs; ++number) {
         Pod pod = *shortage.next_anchor;
-        pod.name += fmt::format("-{}", number + 1);
+        pod.name = fmt::format("{}-{}", pod.name, number + 1);
         pod.node = "an overfull node";  // no real name has a space
         room_.runs_to_come.push_back(std::make_shared<const Pod>(std::move(pod)));
       }

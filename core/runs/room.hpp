@@ -33,6 +33,7 @@ struct WaitingAnchor {
 struct RunRoom {
   std::shared_ptr<const Objects> objects;  // null if there are no runs, and the real ones will do
   std::unordered_map<Symbol, NodeRoom> nodes;
+  bool has_pending_anchors = false;
   std::vector<WaitingAnchor> waiting;  // oldest first
   // An anchor that books nothing fits anywhere, so room is kept open for the next. `objects` has these as pending pods
   // that buy no node, unless nodes have been overfilled lately. Then they are here instead, to buy nodes as pods do

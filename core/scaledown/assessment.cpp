@@ -69,10 +69,60 @@ void sort_by_fate(NodeAssessment& assessment, std::span<const Pod* const> pods, 
           assessment.blockers.push_back(blocker);
         });
   }
+  assessment.blockers.shrink_to_fit();  // the verdict keeps them
   // Those that will not leave by themselves come first, and then the oldest, so that a hung build stands out.
   std::ranges::stable_sort(assessment.blockers, {}, [](const BlockingPod& blocker) {
     return std::pair{blocker.reason == BlockingPodReason::RunningBuild, blocker.pod->running_since()};
   });
+}
+
+std::vector<const Pod*> own_pods(const Node& node, std::span<const Pod* const> pods, Time now) {
+  std::vector<const Pod*> own;
+  own.reserve(pods.size());
+  std::ranges::copy_if(pods, std::back_inserter(own),
+                       [&](const Pod* pod) { return pod->node == node.name && !long_terminating(*pod, now); });
+  return own;
+}
+
+NodeAssessment assess_without_fates(const Node& node, std::span<const Pod* const> own, const NodeSettings& settings,
+                                    const NodeAssessor& assessor) {
+  const ClusterState& cluster = assessor.cluster;
+  const NodeState& state = cluster.of(node);
+  const bool ready = state.readiness == Readiness::Ready;
+  NodeAssessment assessment{
+      .managed = (!cluster.has_provider || state.group) && assessor.cluster_policy.node_selector.matches(node.labels),
+      .utilization = utilization(node, own, settings.counting),
+      .wait = ready ? settings.unneeded_time : settings.unready_time};
+  if (!assessment.managed) {
+    assessment.stays = unremovable::NotAutoscaled{};
+  } else if (node.undecodable) {
+    assessment.stays = unremovable::UndecodableNode{};
+  } else if (const auto annotation = keep_annotation(node)) {
+    assessment.stays = unremovable::ScaleDownDisabledAnnotation{*annotation};
+  } else if (auto refusal = cluster.provider_refusal(state)) {
+    assessment.stays = unremovable::ProviderCannotRemove{std::move(*refusal)};
+  } else if (is_awaited(node, cluster)) {
+    assessment.stays = unremovable::NotStarted{};
+  } else if (!ready && !assessor.policy.unready_enabled) {
+    assessment.stays = unremovable::ScaleDownUnreadyDisabled{};
+  }
+  return assessment;
+}
+
+// For a node that no pod blocks. If it is busy, that is all there is to say.
+std::optional<NodeAssessment> assess_by_load(const Node& node, std::span<const Pod* const> pods,
+                                             const NodeAssessor& assessor) {
+  prefetch_requests(pods);
+  const NodeSettings settings = settings_for(node, assessor.cluster, assessor.policy);
+  const std::vector<const Pod*> own = own_pods(node, pods, assessor.now);
+  NodeAssessment assessment = assess_without_fates(node, own, settings, assessor);
+  if (assessment.stays) return assessment;
+  const auto would_move = [&](const Pod* pod) {
+    return std::holds_alternative<fate::Moved>(assessor.rules.fate_of(*pod));
+  };
+  if (assessment.utilization.share <= settings.threshold || std::ranges::none_of(own, would_move)) return std::nullopt;
+  assessment.stays = unremovable::NotUnderutilized{settings.threshold};
+  return assessment;
 }
 
 }  // namespace
@@ -88,28 +138,8 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
   prefetch(pods);
   const NodeSettings settings = settings_for(node, cluster, policy);
   const bool ready = cluster.of(node).readiness == Readiness::Ready;
-  std::vector<const Pod*> own;
-  own.reserve(pods.size());
-  std::ranges::copy_if(pods, std::back_inserter(own),
-                       [&](const Pod* pod) { return pod->node == node.name && !long_terminating(*pod, now); });
-
-  NodeAssessment assessment{
-      .managed = (!cluster.has_provider || cluster.of(node).group) && cluster_policy.node_selector.matches(node.labels),
-      .utilization = utilization(node, own, settings.counting),
-      .wait = ready ? settings.unneeded_time : settings.unready_time};
-  if (!assessment.managed) {
-    assessment.stays = unremovable::NotAutoscaled{};
-  } else if (node.undecodable) {
-    assessment.stays = unremovable::UndecodableNode{};
-  } else if (const auto annotation = keep_annotation(node)) {
-    assessment.stays = unremovable::ScaleDownDisabledAnnotation{*annotation};
-  } else if (auto refusal = cluster.provider_refusal(cluster.of(node))) {
-    assessment.stays = unremovable::ProviderCannotRemove{std::move(*refusal)};
-  } else if (is_awaited(node, cluster)) {
-    assessment.stays = unremovable::NotStarted{};
-  } else if (!ready && !policy.unready_enabled) {
-    assessment.stays = unremovable::ScaleDownUnreadyDisabled{};
-  }
+  std::vector<const Pod*> own = own_pods(node, pods, now);
+  NodeAssessment assessment = assess_without_fates(node, own, settings, *this);
   if (assessment.stays) return assessment;
 
   const Time unready_since =
@@ -133,6 +163,27 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
   if (!assessment.stays && !assessment.blockers.empty()) assessment.stays = unremovable::BlockedByPod{};
   assessment.held_only_by_builds = ready && !assessment.blockers.empty() && light_without_builds && !blocked_by_others;
   return assessment;
+}
+
+std::vector<NodeAssessment> NodeAssessor::assess_all(const All<Pod>& pods, const Ledger& ledger) const {
+  // Here replicas are neighbours, so what their fates depend on is in the processor's cache. Node by node, it is not.
+  std::vector<bool> blocked(ledger.size());
+  std::vector<std::vector<const Pod*>> nominated(ledger.size());
+  for (const PodPtr& pod : pods) {
+    if (!pod->pending() && !std::holds_alternative<BlockingPod>(rules.fate_of(*pod))) continue;
+    const auto node = ledger.find(pod->pending() ? pod->nominated_node : pod->node);
+    if (!node) continue;
+    blocked[*node] = true;
+    if (pod->pending()) nominated[*node].push_back(pod.get());
+  }
+  std::vector<NodeAssessment> assessments(ledger.size());
+  for (NodeId id = 0; id < ledger.size(); ++id) {
+    if (!ledger.present(id)) continue;
+    const Node& node = ledger.node(id);
+    auto by_load = blocked[id] ? std::nullopt : assess_by_load(node, ledger.unsorted_pods_on(id), *this);
+    assessments[id] = by_load ? std::move(*by_load) : assess(node, ledger.pods_on(id), nominated[id]);
+  }
+  return assessments;
 }
 
 }  // namespace stepdown

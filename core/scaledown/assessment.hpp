@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/cluster/state.hpp"
+#include "core/fit/ledger.hpp"
 #include "core/scaledown/drain_rules.hpp"
 #include "core/scaledown/idle_runners.hpp"
 
@@ -44,6 +45,8 @@ struct NodeAssessor {
   // for which the scheduler has chosen it, and which it may bind without a second look.
   [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods,
                                       std::span<const Pod* const> nominated) const;
+  // The same for every node that is present, by NodeId, except that a busy node whose pods could all move lists none.
+  [[nodiscard]] std::vector<NodeAssessment> assess_all(const All<Pod>& pods, const Ledger& ledger) const;
 };
 
 }  // namespace stepdown

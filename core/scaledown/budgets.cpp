@@ -13,8 +13,12 @@ Budgets::Budgets(const All<DisruptionBudget>& budgets) {
   }
 }
 
-std::vector<Budgets::Account*> Budgets::covering(const Pod& pod) {
-  std::vector<Account*> found;
+std::span<Budgets::Account* const> Budgets::covering(const Pod& pod) {
+  if (accounts_.empty()) return {};
+  const auto [cover, is_new] = covers_.try_emplace({identity(pod.ns), pod.labels.address()});
+  std::vector<Account*>& found = cover->second.accounts;
+  if (!is_new) return found;
+  cover->second = {pod.ns, pod.labels};
   by_label_.for_each_candidate(pod, [&](Account* account) {
     if (account->ns == pod.ns && account->selector->matches(*pod.labels)) found.push_back(account);
   });

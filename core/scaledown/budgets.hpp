@@ -25,16 +25,24 @@ class Budgets {
   Budgets& operator=(const Budgets&) = delete;
 
   // In name order.
-  [[nodiscard]] std::vector<Account*> covering(const Pod& pod);
+  [[nodiscard]] std::span<Account* const> covering(const Pod& pod);
   // The pods that their budgets could not pay for, were all of these evicted.
   [[nodiscard]] std::vector<BlockingPod> overdrawn_by(std::span<const Pod* const> pods);
   void spend(std::span<const Pod* const> pods) { add(pods, -1); }
 
  private:
+  // The first two keep its key from standing for anything else.
+  struct Cover {
+    Symbol ns;
+    Shared<Labels> labels;
+    std::vector<Account*> accounts;
+  };
+
   void add(std::span<const Pod* const> pods, int amount);
 
   std::vector<Account> accounts_;
   QueryIndex<Account*> by_label_;
+  ByIdentities<2, Cover> covers_;  // by namespace and labels, which replicas share
 };
 
 }  // namespace stepdown

@@ -59,8 +59,8 @@ std::vector<RemovalOrder> due_removals(std::span<const NodeVerdict> verdicts, co
     left.spend(unneeded.evictions);
     ++(unneeded.empty() ? empties : drains);
     RemovalOrder& order = orders.emplace_back(order_for(*judged->node, cluster));
-    for (const Pod* pod : unneeded.evictions) order.evictions.insert(pod->uid);
-    for (const Pod* pod : unneeded.lost_builds) order.lost_builds.insert(pod->uid);
+    for (const Pod* pod : unneeded.evictions) order.evictions.insert(pod->uid.str());
+    for (const Pod* pod : unneeded.lost_builds) order.lost_builds.insert(pod->uid.str());
   }
   return orders;
 }

@@ -3,7 +3,8 @@
 // How long builds have left, judged by those that have ended. It only orders nodes, so it may be wrong.
 
 #include <span>
-#include <unordered_map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/model/pod.hpp"
 #include "core/profiles/learner.hpp"
@@ -26,7 +27,7 @@ class Forecast {
   const Learner& learner_;
   Time now_;
   Duration mean_age_{};
-  std::unordered_map<ProfileKey, Durations> by_profile_;
+  boost::unordered_flat_map<ProfileKey, Durations, std::hash<ProfileKey>> by_profile_;
 };
 
 }  // namespace stepdown

@@ -32,7 +32,7 @@ IdleRunners::IdleRunners(const Objects& objects) {
 }
 
 const Runner* IdleRunners::runner_of(const Pod& pod) const {
-  if (pod.work->runner.empty() || !pod.traits->controller) return nullptr;
+  if (by_uid_.empty() || pod.work->runner.empty() || !pod.traits->controller) return nullptr;
   const auto found = by_uid_.find(pod.traits->controller->uid);
   if (found == by_uid_.end()) return nullptr;
   const Runner& runner = *found->second;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/cluster/marks.hpp"
+#include "core/fit/prefetch.hpp"
 #include "core/model/sort.hpp"
 #include "core/scaledown/assessment.hpp"
 #include "core/scaledown/forecast.hpp"
@@ -79,13 +80,9 @@ class ScaleDownPlanner {
                            cluster_policy.expendable_priority_cutoff, situation_.now};
     const NodeAssessor assessor{situation_.cluster, situation_.history, rules, idle_runners_, policy_,
                                 cluster_policy,     situation_.now};
-    std::vector<std::vector<const Pod*>> nominated(ledger_.size());
-    for (const PodPtr& pod : situation_.objects.pods) {
-      if (pod->nominated_node.empty() || !pod->pending()) continue;
-      if (const auto node = ledger_.find(pod->nominated_node)) nominated[*node].push_back(pod.get());
-    }
+    assessments_ = assessor.assess_all(situation_.objects.pods, ledger_);
     std::vector<Symbol> nodes_with_builds;
-    assessments_.resize(ledger_.size());
+    spare_before_.resize(ledger_.size());
     verdicts_.resize(ledger_.size());
     price_ranks_.resize(ledger_.size());
     for (NodeId id = 0; id < ledger_.size(); ++id) {
@@ -93,8 +90,9 @@ class ScaleDownPlanner {
       const GroupState* group = situation_.cluster.group_of(node);
       NodeVerdict& judged = verdicts_[id];
       judged = {&node, group != nullptr ? group->id() : Symbol{}, {}, verdict::Deleting{}};
+      spare_before_[id] = memory_.find_spare(node);
       if (!ledger_.present(id)) continue;
-      NodeAssessment& assessment = assessments_[id] = assessor.assess(node, ledger_.pods_on(id), nominated[id]);
+      NodeAssessment& assessment = assessments_[id];
       if (!assessment.builds.empty()) nodes_with_builds.push_back(node.name);
       price_ranks_[id] = price_rank(node, situation_);
       minimums_.add(node, assessment.managed);
@@ -109,8 +107,7 @@ class ScaleDownPlanner {
   }
 
   [[nodiscard]] Time timer_of(NodeId node) const {
-    const SpareNode* spare = memory_.find_spare(ledger_.node(node));
-    return spare != nullptr ? spare->since : situation_.now;
+    return was_retiring(node) ? spare_before_[node]->since : situation_.now;
   }
 
   [[nodiscard]] bool is_dismissible(const Pod& build) const {
@@ -134,7 +131,7 @@ class ScaleDownPlanner {
   }
 
   // An unneeded node counts too: a build that strays onto it must not reset its timer.
-  [[nodiscard]] bool was_retiring(NodeId node) const { return memory_.find_spare(ledger_.node(node)) != nullptr; }
+  [[nodiscard]] bool was_retiring(NodeId node) const { return spare_before_[node] != nullptr; }
 
   // Dearer nodes first, then empty ones, then the timers that have run longest, so that a newcomer resets none.
   [[nodiscard]] std::vector<NodeId> drain_candidates() const {
@@ -156,6 +153,7 @@ class ScaleDownPlanner {
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       if (!assessments_[id].held_only_by_builds) continue;
       nodes.push_back(id);
+      prefetch_work(assessments_[id].builds);
       std::vector<const Pod*> working = assessments_[id].builds;
       std::erase_if(working, [&](const Pod* build) { return is_dismissible(*build); });
       verdicts_[id].time_to_empty = forecast.time_to_end(working);
@@ -248,12 +246,16 @@ class ScaleDownPlanner {
     const std::vector<const Pod*>& builds = assessments_[node].builds;
     pods.insert(pods.end(), builds.begin(), builds.end());
     double lacking = 0;
-    const Leniency leniency{
-        [&](const Pod& pod) { return std::ranges::count(builds, &pod) > 0 ? hypothetical_pods_.unpinned(pod) : &pod; },
-        [&](const Pod& pod) {
-          lacking += share_of(pod, ledger_.node(node));
-          return slack != nullptr && lacking <= *slack && is_build(pod) && !pod.node.empty();
-        }};
+    Leniency leniency{[&](const Pod& pod) {
+      const bool is_pinned = pod.work->role == Role::Follower && std::ranges::count(builds, &pod) > 0;
+      return is_pinned ? hypothetical_pods_.unpinned(pod) : &pod;
+    }};
+    if (slack != nullptr) {
+      leniency.may_stay_unplaced = [&](const Pod& pod) {
+        lacking += share_of(pod, ledger_.node(node));
+        return lacking <= *slack && is_build(pod) && !pod.node.empty();
+      };
+    }
     auto why = take_away(node, std::move(pods), relocator, &leniency);
     if (!why && slack != nullptr) *slack -= lacking;
     return why;
@@ -302,7 +304,8 @@ class ScaleDownPlanner {
   Minimums minimums_;
   HypotheticalPods hypothetical_pods_;
   std::vector<const Pod*> builds_;
-  std::vector<NodeAssessment> assessments_;  // these three by NodeId
+  std::vector<NodeAssessment> assessments_;  // these four by NodeId
+  std::vector<const SpareNode*> spare_before_;
   std::vector<long> price_ranks_;
   std::vector<NodeVerdict> verdicts_;
 };

@@ -10,7 +10,7 @@
 namespace stepdown {
 namespace {
 
-std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<std::string>{}(pod.name); }
+std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<ImmutableString>{}(pod.name); }
 
 void sort_largest_first(std::vector<const Pod*>& pods, const Resources& room) {
   sort_by(pods, [&](const Pod* pod) {
@@ -45,8 +45,8 @@ void Relocator::refresh(NodeId node) {
 std::optional<NodeId> Relocator::find_place(const Pod& pod) {
   const Fitter fitter = ledger_.fitter(pod);
   const auto takes_it = [&](NodeId node) { return (!closed_[node] || pod.node.empty()) && fitter.fits(node); };
-  if (const auto hint = hints_.find(hint_key(pod)); hint != hints_.end()) {
-    const auto node = ledger_.find(hint->second);
+  if (const Symbol* hint = is_build(pod) ? nullptr : find_in(hints_, hint_key(pod))) {
+    const auto node = ledger_.find(*hint);
     if (node && positions_[*node] != kNowhere && takes_it(*node)) return node;
   }
   const std::size_t* start = find_in(first_not_shunned_, ledger_.shunned_by(pod));
@@ -82,13 +82,12 @@ bool Relocator::charge(const Pod& pod) {
 
 const Pod* Relocator::place_all(std::span<const Pod* const> pods, const Leniency* leniency) {
   const auto place = [&](const Pod* pod) {
-    return charge(*pod) || (leniency != nullptr && leniency->may_stay_unplaced(*pod));
+    return charge(*pod) || (leniency != nullptr && leniency->may_stay_unplaced && leniency->may_stay_unplaced(*pod));
   };
-  // A pod with affinity or spread may fit only once another of these has its place.
-  std::vector<const Pod*> later;
+  std::vector<const Pod*> later;  // they may fit once others of these have their places
   for (const Pod* real : pods) {
     const Pod* pod = leniency != nullptr ? leniency->stand_in(*real) : real;
-    if (pod->spec->affinity.empty() && pod->spec->spread.empty()) {
+    if (!depends_on_others(*pod)) {
       if (!place(pod)) return pod;
     } else if (!charge(*pod)) {
       later.push_back(pod);
@@ -98,10 +97,23 @@ const Pod* Relocator::place_all(std::span<const Pod* const> pods, const Leniency
   return unplaced != later.end() ? *unplaced : nullptr;
 }
 
+// What place_all would return, where that is plain without lifting the node's pods. Most nodes of a full cluster end
+// here.
+const Pod* Relocator::lacks_room(const Pod& first, NodeId home, const Leniency* leniency) {
+  if (leniency != nullptr && leniency->may_stay_unplaced) return nullptr;
+  auto at = room_.find(first.spec->request, 0);
+  if (at && destinations_[*at] == home) at = room_.find(first.spec->request, *at + 1);
+  if (at) return nullptr;
+  const Pod* pod = leniency != nullptr ? leniency->stand_in(first) : &first;
+  return depends_on_others(*pod) ? nullptr : pod;
+}
+
 const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const Leniency* leniency) {
   std::ranges::copy(moved_pods(node), std::back_inserter(pods));
   prefetch(pods);
   sort_largest_first(pods, ledger_.node(node).allocatable);
+  if (const Pod* too_large = pods.empty() ? nullptr : lacks_room(*pods.front(), node, leniency)) return too_large;
+  prefetch_names_and_labels(pods);
   for (const Pod* pod : pods) pass_over_shunned(*pod);
   const Ledger::Mark before = ledger_.mark();
   touched_ = {node};
@@ -118,7 +130,7 @@ const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const 
 }
 
 std::span<const Pod* const> Relocator::moved_pods(NodeId node) const {
-  const auto pods = ledger_.pods_on(node);
+  const auto pods = ledger_.pods_placed_on(node);
   const Symbol& name = ledger_.node(node).name;
   const auto last_own = std::find_if(pods.rbegin(), pods.rend(), [&](const Pod* pod) { return pod->node == name; });
   return pods.last(last_own - pods.rbegin());
@@ -128,7 +140,10 @@ Hints Relocator::hints() const {
   Hints hints;
   hints.reserve(hints_.size());
   for (const NodeId node : destinations_) {
-    for (const Pod* moved : moved_pods(node)) {
+    const auto pods = moved_pods(node);
+    prefetch(pods);
+    for (const Pod* moved : pods) moved->name.prefetch();
+    for (const Pod* moved : pods) {
       // Builds never move, and packing them afresh each time finds more nodes to spare.
       if (!moved->node.empty() && !is_build(*moved)) hints.emplace(hint_key(*moved), ledger_.node(node).name);
     }

@@ -4,8 +4,9 @@
 
 #include <functional>
 #include <span>
-#include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/fit/ledger.hpp"
 #include "core/fit/room_index.hpp"
@@ -14,12 +15,12 @@
 namespace stepdown {
 
 // Where the last plan put each pod, by a hash of its name. Trying that first keeps verdicts steady.
-using Hints = std::unordered_map<std::size_t, Symbol>;
+using Hints = boost::unordered_flat_map<std::size_t, Symbol>;
 
 // How the builds of a retiring node are placed. They stay where they are, and only show whether there is room.
 struct Leniency {
-  std::function<const Pod*(const Pod&)> stand_in;
-  std::function<bool(const Pod&)> may_stay_unplaced;
+  std::function<const Pod*(const Pod&)> stand_in;     // with the same request
+  std::function<bool(const Pod&)> may_stay_unplaced;  // empty if none may
 };
 
 class Relocator {
@@ -48,6 +49,7 @@ class Relocator {
 
   [[nodiscard]] std::optional<NodeId> find_place(const Pod& pod);
   [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods, const Leniency* leniency);
+  [[nodiscard]] const Pod* lacks_room(const Pod& first, NodeId home, const Leniency* leniency);
   void refresh(NodeId node);
   void pass_over_shunned(const Pod& pod);
 

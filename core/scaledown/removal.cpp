@@ -88,8 +88,9 @@ RemovalStep Removal::rechecked(const Node* node, const All<Pod>& pods, Time now)
 
   has_turn_ = true;
   result_.lost_builds.clear();
-  std::ranges::copy_if(pods, std::back_inserter(result_.lost_builds),
-                       [&](const PodPtr& pod) { return order_.lost_builds.contains(pod->uid) && !pod->finished(); });
+  std::ranges::copy_if(pods, std::back_inserter(result_.lost_builds), [&](const PodPtr& pod) {
+    return order_.lost_builds.contains(pod->uid.str()) && !pod->finished();
+  });
   return step::Delete{};
 }
 
@@ -104,16 +105,17 @@ Fault Removal::objection(const Node& node, const All<Pod>& pods, Time now) const
         std::chrono::abs(now - *pod->started) < policy_.linger_time) {
       return fmt::format("{} has only just ended on it", pod->key());
     }
-    if (is_negligible(*pod, expendable_cutoff_, now) || (still_unready && order_.lost_builds.contains(pod->uid))) {
+    if (is_negligible(*pod, expendable_cutoff_, now) ||
+        (still_unready && order_.lost_builds.contains(pod->uid.str()))) {
       continue;
     }
     // It was in the plan only because it had not started. One that is ending already is waited for.
-    if (order_.evictions.contains(pod->uid) && is_build(*pod) &&
+    if (order_.evictions.contains(pod->uid.str()) && is_build(*pod) &&
         (pod->terminating() || (node.ready && has_nothing_to_lose(*pod)))) {
       continue;
     }
     if (const auto block = protection(*pod, now)) return sentence(BlockingPod{pod.get(), *block});
-    if (!pod->traits->daemon && !pod->traits->mirror && !order_.evictions.contains(pod->uid)) {
+    if (!pod->traits->daemon && !pod->traits->mirror && !order_.evictions.contains(pod->uid.str())) {
       return fmt::format("{} is on it, and was not in the plan", pod->key());
     }
   }
@@ -124,7 +126,7 @@ std::optional<RemovalStep> Removal::drain(const Node& node, const All<Pod>& pods
   All<Pod> left;
   std::ranges::copy_if(pods, std::back_inserter(left), [&](const PodPtr& pod) {
     // The kubelet of an unready node will never say that a pod has ended.
-    return order_.evictions.contains(pod->uid) && !pod->finished() && (node.ready || !pod->terminating());
+    return order_.evictions.contains(pod->uid.str()) && !pod->finished() && (node.ready || !pod->terminating());
   });
   if (left.empty()) return std::nullopt;
 

@@ -35,11 +35,6 @@ struct PodGroup {
   [[nodiscard]] bool met() const { return placed == pods.size(); }
 };
 
-// Whether placing another pod can make a node fit this one that did not before.
-[[nodiscard]] inline bool depends_on_others(const Pod& pod) {
-  return !pod.spec->affinity.empty() || !pod.spec->spread.empty();
-}
-
 // The pending pods that will take room, and the displaced ones, in order of namespace and name.
 [[nodiscard]] std::vector<const Pod*> waiting_pods(const Objects& objects, std::span<const Pod* const> displaced,
                                                    const ClusterPolicy& policy);

@@ -16,7 +16,7 @@ PodHistories::PodHistories(std::span<const Pod* const> waiting, const ScaleUpMem
   if (memory.pods.empty()) return;
   for (const Pod* pod : waiting) {
     const auto known = memory.pods.find(pod->key());
-    if (known != memory.pods.end() && known->second.uid == pod->uid) of(*pod) = known->second;
+    if (known != memory.pods.end() && known->second.uid == pod->uid.str()) of(*pod) = known->second;
   }
 }
 
@@ -53,7 +53,7 @@ void PodHistories::save(ScaleUpMemory& memory) && {
     PodHistory& history = entry.history;
     if (!entry.refused && !needs_new_node(*pod)) history.refused_since.reset();
     if (!entry.placed) history.purchase.reset();
-    history.uid = pod->uid;
+    history.uid = pod->uid.str();
     if (history.purchase || history.had_node || history.refused_since)
       memory.pods.emplace(pod->key(), std::move(history));
   }

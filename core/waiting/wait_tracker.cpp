@@ -57,7 +57,7 @@ std::vector<EndedWait> WaitTracker::observe(const All<Pod>& pods, std::span<cons
   static const WaitReason unseen{WaitCause::Scheduler, {}, "no pass saw it pending"};
   auto were_waiting = std::exchange(waiting_, {});
   const auto take = [&](const Pod& pod, const WaitReason& reason) {
-    auto known = were_waiting.extract(pod.uid);
+    auto known = were_waiting.extract(pod.uid.str());
     return known ? std::move(known.mapped()) : first_seen(pod, reason, now);
   };
 
@@ -66,7 +66,7 @@ std::vector<EndedWait> WaitTracker::observe(const All<Pod>& pods, std::span<cons
     Waiting waiting = take(*pod, reason);
     waiting.count_to(now);
     waiting.begin(reason);
-    waiting_.emplace(pod->uid, std::move(waiting));
+    waiting_.emplace(pod->uid.str(), std::move(waiting));
   }
 
   std::vector<EndedWait> ended;

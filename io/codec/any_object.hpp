@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/model/pool.hpp"
 #include "io/codec/json.hpp"
 
 namespace stepdown {
@@ -20,7 +21,7 @@ template <std::equality_comparable T>
   return [typed = std::move(decode)](Json object, const AnyObject& previous) -> AnyObject {
     T value = typed(object);
     if (previous && *static_cast<const T*>(previous.get()) == value) return previous;
-    return std::make_shared<const T>(std::move(value));
+    return make_pooled(std::move(value));
   };
 }
 

@@ -34,7 +34,7 @@ Symbol first_local_volume(Json volumes, std::string_view disposable) {
   return {};
 }
 
-PodTraits decode_traits(Json metadata, Json spec) {
+PodTraits decode_traits(Json metadata, Json spec, const Work& work) {
   const Json annotations = metadata["annotations"];
   const std::string_view restart = spec["restartPolicy"].string();
   PodTraits traits{
@@ -50,6 +50,8 @@ PodTraits decode_traits(Json metadata, Json spec) {
       .scale_up_delay =
           parse_duration(annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"].text()).value_or(0s)};
   if (traits.controller && traits.controller->kind.str() == "DaemonSet") traits.daemon = true;
+  // An affinity assistant has a StatefulSet to itself, which matters only if the pod may be evicted.
+  if (traits.controller && work.placeholder && traits.safe_to_evict != SafeToEvict::Yes) traits.controller->name = {};
   if (const Json evict = annotations["cluster-autoscaler.kubernetes.io/enable-ds-eviction"]) {
     traits.evict_daemon = evict.text() == "true";
   }
@@ -103,7 +105,7 @@ Pod decode_pod(Json object) {
   pod.labels = Shared{decode_labels(metadata["labels"])};
   pod.spec = Shared{decode_pod_spec(object, pod)};
   pod.work = Shared{decode_work(object, pod.spec->affinity)};
-  PodTraits traits = decode_traits(metadata, spec);
+  PodTraits traits = decode_traits(metadata, spec, *pod.work);
   add_sizing_traits(object, *pod.work, traits);
   pod.traits = Shared{std::move(traits)};
   pod.failure = decode_failure(status);

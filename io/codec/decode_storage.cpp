@@ -28,7 +28,7 @@ std::optional<NodeAffinity> decode_topologies(Json topologies) {
   for (const Json& topology : topologies.items()) {
     auto& requirements = terms.emplace_back().labels.requirements;
     for (const Json& expression : topology["matchLabelExpressions"].items()) {
-      requirements.push_back({expression["key"].text(), Operator::In, decode_symbols(expression["values"])});
+      requirements.push_back({expression["key"].text(), Operator::In, decode_few_symbols(expression["values"])});
     }
   }
   return terms.empty() ? std::nullopt : std::optional{terms};

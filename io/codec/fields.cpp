@@ -10,7 +10,7 @@ constexpr std::size_t kMaxAnnotationKept = 256;
 void append_requirements(Selector& selector, Json expressions) {
   for (const Json& expression : expressions.items()) {
     selector.requirements.push_back({expression["key"].text(), parse_operator(expression["operator"].string()),
-                                     decode_symbols(expression["values"])});
+                                     decode_few_symbols(expression["values"])});
   }
 }
 
@@ -39,6 +39,11 @@ std::vector<Symbol> decode_symbols(Json list) {
   std::vector<Symbol> symbols;
   for (const Json& item : list.items()) symbols.emplace_back(item.text());
   return symbols;
+}
+
+FewSymbols decode_few_symbols(Json list) {
+  const std::vector<Symbol> symbols = decode_symbols(list);
+  return {symbols.begin(), symbols.end()};
 }
 
 Quantity decode_quantity(Json value) {

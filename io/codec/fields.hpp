@@ -18,6 +18,7 @@ namespace stepdown {
 // Drops long values, such as kubectl's copy of the whole object.
 [[nodiscard]] Labels decode_short_annotations(Json map);
 [[nodiscard]] std::vector<Symbol> decode_symbols(Json list);
+[[nodiscard]] FewSymbols decode_few_symbols(Json list);
 [[nodiscard]] Quantity decode_quantity(Json value);
 // A ResourceList is made for a handful of entries, and would take minutes over a few megabytes of them.
 [[nodiscard]] ResourceList decode_resource_list(Json map, std::size_t most = 1000);

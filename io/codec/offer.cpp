@@ -44,7 +44,7 @@ FillOrder decode_fill_order(Json tiers) {
   for (const Json& tier : tiers.items()) {
     Requirement hosts{kHostnameLabel, Operator::In};
     for (const Json& hostname : tier.items()) hosts.values.emplace_back(hostname.string());
-    if (!hosts.fault()) order.push_back(std::move(hosts.values));
+    if (!hosts.fault()) order.emplace_back(hosts.values.begin(), hosts.values.end());
   }
   return order;
 }

@@ -91,7 +91,8 @@ std::vector<ClaimRef> decode_claims(Json volumes, const Pod& pod) {
   std::vector<ClaimRef> claims;
   for (const Json& volume : volumes.items()) {
     if (const Json claim = volume["persistentVolumeClaim"]) claims.push_back({claim["claimName"].text()});
-    if (volume["ephemeral"]) claims.push_back({.name = pod.name + "-" + volume["name"].text(), .ephemeral = true});
+    if (volume["ephemeral"])
+      claims.push_back({.name = pod.name.str() + "-" + volume["name"].text(), .ephemeral = true});
   }
   return claims;
 }
@@ -138,7 +139,7 @@ std::vector<PodAffinityTerm> decode_terms(Json affinity, const Pod& pod) {
   std::vector<PodAffinityTerm> terms;
   for (const Json& json : affinity[kRequired].items()) {
     PodAffinityTerm term{json["topologyKey"].text(), decode_selector(json["labelSelector"]),
-                         decode_symbols(json["namespaces"]), decode_selector(json["namespaceSelector"])};
+                         decode_few_symbols(json["namespaces"]), decode_selector(json["namespaceSelector"])};
     if (term.namespaces.empty() && !term.namespace_selector) term.namespaces = {pod.ns};
     merge_label_keys(term.selector, json["matchLabelKeys"], Operator::In, *pod.labels);
     merge_label_keys(term.selector, json["mismatchLabelKeys"], Operator::NotIn, *pod.labels);

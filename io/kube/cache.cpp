@@ -24,13 +24,15 @@ constexpr Duration kProbation = 500ms;
 // Going from a list to a watch, or from one watch to the next, is no fault, even if each reply takes seconds.
 constexpr Duration kChangeover = 10s;
 
-std::string key_of(std::string_view ns, std::string_view name) {
-  return ns.empty() ? std::string{name} : fmt::format("{}/{}", ns, name);
+ObjectKey key_of(Json object) {
+  const Json metadata = object["metadata"];
+  return ObjectKey::of(metadata["namespace"].string(), metadata["name"].string());
 }
 
-std::string key_of(Json object) {
+std::string full_name_of(Json object) {
   const Json metadata = object["metadata"];
-  return key_of(metadata["namespace"].string(), metadata["name"].string());
+  const std::string_view ns = metadata["namespace"].string();
+  return fmt::format("{}{}{}", ns, ns.empty() ? "" : "/", metadata["name"].string());
 }
 
 }  // namespace
@@ -55,12 +57,12 @@ struct AnyCache::State {
 
   [[nodiscard]] bool watch_is_healthy() const { return watching_since && since(*watching_since) >= kProbation; }
 
-  AnyObject decode_or_keep(const std::string& key, Json object) {
+  AnyObject decode_or_keep(const ObjectKey& key, Json object) {
     AnyObject previous = objects.find(key);
     try {
       return decode(object, previous);
     } catch (const std::exception& error) {
-      log::warn("cannot decode {} {}: {}", resource.plural, key, error.what());
+      log::warn("cannot decode {} {}: {}", resource.plural, full_name_of(object), error.what());
       const std::scoped_lock lock{mutex};
       ++health.undecodable;
     }
@@ -77,7 +79,7 @@ struct AnyCache::State {
   }
 
   void update(Json object) {
-    const std::string key = key_of(object);
+    const ObjectKey key = key_of(object);
     const AnyObject value = decode_or_keep(key, object);
     if (value != objects.find(key)) change([&] { objects.set(key, value); });
   }
@@ -90,7 +92,7 @@ struct AnyCache::State {
     const auto start = Steady::now();
     ObjectTable fresh{objects.size()};
     const auto add = [&](Json object) {
-      const std::string key = key_of(object);
+      const ObjectKey key = key_of(object);
       if (AnyObject value = decode_or_keep(key, object)) fresh.set(key, std::move(value));
     };
     std::string version = client.list(resource, add, {stop, kPageLimit});
@@ -228,7 +230,7 @@ std::size_t AnyCache::size() const {
 }
 
 AnyObject AnyCache::find_any(std::string_view ns, std::string_view name) const {
-  const std::string key = key_of(ns, name);
+  const ObjectKey key = ObjectKey::of(ns, name);
   const std::scoped_lock lock{state_->mutex};
   return state_->objects.find(key);
 }

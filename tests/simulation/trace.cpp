@@ -17,7 +17,7 @@ void Trace::operator()(const Report& report) {
   }
   for (const Growth& growth : plan.scale_up.growths) {
     text += fmt::format("\n  add {} to {} for", growth.add, growth.group);
-    for (const Pod* pod : growth.pods) text += " " + pod->name;
+    for (const Pod* pod : growth.pods) text += " " + pod->name.str();
   }
   for (const Unhelped& unhelped : plan.scale_up.unhelped) {
     text += fmt::format("\n  {} waits: {}", unhelped.pods.front()->name, sentence(unhelped));

@@ -40,10 +40,10 @@ class BuildLog {
     Pod pod = decode_pod(object);
     const bool finished = pod.finished();
     pod.phase = Phase::Running;  // a pod that has finished is no longer a build
-    if (!is_build(pod) || pod.work->placeholder) return pod.uid;
+    if (!is_build(pod) || pod.work->placeholder) return pod.uid.str();
     const std::optional<Time> end = finished ? finished_at(object["status"]) : std::nullopt;
     const std::scoped_lock lock{mutex_};
-    Entry& entry = entries_[pod.uid];
+    Entry& entry = entries_[pod.uid.str()];
     entry.build = {.arrival = pod.created.time_since_epoch(),
                    .ns = pod.ns,
                    .job = pod.work->job,
@@ -55,7 +55,7 @@ class BuildLog {
     if (end) entry.ended = end;
     entry.finished = finished;
     entry.noted = wall_now();
-    return pod.uid;
+    return pod.uid.str();
   }
 
   // A build that was deleted before it finished ended now.

@@ -196,7 +196,7 @@ PodBuilder::operator PodPtr() const {
   };
   const Labels env;
   const Owner controller = traits_.controller.value_or(Owner{});
-  Work work = classify({.name = pod.name,
+  Work work = classify({.name = pod.name.str(),
                         .owner_kind = controller.kind.str(),
                         .owner_name = controller.name.str(),
                         .find_label = lookup(labels_),

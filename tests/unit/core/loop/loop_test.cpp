@@ -23,7 +23,7 @@ std::string describe(const LoopRequest& request) {
   return match(
       request, of_edit, of_command, [](const request::ReadNode& read) { return "read " + read.node.str(); },
       [](request::ListNodes) { return Text{"list nodes"}; },
-      [](const Eviction& eviction) { return "evict " + eviction.pod->name; });
+      [](const Eviction& eviction) { return "evict " + eviction.pod->name.str(); });
 }
 
 // A Loop, a cluster with one group, and the calls that the test has yet to answer.

@@ -93,7 +93,7 @@ class Rehearsal {
 
 void check_every_pod_has_a_place(const Plan& plan, const Objects& objects) {
   for (const PodPtr& pod : objects.pods) {
-    CAPTURE(pod->name);
+    CAPTURE(pod->name.str());
     const auto verdict_of = [&](const Symbol& name) {
       return std::ranges::find(plan.nodes, name, [](const NodeVerdict& each) { return each.node->name; });
     };

@@ -9,7 +9,7 @@ TEST_CASE("pods are followed by uid, and one that has not changed is not reporte
   PodChanges changes;
   const auto advance_to = [&](const All<Pod>& pods) {
     std::string text;
-    const auto show = [](const PodPtr& pod) { return pod ? pod->name + "@" + pod->node.str() : ""; };
+    const auto show = [](const PodPtr& pod) { return pod ? pod->name.str() + "@" + pod->node.str() : ""; };
     for (const auto& [before, after] : changes.advance_to(pods)) text += show(before) + ">" + show(after) + " ";
     return text;
   };

@@ -70,6 +70,22 @@ TEST_CASE("a pod's effective request") {
   }
 }
 
+TEST_CASE("an error that quotes a NUL keeps the rest of its message") {
+  const Error error{"{}: not a quantity", std::string_view{"\0cpu", 4}};
+  CHECK(std::string{error.what()} == "\\x00cpu: not a quantity");
+}
+
+TEST_CASE("an immutable string compares by its text, which its copies share and keep") {
+  std::optional<ImmutableString> original{"a name that is too long for a small string"};
+  const ImmutableString copy = *original;
+  CHECK(copy.view().data() == original->view().data());
+  original.reset();
+  CHECK(copy == ImmutableString{"a name that is too long for a small string"});
+  CHECK(copy < ImmutableString{"b"});
+  CHECK(ImmutableString{""} == ImmutableString{});
+  CHECK(ImmutableString{std::string_view{"a\0b", 3}}.str().size() == 3);
+}
+
 TEST_CASE("equal values are stored once, and freed with their last holder on any thread") {
   const std::size_t before = Shared<std::string>::population();
   {

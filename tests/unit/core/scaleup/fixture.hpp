@@ -41,7 +41,7 @@ struct ScaleUpFixture {
   void pods(int count, const PodPtr& pod) {
     for (int i = 0; i < count; ++i) {
       Pod copy = *pod;
-      copy.name += fmt::format("-{}", i);
+      copy.name = fmt::format("{}-{}", copy.name, i);
       add(objects, std::make_shared<const Pod>(std::move(copy)));
     }
   }
@@ -70,7 +70,7 @@ struct ScaleUpFixture {
   // The names of the pods that the last pass left on the node.
   [[nodiscard]] std::string pods_on(const Symbol& node) const {
     std::vector<std::string> names;
-    for (const Pod* pod : ledger->pods_on(ledger->find(node).value())) names.push_back(pod->name);
+    for (const Pod* pod : ledger->pods_on(ledger->find(node).value())) names.push_back(pod->name.str());
     return fmt::to_string(fmt::join(names, " "));
   }
 };
