@@ -14,6 +14,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wn
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 # It takes the files of a translation unit for headers, whose classes may not use an anonymous namespace.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>")
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize)
+  add_compile_definitions(STEPDOWN_SANITIZED)
+endif()
 add_compile_options(-pthread)  # everywhere, or targets could not share a precompiled header
 add_link_options(-Wl,--as-needed -Wl,-z,relro,-z,now)
 

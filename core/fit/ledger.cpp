@@ -42,7 +42,7 @@ void drop_last_node(LedgerState& state) {
 void account_for(LedgerState& state, PlacedPodId id, const PlacedPod& placed, const Resources& request, bool present) {
   NodeInfo& info = state.node_infos[placed.node];
   present ? info.free -= request : info.free += request;
-  if (id < state.pods_at_start) present ? ++info.from_start : --info.from_start;
+  if (id < state.pods_at_start) present ? ++info.pods_at_start : --info.pods_at_start;
   state.topology_counts.set_pod_present(id, placed, present);
   state.storage.count_user(*placed.pod, present ? 1 : -1);
 }
@@ -52,9 +52,8 @@ const Resources& request_on(LedgerState& state, const Pod& pod, const NodeInfo& 
   return pod.node.empty() || pod.node == info.node->name ? pod.spec->request : state.replacements.request_of(pod);
 }
 
-void occupy(LedgerState& state, NodeId node, PlacedPodId placed, std::size_t position) {
+void occupy(LedgerState& state, NodeId node, const Pod* pod, PlacedPodId placed, std::size_t position) {
   NodeInfo& info = state.node_infos[node];
-  const Pod* pod = state.topology_counts.placed_pod(placed).pod;
   info.pods.insert(info.pods.begin() + static_cast<std::ptrdiff_t>(position), pod);
   info.placed_ids.insert(info.placed_ids.begin() + static_cast<std::ptrdiff_t>(position), placed);
   account_for(state, placed, {pod, node}, request_on(state, *pod, info), true);
@@ -81,8 +80,8 @@ void list_pods_at_start(LedgerState& state) {
   };
   std::vector<Ends> ends;
   for (NodeInfo& info : state.node_infos) {
-    info.pods.resize(info.from_start);
-    info.placed_ids.resize(info.from_start);
+    info.pods.resize(info.pods_at_start);
+    info.placed_ids.resize(info.pods_at_start);
     ends.push_back({info.pods.data(), info.placed_ids.data()});
   }
   for (PlacedPodId id = 0; id < state.pods_at_start; ++id) {
@@ -92,7 +91,7 @@ void list_pods_at_start(LedgerState& state) {
   }
 }
 
-// Sorts as the text does, but for ties, and compares in one instruction.
+// Compares in one instruction. Texts that differ in these bytes sort as these numbers do.
 std::uint64_t first_bytes_of(const std::string& text) {
   std::uint64_t bytes = 0;
   for (std::size_t at = 0; at < sizeof bytes; ++at) {
@@ -107,7 +106,7 @@ void sort_by_name(NodeInfo& info) {
     const Pod* pod;
     PlacedPodId placed;
   };
-  const auto pods = std::span{info.pods}.first(info.from_start);
+  const auto pods = std::span{info.pods}.first(info.pods_at_start);
   for (const Pod* pod : pods) __builtin_prefetch(pod);
   std::vector<Entry> entries;
   entries.reserve(pods.size());
@@ -122,8 +121,9 @@ void sort_by_name(NodeInfo& info) {
 }
 
 void lift_at(LedgerState& state, NodeId node, std::size_t position) {
-  state.journal.push_back(
-      {ChangeKind::PodLifted, node, state.node_infos[node].placed_ids[position], static_cast<std::uint32_t>(position)});
+  const NodeInfo& info = state.node_infos[node];
+  state.journal.push_back({ChangeKind::PodLifted, node, info.pods[position], info.placed_ids[position],
+                           static_cast<std::uint32_t>(position)});
   vacate(state, node, position);
 }
 
@@ -164,10 +164,11 @@ std::span<const Pod* const> Ledger::pods_on(NodeId node) const {
 std::span<const Pod* const> Ledger::unsorted_pods_on(NodeId node) const { return state_->node_infos[node].pods; }
 
 std::span<const Pod* const> Ledger::pods_placed_on(NodeId node) const {
-  return unsorted_pods_on(node).subspan(state_->node_infos[node].from_start);
+  return unsorted_pods_on(node).subspan(state_->node_infos[node].pods_at_start);
 }
 
 Resources Ledger::replacement_request(const Pod& pod) const { return state_->replacements.request_of(pod); }
+bool Ledger::reads_labels() const { return state_->topology_counts.has_counts(); }
 const Storage& Ledger::storage() const { return state_->storage; }
 
 const DomainCounts* Ledger::shunned_by(const Pod& pod) {
@@ -194,14 +195,14 @@ void Ledger::set_group(NodeId node, const Symbol& group) { state_->node_infos[no
 
 void Ledger::remove_node(NodeId node) {
   if (!present(node)) return;
-  while (!pods_on(node).empty()) lift_at(*state_, node, pods_on(node).size() - 1);
+  for (std::size_t position = pods_on(node).size(); position-- > 0;) lift_at(*state_, node, position);
   set_present(*state_, node, false);
   state_->journal.push_back({ChangeKind::NodeRemoved, node});
 }
 
 void Ledger::place(const Pod& pod, NodeId node) {
   if (!present(node)) throw std::logic_error(fmt::format("{} was placed on a removed node", pod.key()));
-  occupy(*state_, node, add_placed_pod(*state_, pod, node), unsorted_pods_on(node).size());
+  occupy(*state_, node, &pod, add_placed_pod(*state_, pod, node), unsorted_pods_on(node).size());
   state_->journal.push_back({ChangeKind::PodPlaced, node});
 }
 
@@ -222,7 +223,7 @@ void Ledger::rollback(Mark mark) {
     switch (change.kind) {
       case ChangeKind::NodeAdded: drop_last_node(state); break;
       case ChangeKind::NodeRemoved: set_present(state, change.node, true); break;
-      case ChangeKind::PodLifted: occupy(state, change.node, change.placed, change.position); break;
+      case ChangeKind::PodLifted: occupy(state, change.node, change.pod, change.placed, change.position); break;
       case ChangeKind::PodPlaced:
         vacate(state, change.node, unsorted_pods_on(change.node).size() - 1);
         state.topology_counts.drop_last_placed_pod();

@@ -75,6 +75,8 @@ class Ledger {
   // What the pod would ask for if its workload made it again.
   [[nodiscard]] Resources replacement_request(const Pod& pod) const;
   [[nodiscard]] const Storage& storage() const;
+  // Whether placing and lifting pods reads their labels, as it does once any pod has asked about its peers.
+  [[nodiscard]] bool reads_labels() const;
   // The pods that it refuses to share a host with. Null if there is no such rule.
   [[nodiscard]] const DomainCounts* shunned_by(const Pod& pod);
 

@@ -17,7 +17,8 @@ struct LedgerState {
     enum class Kind : std::uint8_t { NodeAdded, NodeRemoved, PodPlaced, PodLifted };
     Kind kind;
     NodeId node;
-    PlacedPodId placed = 0;      // these two are for a lifted pod
+    const Pod* pod = nullptr;  // these three are for a lifted one
+    PlacedPodId placed = 0;
     std::uint32_t position = 0;  // among the node's pods
   };
 

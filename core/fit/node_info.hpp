@@ -19,7 +19,7 @@ struct NodeInfo {
   Resources free;
   std::vector<const Pod*> pods;
   std::vector<PlacedPodId> placed_ids;  // of `pods`
-  std::uint32_t from_start = 0;         // so many of them, the first, were there at the start
+  std::uint32_t pods_at_start = 0;      // so many of them, the first, were there at the start
   bool in_name_order = false;           // whether those have been sorted yet
   const CsiNode* csi = nullptr;
   bool hypothetical = false;  // added to the ledger, and so no driver has published its storage

@@ -38,11 +38,8 @@ void prefetch_work(std::span<const Pod* const> pods) {
   }
 }
 
-void prefetch_names_and_labels(std::span<const Pod* const> pods) {
-  for (const Pod* pod : pods) {
-    pod->name.prefetch();
-    __builtin_prefetch(&*pod->labels);
-  }
+void prefetch_labels(std::span<const Pod* const> pods) {
+  for (const Pod* pod : pods) __builtin_prefetch(&*pod->labels);
   for (const Pod* pod : pods) __builtin_prefetch(std::to_address(pod->labels->begin()));
 }
 

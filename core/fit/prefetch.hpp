@@ -13,6 +13,6 @@ void prefetch(std::span<const Pod* const> pods);
 void prefetch_requests(std::span<const Pod* const> pods);
 void prefetch_work(std::span<const Pod* const> pods);
 // For those who read these too, after the above.
-void prefetch_names_and_labels(std::span<const Pod* const> pods);
+void prefetch_labels(std::span<const Pod* const> pods);
 
 }  // namespace stepdown

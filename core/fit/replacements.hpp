@@ -20,9 +20,9 @@ class Replacements {
   [[nodiscard]] const Resources& request_of(const Pod& pod);
 
  private:
-  [[nodiscard]] const Resources& template_request(const Workload& workload);
+  [[nodiscard]] const Resources& template_request(const PodContainers& containers, const Symbol& ns);
 
-  ByIdentities<3, const Workload*> workloads_;         // by kind, namespace and name
+  ByIdentities<3, const PodContainers*> templates_;    // by their workload's kind, namespace and name
   ByIdentity<std::vector<const LimitRange*>> ranges_;  // by namespace, in name order
   ByIdentities<2, Resources> template_requests_;       // by containers, and namespace if that has ranges
   Resources raised_;

@@ -46,6 +46,7 @@ class TopologyCounts {
   // The caller has the entry's contents at hand, which spares reading them.
   void set_pod_present(PlacedPodId id, const PlacedPod& placed, bool present);
 
+  [[nodiscard]] bool has_counts() const { return !counts_.empty(); }
   [[nodiscard]] const PeerCounts& counts_for(const Pod& pod);
   // The terms of placed pods that select this one.
   [[nodiscard]] std::vector<const ExistingAntiAffinity*> anti_affinities_selecting(const Pod& pod);

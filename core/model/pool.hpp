@@ -11,13 +11,25 @@
 
 namespace stepdown {
 
-#ifdef __SANITIZE_ADDRESS__  // a pool would hide a use after free
+#ifdef STEPDOWN_SANITIZED  // a pool would hide a use after free, and its lock a race
 template <class T>
 using PoolAllocator = std::allocator<T>;
 #else
+// Boost's own allocator walks the whole pool each time that one is constructed, so none is.
 template <class T>
-using PoolAllocator = boost::fast_pool_allocator<T, boost::default_user_allocator_new_delete, std::mutex,
-                                                 /*NextSize=*/32, /*MaxSize=*/2048>;
+struct PoolAllocator {
+  using value_type = T;
+  using Pool = boost::fast_pool_allocator<T, boost::default_user_allocator_new_delete, std::mutex,
+                                          /*NextSize=*/32, /*MaxSize=*/2048>;
+
+  PoolAllocator() = default;
+  template <class Other>
+  PoolAllocator(const PoolAllocator<Other>& /*other*/) {}
+
+  [[nodiscard]] T* allocate(std::size_t count) { return Pool::allocate(count); }
+  void deallocate(T* objects, std::size_t count) { Pool::deallocate(objects, count); }
+  bool operator==(const PoolAllocator&) const = default;
+};
 #endif
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -34,12 +35,14 @@ class SymbolMap {
   }
 
   Value& operator[](const Symbol& key) {
-    for (Entry& entry : entries_) {
+    // A scan reads no text, but would make filling a large map quadratic.
+    for (Entry& entry : entries_ | std::views::take(kHandful)) {
       if (entry.first == key) return entry.second;
     }
-    const auto next = std::lower_bound(entries_.begin(), entries_.end(), key,
-                                       [](const Entry& left, const Symbol& right) { return left.first < right; });
-    return entries_.emplace(next, key, Value{})->second;
+    auto entry = std::lower_bound(entries_.begin(), entries_.end(), key,
+                                  [](const Entry& left, const Symbol& right) { return left.first < right; });
+    if (entry == entries_.end() || entry->first != key) entry = entries_.emplace(entry, key, Value{});
+    return entry->second;
   }
   // Adds the entries whose keys are absent.
   void fill_from(const SymbolMap& defaults) {
@@ -59,6 +62,8 @@ class SymbolMap {
   auto operator<=>(const SymbolMap&) const = default;
 
  private:
+  static constexpr int kHandful = 8;
+
   std::vector<Entry> entries_;
 };
 

@@ -167,20 +167,20 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
 
 std::vector<NodeAssessment> NodeAssessor::assess_all(const All<Pod>& pods, const Ledger& ledger) const {
   // Here replicas are neighbours, so what their fates depend on is in the processor's cache. Node by node, it is not.
-  std::vector<bool> blocked(ledger.size());
+  std::vector<bool> may_be_blocked(ledger.size());
   std::vector<std::vector<const Pod*>> nominated(ledger.size());
   for (const PodPtr& pod : pods) {
     if (!pod->pending() && !std::holds_alternative<BlockingPod>(rules.fate_of(*pod))) continue;
     const auto node = ledger.find(pod->pending() ? pod->nominated_node : pod->node);
     if (!node) continue;
-    blocked[*node] = true;
+    may_be_blocked[*node] = true;
     if (pod->pending()) nominated[*node].push_back(pod.get());
   }
   std::vector<NodeAssessment> assessments(ledger.size());
   for (NodeId id = 0; id < ledger.size(); ++id) {
     if (!ledger.present(id)) continue;
     const Node& node = ledger.node(id);
-    auto by_load = blocked[id] ? std::nullopt : assess_by_load(node, ledger.unsorted_pods_on(id), *this);
+    auto by_load = may_be_blocked[id] ? std::nullopt : assess_by_load(node, ledger.unsorted_pods_on(id), *this);
     assessments[id] = by_load ? std::move(*by_load) : assess(node, ledger.pods_on(id), nominated[id]);
   }
   return assessments;

@@ -46,6 +46,7 @@ struct NodeAssessor {
   [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods,
                                       std::span<const Pod* const> nominated) const;
   // The same for every node that is present, by NodeId, except that a busy node whose pods could all move lists none.
+  // `pods` are those that the ledger was made from.
   [[nodiscard]] std::vector<NodeAssessment> assess_all(const All<Pod>& pods, const Ledger& ledger) const;
 };
 

@@ -18,12 +18,16 @@ Forecast::Forecast(const Learner& learner, std::span<const Pod* const> builds, T
   mean_age_ = ages / std::max<std::int64_t>(std::ssize(builds), 1);
 }
 
-const Durations& Forecast::durations_of(const ProfileKey& key) {
-  const auto [known, is_new] = by_profile_.try_emplace(key);
-  if (const Profile* profile = is_new ? learner_.profiles().find(key) : nullptr) {
+const Durations& Forecast::durations_of(const Pod& build) {
+  const Work& work = *build.work;
+  const bool anchor = work.role == Role::Anchor;
+  const auto [known, is_new] = by_kind_.try_emplace(
+      {identity(build.ns), anchor ? nullptr : identity(work.job), anchor ? identity(work.run_kind) : nullptr});
+  const auto key = is_new ? ProfileKey::of(build.ns, work) : std::nullopt;
+  if (const Profile* profile = key ? learner_.profiles().find(*key) : nullptr) {
     std::vector<Duration> durations;
     durations.reserve(profile->builds.size());
-    for (const BuildRecord& build : profile->builds) durations.push_back(build.duration);
+    for (const BuildRecord& record : profile->builds) durations.push_back(record.duration);
     known->second = Durations{std::move(durations)};
   }
   return known->second;
@@ -31,9 +35,7 @@ const Durations& Forecast::durations_of(const ProfileKey& key) {
 
 Duration Forecast::time_left(const Pod& build) {
   const Duration age = now_ - build.running_since();
-  if (const auto key = ProfileKey::of(build.ns, *build.work)) {
-    if (const auto left = durations_of(*key).mean_left(age, kEnoughOfOneJob)) return *left;
-  }
+  if (const auto left = durations_of(build).mean_left(age, kEnoughOfOneJob)) return *left;
   // In a steady stream of builds, the mean time left equals the mean age. One that is far older may well be hung.
   return learner_.all_builds().mean_left(age, kEnoughOfAny).value_or(std::max(mean_age_, age / 2));
 }

@@ -4,8 +4,7 @@
 
 #include <span>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
+#include "core/fit/identity.hpp"
 #include "core/model/pod.hpp"
 #include "core/profiles/learner.hpp"
 
@@ -22,12 +21,12 @@ class Forecast {
 
  private:
   [[nodiscard]] Duration time_left(const Pod& build);
-  [[nodiscard]] const Durations& durations_of(const ProfileKey& key);
+  [[nodiscard]] const Durations& durations_of(const Pod& build);
 
   const Learner& learner_;
   Time now_;
   Duration mean_age_{};
-  boost::unordered_flat_map<ProfileKey, Durations, std::hash<ProfileKey>> by_profile_;
+  ByIdentities<3, Durations> by_kind_;  // by namespace, and job or kind of run
 };
 
 }  // namespace stepdown

@@ -69,8 +69,7 @@ class ScaleDownPlanner {
     if (!retirements.empty()) retire(retirements, relocator);
 
     if (policy_.retire) share_timers();
-    collect_moves(relocator);
-    memory_.hints = relocator.hints();
+    memory_.hints = relocator.conclude([&](const Pod& pod, NodeId to) { note_move(pod, to); });
     return std::move(verdicts_);
   }
 
@@ -284,15 +283,9 @@ class ScaleDownPlanner {
     }
   }
 
-  void collect_moves(const Relocator& relocator) {
-    for (NodeId id = 0; id < ledger_.size(); ++id) {
-      for (const Pod* moved : relocator.moved_pods(id)) {
-        const auto home = ledger_.find(moved->node);
-        if (home && verdicts_[*home].spare_since() && !is_build(*moved)) {
-          verdicts_[*home].moves.push_back({moved, &ledger_.node(id)});
-        }
-      }
-    }
+  void note_move(const Pod& pod, NodeId to) {
+    const auto home = ledger_.find(pod.node);
+    if (home && verdicts_[*home].spare_since()) verdicts_[*home].moves.push_back({&pod, &ledger_.node(to)});
   }
 
   const Situation& situation_;

@@ -10,7 +10,16 @@
 namespace stepdown {
 namespace {
 
+// Builds never move, and packing them afresh each time finds more nodes to spare.
+bool takes_hints(const Pod& pod) { return !is_build(pod); }
+
 std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<ImmutableString>{}(pod.name); }
+
+void prefetch_hint_keys(std::span<const Pod* const> pods) {
+  for (const Pod* pod : pods) {
+    if (takes_hints(*pod)) pod->name.prefetch();
+  }
+}
 
 void sort_largest_first(std::vector<const Pod*>& pods, const Resources& room) {
   sort_by(pods, [&](const Pod* pod) {
@@ -45,13 +54,21 @@ void Relocator::refresh(NodeId node) {
 std::optional<NodeId> Relocator::find_place(const Pod& pod) {
   const Fitter fitter = ledger_.fitter(pod);
   const auto takes_it = [&](NodeId node) { return (!closed_[node] || pod.node.empty()) && fitter.fits(node); };
-  if (const Symbol* hint = is_build(pod) ? nullptr : find_in(hints_, hint_key(pod))) {
+  if (const Symbol* hint = takes_hints(pod) ? find_in(hints_, hint_key(pod)) : nullptr) {
     const auto node = ledger_.find(*hint);
     if (node && positions_[*node] != kNowhere && takes_it(*node)) return node;
   }
   const std::size_t* start = find_in(first_not_shunned_, ledger_.shunned_by(pod));
-  for (auto at = room_.find(pod.spec->request, start != nullptr ? *start : 0); at;
-       at = room_.find(pod.spec->request, *at + 1)) {
+  auto at = room_.find(pod.spec->request, start != nullptr ? *start : 0);
+  if (!at) return std::nullopt;
+  if (takes_it(destinations_[*at])) return destinations_[*at];
+  // Most pods take the first node that has room. One that is pinned would try them all.
+  if (auto pin = fitter.pinned()) {
+    std::erase_if(pin->nodes, [&](NodeId node) { return positions_[node] == kNowhere || !takes_it(node); });
+    if (pin->nodes.empty()) return std::nullopt;
+    return std::ranges::min(pin->nodes, {}, [&](NodeId node) { return positions_[node]; });
+  }
+  while ((at = room_.find(pod.spec->request, *at + 1))) {
     if (takes_it(destinations_[*at])) return destinations_[*at];
   }
   return std::nullopt;
@@ -99,7 +116,7 @@ const Pod* Relocator::place_all(std::span<const Pod* const> pods, const Leniency
 
 // What place_all would return, where that is plain without lifting the node's pods. Most nodes of a full cluster end
 // here.
-const Pod* Relocator::lacks_room(const Pod& first, NodeId home, const Leniency* leniency) {
+const Pod* Relocator::too_large_for_others(const Pod& first, NodeId home, const Leniency* leniency) {
   if (leniency != nullptr && leniency->may_stay_unplaced) return nullptr;
   auto at = room_.find(first.spec->request, 0);
   if (at && destinations_[*at] == home) at = room_.find(first.spec->request, *at + 1);
@@ -112,8 +129,10 @@ const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const 
   std::ranges::copy(moved_pods(node), std::back_inserter(pods));
   prefetch(pods);
   sort_largest_first(pods, ledger_.node(node).allocatable);
-  if (const Pod* too_large = pods.empty() ? nullptr : lacks_room(*pods.front(), node, leniency)) return too_large;
-  prefetch_names_and_labels(pods);
+  if (const Pod* too_large = pods.empty() ? nullptr : too_large_for_others(*pods.front(), node, leniency))
+    return too_large;
+  if (ledger_.reads_labels()) prefetch_labels(pods);
+  prefetch_hint_keys(pods);
   for (const Pod* pod : pods) pass_over_shunned(*pod);
   const Ledger::Mark before = ledger_.mark();
   touched_ = {node};
@@ -136,16 +155,17 @@ std::span<const Pod* const> Relocator::moved_pods(NodeId node) const {
   return pods.last(last_own - pods.rbegin());
 }
 
-Hints Relocator::hints() const {
+Hints Relocator::conclude(const std::function<void(const Pod&, NodeId)>& visit) const {
   Hints hints;
   hints.reserve(hints_.size());
-  for (const NodeId node : destinations_) {
+  for (NodeId node = 0; node < ledger_.size(); ++node) {
+    prefetch_work(ledger_.pods_placed_on(node));
     const auto pods = moved_pods(node);
-    prefetch(pods);
-    for (const Pod* moved : pods) moved->name.prefetch();
+    prefetch_hint_keys(pods);
     for (const Pod* moved : pods) {
-      // Builds never move, and packing them afresh each time finds more nodes to spare.
-      if (!moved->node.empty() && !is_build(*moved)) hints.emplace(hint_key(*moved), ledger_.node(node).name);
+      if (moved->node.empty() || !takes_hints(*moved)) continue;
+      visit(*moved, node);
+      hints.emplace(hint_key(*moved), ledger_.node(node).name);
     }
   }
   return hints;

@@ -39,17 +39,17 @@ class Relocator {
   // returned.
   [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods, const Leniency* leniency = nullptr);
 
-  // The pods that this plan has put on the node.
-  [[nodiscard]] std::span<const Pod* const> moved_pods(NodeId node) const;
-
-  [[nodiscard]] Hints hints() const;
+  // Visits each pod that would have to move, which no build does, with its new node. Returns the next plan's hints.
+  [[nodiscard]] Hints conclude(const std::function<void(const Pod&, NodeId)>& visit) const;
 
  private:
   static constexpr std::size_t kNowhere = SIZE_MAX;
 
+  // The pods that this plan has put on the node.
+  [[nodiscard]] std::span<const Pod* const> moved_pods(NodeId node) const;
   [[nodiscard]] std::optional<NodeId> find_place(const Pod& pod);
   [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods, const Leniency* leniency);
-  [[nodiscard]] const Pod* lacks_room(const Pod& first, NodeId home, const Leniency* leniency);
+  [[nodiscard]] const Pod* too_large_for_others(const Pod& first, NodeId home, const Leniency* leniency);
   void refresh(NodeId node);
   void pass_over_shunned(const Pod& pod);
 

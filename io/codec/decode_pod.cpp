@@ -50,7 +50,8 @@ PodTraits decode_traits(Json metadata, Json spec, const Work& work) {
       .scale_up_delay =
           parse_duration(annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"].text()).value_or(0s)};
   if (traits.controller && traits.controller->kind.str() == "DaemonSet") traits.daemon = true;
-  // An affinity assistant has a StatefulSet to itself, which matters only if the pod may be evicted.
+  // An affinity assistant has a StatefulSet to itself, whose name would keep it from sharing its traits. Its template
+  // is of no account either, unless the pod may be evicted and made again.
   if (traits.controller && work.placeholder && traits.safe_to_evict != SafeToEvict::Yes) traits.controller->name = {};
   if (const Json evict = annotations["cluster-autoscaler.kubernetes.io/enable-ds-eviction"]) {
     traits.evict_daemon = evict.text() == "true";

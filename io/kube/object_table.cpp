@@ -6,12 +6,16 @@
 #include <fmt/format.h>
 #include <openssl/sha.h>
 
+#include "core/model/error.hpp"
+
 namespace stepdown::kube {
 
 ObjectKey ObjectKey::of(std::string_view ns, std::string_view name) {
   const std::string text = fmt::format("{}/{}", ns, name);
   std::array<unsigned char, SHA256_DIGEST_LENGTH> whole{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), whole.data());
+  if (SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), whole.data()) == nullptr) {
+    throw Error("OpenSSL could not work out the SHA-256 of {}", text);
+  }
   ObjectKey key;
   std::memcpy(key.digest.data(), whole.data(), sizeof key.digest);
   return key;

@@ -57,6 +57,7 @@ GaugeSet Metrics::gauge_set(const std::string& name, const std::string& help, Na
   auto& family = state_->gauge_sets.emplace_back(prometheus::MetricFamily{name, help, prometheus::MetricType::Gauge});
   return [&family, &replacing = state_->replacing, labels](const GaugeValues& all) {
     std::vector<prometheus::ClientMetric> series;
+    series.reserve(all.size());
     for (const auto& [values, value] : all) {
       prometheus::ClientMetric& each = series.emplace_back(prometheus::ClientMetric{.gauge = {value}});
       for (const auto& [label, text] : zip(labels, values)) each.label.push_back({label, text});

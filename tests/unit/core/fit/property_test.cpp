@@ -100,6 +100,36 @@ TEST_CASE("the ledger agrees with the naive filters, through changes and rollbac
   CHECK(failures > fits / 10);
 }
 
+TEST_CASE("a node lists its own pods by name and then those placed since, whenever it is first asked") {
+  for (const std::uint64_t seed : seeds(100)) {
+    CAPTURE(seed);
+    Dice dice{seed};
+    const Objects objects = random_cluster(dice);
+    const std::array<PodPtr, 2> guests{a_pod("z").in("a"), a_pod("a").in("a")};
+    Ledger ledger{objects};
+    for (NodeId node = 0; node < ledger.size(); ++node) {
+      std::vector<const Pod*> own;
+      for (const PodPtr& pod : objects.pods) {
+        if (pod->node == ledger.node(node).name) own.push_back(pod.get());
+      }
+      std::ranges::sort(own, {}, &Pod::key);
+      std::vector<const Pod*> all = own;
+
+      const Ledger::Mark start = ledger.mark();
+      for (const PodPtr& guest : guests) ledger.place(*all.emplace_back(guest.get()), node);
+      if (const Ledger::Mark placed = ledger.mark(); dice.one_in(2)) {
+        ledger.remove_node(node);
+        ledger.rollback(placed);
+      }
+      REQUIRE(std::ranges::is_permutation(ledger.unsorted_pods_on(node), all));
+      REQUIRE(std::ranges::equal(ledger.pods_placed_on(node), std::span{all}.last(guests.size())));
+      REQUIRE(std::ranges::equal(ledger.pods_on(node), all));
+      ledger.rollback(start);
+      REQUIRE(std::ranges::equal(ledger.pods_on(node), own));
+    }
+  }
+}
+
 TEST_CASE("the room index finds what a scan would") {
   Dice dice{1};
   const auto some = [&] { return Resources{"1"_q * dice.below(5), "1Gi"_q * dice.below(5), {}, "1"_q}; };

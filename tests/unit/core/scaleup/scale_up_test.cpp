@@ -264,7 +264,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "builds with a new claim each are packed toget
   CHECK(made.growths.at(0).add == 2);
   REQUIRE(made.unhelped.size() == 2);
   for (const Unhelped& unhelped : made.unhelped) {
-    const FilterFailure own = filter::NoVolumeToBind{unhelped.pods.at(0)->name, "elsewhere"};
+    const FilterFailure own = filter::NoVolumeToBind{unhelped.pods.at(0)->name.str(), "elsewhere"};
     CHECK((unhelped.reasons.at(0).cause == NoScaleUpReason{own}));
   }
 }

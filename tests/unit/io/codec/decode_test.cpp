@@ -23,6 +23,22 @@ TEST_CASE("replicas share their spec, traits and labels") {
   CHECK(&*first.labels == &*second.labels);
 }
 
+TEST_CASE("affinity assistants share their traits, and only one that may be evicted names its StatefulSet") {
+  JsonParser parser;
+  const auto assistant = [&](std::string_view run, bool safe_to_evict) {
+    return decode_pod(parser.parse(fmt::format(
+        R"({{"metadata": {{"name": "{0}-0",
+             "labels": {{"app.kubernetes.io/component": "affinity-assistant", "tekton.dev/pipelineRun": "{0}"}},
+             "annotations": {{"cluster-autoscaler.kubernetes.io/safe-to-evict": "{1}"}},
+             "ownerReferences": [{{"kind": "StatefulSet", "name": "{0}", "controller": true}}]}}}})",
+        run, safe_to_evict)));
+  };
+  const Pod first = assistant("first", false);
+  const Pod second = assistant("second", false);
+  CHECK(&*first.traits == &*second.traits);
+  CHECK(assistant("third", true).traits->controller.value().name == "third");
+}
+
 TEST_CASE("a bad field is named, and in a live cluster its pod still holds its node") {
   JsonParser parser;
   const Json pod = parser.parse(R"({"metadata": {"name": "odd"},
