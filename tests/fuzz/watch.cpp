@@ -9,8 +9,9 @@ namespace {
 std::string events_in(std::string_view stream, std::size_t piece) {
   std::string seen;
   std::string version;
-  const kube::WatchCallbacks callbacks{.on_update = [&](Json pod) { seen += "+" + decode_pod_leniently(pod).name; },
-                                       .on_delete = [&](Json) { seen += "-"; }};
+  const kube::WatchCallbacks callbacks{
+      .on_update = [&](Json pod) { seen += "+" + decode_pod_leniently(pod).name.str(); },
+      .on_delete = [&](Json) { seen += "-"; }};
   kube::EventReader reader{version, callbacks};
   try {
     for (std::size_t at = 0; at < stream.size(); at += piece) reader.feed(stream.substr(at, piece));
