@@ -15,7 +15,7 @@ constexpr int kMaxRetries = 10;
 // Pages are sized by bytes: a Tekton pod is ten times as large as a plain one, and a page is held three times over.
 constexpr std::size_t kPageBytes = std::size_t{2} << 20;
 // The first page has the fewest, since nothing is known yet and an object can take over a megabyte.
-constexpr std::size_t kFewestPageItems = 20;
+constexpr std::size_t kFewestPageItems = 5;
 constexpr std::size_t kMaxPageItems = 1000;
 
 using OnPiece = std::function<void(std::string_view)>;

@@ -219,7 +219,7 @@ TEST_CASE("a listed node that cannot be decoded keeps its identity, and optional
   CHECK(objects.nodes[0]->provider_id == "x://1");
   CHECK(objects.nodes[0]->annotations.empty());
   for (const Kind& kind : object_kinds()) CHECK(objects.available(kind.name) == !kind.optional());
-  CHECK(asks(script.heard().back(), "/api/v1/pods?limit=20&fieldSelector=status.phase"));
+  CHECK(asks(script.heard().back(), "/api/v1/pods?limit=5&fieldSelector=status.phase"));
 }
 
 }  // namespace stepdown::kube
