@@ -207,7 +207,7 @@ def test_a_timer_outlives_a_kill(api, scene):
     scene.empty_node()
     controller = scene.simulated("--scale-down-unneeded-time=1h")
     wait_for(lambda: CANDIDATE in scene.taints("spare"), "the soft taint")
-    began = controller.verdict("spare")["since"]
+    began = wait_for(lambda: controller.verdict("spare").get("since"), "/status, which follows a pass's writes")
     wait_for(lambda: controller.status()["time"] > began, "the next second")
 
     controller.restart()

@@ -34,7 +34,8 @@ def runner(scene, api):
 def test_an_idle_runner_is_dismissed_and_its_node_waits_for_the_pod(scene, api, runner):
     dry_run = scene.simulated("--dry-run")
     dry_run.wait_until(lambda: "would dismiss the idle runner default/runner from spare" in dry_run.log(), "the plan")
-    assert dry_run.status()["dismiss"] == [{"runner": "default/runner", "node": "spare"}]
+    dismissals = wait_for(lambda: dry_run.status().get("dismiss"), "/status, which follows the log")
+    assert dismissals == [{"runner": "default/runner", "node": "spare"}]
     assert not runner()
     dry_run.kill()
 
