@@ -73,8 +73,8 @@ void print_blockers(const Plan& plan) {
 }
 
 std::string purpose_of(const Growth& growth) {
-  if (growth.pods.empty()) return growth.for_headroom ? "for headroom" : "to reach its minimum";
-  return fmt::format("for {}{}", counted(growth.pods.size(), "pod"), growth.for_headroom ? " and headroom" : "");
+  if (growth.pods().empty()) return growth.for_headroom() ? "for headroom" : "to reach its minimum";
+  return fmt::format("for {}{}", counted(growth.pods().size(), "pod"), growth.for_headroom() ? " and headroom" : "");
 }
 
 void print_headroom(const Plan& plan) {
@@ -87,7 +87,7 @@ void print_headroom(const Plan& plan) {
 }
 
 void print_scale_up(const ScaleUpPlan& plan) {
-  if (plan.growths.empty() && plan.unhelped.empty() && !plan.new_group) return;
+  if (plan.growths.empty() && plan.unmet_pods().empty() && !plan.new_group) return;
   print_line();
   for (const Growth& growth : plan.growths) {
     std::string why = purpose_of(growth);
@@ -98,10 +98,10 @@ void print_scale_up(const ScaleUpPlan& plan) {
     print_line(fmt::format("Create the group {}, {}.", plan.new_group->group, purpose_of(*plan.new_group)),
                Colour::Green);
   }
-  for (const Unhelped& unhelped : plan.unhelped) {
-    const std::size_t others = unhelped.pods.size() - 1;
-    print_line(fmt::format("No node is added for {}{}: {}.", unhelped.pods.front()->key(),
-                           others > 0 ? fmt::format(" and {} more", others) : "", sentence(unhelped)),
+  for (const Unmet& unmet : plan.unmet_pods()) {
+    const std::size_t others = unmet.pods.size() - 1;
+    print_line(fmt::format("No node is added for {}{}: {}.", unmet.pods.front()->key(),
+                           others > 0 ? fmt::format(" and {} more", others) : "", sentence(unmet)),
                Colour::Yellow);
   }
 }

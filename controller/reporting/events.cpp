@@ -126,7 +126,9 @@ Events Announcer::actions(const Plan& plan) const {
   for (const Growth& growth : up.growths) {
     const std::string message = fmt::format("pod triggered scale-up: [{{{} {}->{} (max: {})}}]", growth.group,
                                             growth.from, growth.from + growth.add, growth.max);
-    for (const Pod* pod : growth.pods) events.push_back({about(*pod), Normal, "TriggeredScaleUp", message});
+    for (const auto& [pod, origin] : growth.needs) {
+      if (is_waiting_pod(origin)) events.push_back({about(*pod), Normal, "TriggeredScaleUp", message});
+    }
     if (growth.instead_of.empty()) continue;
     events.push_back(
         {status_, Warning, "FallbackScaleUp",
@@ -136,9 +138,9 @@ Events Announcer::actions(const Plan& plan) const {
     events.push_back({status_, Warning, "NodeDidNotHelp",
                       fmt::format("node {} is not as the template of group {} promised: {}", node, group, difference)});
   }
-  for (const Unhelped& unhelped : up.unhelped) {
-    const std::string message = "pod didn't trigger scale-up: " + sentence(unhelped);
-    for (const Pod* pod : unhelped.pods) events.push_back({about(*pod), Normal, "NotTriggerScaleUp", message});
+  for (const Unmet& unmet : up.unmet_pods()) {
+    const std::string message = "pod didn't trigger scale-up: " + sentence(unmet);
+    for (const Pod* pod : unmet.pods) events.push_back({about(*pod), Normal, "NotTriggerScaleUp", message});
   }
   if (up.max_nodes_total_reached) {
     events.push_back({status_, Warning, "MaxNodesTotalReached", "pods wait because --max-nodes-total is reached"});
@@ -152,8 +154,6 @@ Events Announcer::actions(const Plan& plan) const {
         order.empty() ? "removing it" : fmt::format("removing it, with {} to evict", order.evictions.size());
     events.push_back({about(order), Normal, "ScaleDown", order.resumed ? "resuming its removal" : what});
   }
-  // Room is also bought for pods that are only expected.
-  std::erase_if(events, [](const Event& event) { return event.about.kind == "Pod" && event.about.uid.empty(); });
   return events;
 }
 

@@ -42,8 +42,8 @@ void add_state(Value& json, const NodeVerdict& judged) {
 }
 
 Value growth_json(const Growth& growth) {
-  Value json{{"group", growth.group.str()}, {"add", growth.add}, {"pods", array_of(growth.pods, &Pod::key)}};
-  if (growth.for_headroom) json["forHeadroom"] = true;
+  Value json{{"group", growth.group.str()}, {"add", growth.add}, {"pods", array_of(growth.pods(), &Pod::key)}};
+  if (growth.for_headroom()) json["forHeadroom"] = true;
   if (!growth.instead_of.empty()) json["insteadOf"] = array_of(growth.instead_of, &Symbol::str);
   return json;
 }
@@ -97,8 +97,8 @@ std::string report_json(const Report& report) {
   const Plan& plan = report.plan;
   Value rest{{"scaleUp", array_of(plan.scale_up.growths, growth_json)}};
   if (plan.scale_up.new_group) rest["newGroup"] = growth_json(*plan.scale_up.new_group);
-  rest["unhelped"] = array_of(plan.scale_up.unhelped, [](const Unhelped& unhelped) {
-    return Value{{"pods", array_of(unhelped.pods, &Pod::key)}, {"message", sentence(unhelped)}};
+  rest["unhelped"] = array_of(plan.scale_up.unmet_pods(), [](const Unmet& unmet) {
+    return Value{{"pods", array_of(unmet.pods, &Pod::key)}, {"message", sentence(unmet)}};
   });
   rest["remove"] = array_of(plan.removals, [](const RemovalOrder& order) {
     return removal_json(order, Value::object({{"empty", order.empty()}}));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/demand/hypothetical_pods.hpp"
 #include "core/headroom/buffers.hpp"
 #include "core/model/error.hpp"
 #include "core/model/run_room.hpp"
@@ -56,21 +57,9 @@ Headroom make_headroom(const Symbol& name, bool books_room, Time now, const std:
   Headroom headroom{name};
   try {
     const auto [model, count] = want();
-    PodSpec spec = *model.spec;
-    spec.priority = INT32_MIN;
-    // A build to come has volumes of its own.
-    spec.claims.clear();
-    spec.disks.clear();
-    if (books_room) set_run_room(spec.request, Compute::of(spec.request));
-    Pod pod{.ns = model.ns,
-            .labels = model.labels,
-            .spec = Shared{std::move(spec)},
-            .traits = Shared{PodTraits{.headroom = name}},
-            .created = now};
-    for (int i = 0; i < count; ++i) {
-      pod.name = fmt::format("headroom {} {:04}", name, i);  // no real name has a space
-      headroom.pods.push_back(std::make_shared<const Pod>(pod));
-    }
+    Resources request = model.spec->request;
+    if (books_room) set_run_room(request, Compute::of(request));
+    headroom.pods = headroom_pods(name, *with_request(model, request), count, now);
   } catch (const Error& error) {
     headroom.fault = error.what();
   }
@@ -93,17 +82,6 @@ std::vector<Headroom> wanted_headroom(const Objects& objects, const ClusterState
   }
   std::ranges::sort(headrooms, {}, &Headroom::name);
   return headrooms;
-}
-
-void locate_headroom(std::span<Headroom> headrooms, const Ledger& ledger, const ClusterState& cluster) {
-  if (headrooms.empty()) return;
-  for (NodeId id = 0; id < ledger.size(); ++id) {
-    if (cluster.of(ledger.node(id)).readiness != Readiness::Ready) continue;
-    for (const Pod* pod : ledger.pods_on(id)) {
-      if (!is_headroom(*pod)) continue;
-      std::ranges::lower_bound(headrooms, pod->traits->headroom, {}, &Headroom::name)->nodes.push_back(id);
-    }
-  }
 }
 
 std::vector<const Pod*> headroom_at_risk(std::span<const Headroom> headrooms, std::span<const Pod* const> evicted,

@@ -25,9 +25,6 @@ struct Headroom {
 [[nodiscard]] std::vector<Headroom> wanted_headroom(const Objects& objects, const ClusterState& cluster,
                                                     const HeadroomPolicy& policy, bool runs_book_room, Time now);
 
-// Fills in `nodes`, once the pods have been placed.
-void locate_headroom(std::span<Headroom> headrooms, const Ledger& ledger, const ClusterState& cluster);
-
 // The scheduler does not see headroom, and likes empty nodes, so evicted pods may land in it. A node would then be
 // bought for it, and another drained into that one, without end. These further pods are as much as could be lost so.
 [[nodiscard]] std::vector<const Pod*> headroom_at_risk(std::span<const Headroom> headrooms,

@@ -40,11 +40,11 @@ void observe_runs(Plan& plan, const Objects& objects, Memory& memory, const Poli
 // Those that wait only for room: one that is pinned to no node at all would hold up retiring for good.
 std::vector<const Pod*> waiting_pinned(const ScaleUpPlan& scale_up, Ledger& ledger) {
   std::vector<const Pod*> pods;
-  for (const Unhelped& unhelped : scale_up.unhelped) {
-    if (!unhelped.pin) continue;
-    std::ranges::copy_if(unhelped.pods, std::back_inserter(pods), [&](const Pod* pod) {
+  for (const Unmet& unmet : scale_up.unmet) {
+    if (!unmet.pin || !is_waiting_pod(unmet.origin)) continue;
+    std::ranges::copy_if(unmet.pods, std::back_inserter(pods), [&](const Pod* pod) {
       const Fitter fitter = ledger.fitter(*pod);
-      return is_build(*pod) && std::ranges::any_of(unhelped.pin->nodes, [&](NodeId id) { return fitter.suits(id); });
+      return is_build(*pod) && std::ranges::any_of(unmet.pin->nodes, [&](NodeId id) { return fitter.suits(id); });
     });
   }
   return pods;
@@ -87,26 +87,25 @@ FillOrder fill_order(const Plan& plan) {
   return fill_order_of(std::move(nodes));
 }
 
-// Returns its pods.
-std::vector<const Pod*> add_headroom(Plan& plan, const Objects& objects, Ledger& ledger, const HeadroomPolicy& policy) {
+void add_headroom(Needs& needs, Plan& plan, const Objects& objects, Ledger& ledger, const HeadroomPolicy& policy) {
   plan.headroom = wanted_headroom(objects, plan.cluster, policy, plan.run_room.objects != nullptr, plan.time);
-  std::vector<const Pod*> pods;
-  for (const Headroom& headroom : plan.headroom) {
-    for (const PodPtr& pod : headroom.pods) pods.push_back(pod.get());
-  }
-  for (NodeId id = 0; !pods.empty() && id < ledger.size(); ++id) {
+  for (const Headroom& headroom : plan.headroom) add_needs(needs, headroom.pods, Origin::Headroom);
+  for (NodeId id = 0; !plan.headroom.empty() && id < ledger.size(); ++id) {
     if (const GroupState* group = plan.cluster.group_of(ledger.node(id))) ledger.set_group(id, group->id());
   }
-  return pods;
 }
 
 void note_headroom_met(Plan& plan, const Ledger& ledger) {
-  locate_headroom(plan.headroom, ledger, plan.cluster);
-  for (const Unhelped& unmet : plan.scale_up.unmet_headroom) {
-    const Symbol why = wait_reason(unmet, plan.cluster).message;
-    for (const Pod* pod : unmet.pods) {
-      std::ranges::lower_bound(plan.headroom, pod->traits->headroom, {}, &Headroom::name)->fault = why.str();
+  for (Headroom& headroom : plan.headroom) {
+    const Unmet* unmet = nullptr;
+    for (const PodPtr& pod : headroom.pods) {
+      const auto* placed = plan.scale_up.answer<need::Placed>(*pod);
+      if (placed != nullptr && plan.cluster.of(ledger.node(placed->node)).readiness == Readiness::Ready) {
+        headroom.nodes.push_back(placed->node);
+      }
+      if (const Unmet* why = plan.scale_up.why_unmet(*pod)) unmet = why;
     }
+    if (unmet != nullptr) headroom.fault = wait_reason(*unmet, plan.cluster).message.str();
   }
 }
 
@@ -191,11 +190,12 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
                     ledger,
                     memory.down};
 
-  std::vector<const Pod*> needing_room = replacer.demand();
-  needing_room.insert(needing_room.end(), displaced.begin(), displaced.end());
-  for (const PodPtr& anchor : plan.run_room.runs_to_come) needing_room.push_back(anchor.get());
-  std::ranges::copy(add_headroom(plan, objects, ledger, policy.headroom), std::back_inserter(needing_room));
-  plan.scale_up = plan_scale_up(planned, ledger, plan.cluster, needing_room, memory.up, policy.up, policy.cluster, now);
+  Needs needs = pending_needs(planned.pods, policy.cluster.expendable_priority_cutoff);
+  std::ranges::copy(replacer.needs(), std::back_inserter(needs));
+  add_needs(needs, displaced, Origin::Displaced);
+  add_needs(needs, plan.run_room.runs_to_come, Origin::NextBuild);
+  add_headroom(needs, plan, objects, ledger, policy.headroom);
+  plan.scale_up = plan_scale_up(planned, ledger, plan.cluster, needs, memory.up, policy.up, policy.cluster, now);
   note_headroom_met(plan, ledger);
   plan.waits = explain_waits(objects.pods, plan.scale_up, plan.cluster, memory.up, policy.cluster, stale);
   if (policy.book_runs || plan.run_room.has_pending_anchors || plan.cluster.has_provider) {
@@ -209,7 +209,7 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
                             node_prices(plan.cluster, policy.up.prices), plan.headroom},
                            std::move(ledger), memory.down, policy.down, policy.cluster);
   replacer.add_verdicts(plan.nodes);
-  plan.stand_ins = std::move(replacer).stand_ins();
+  plan.next_builds = std::move(replacer).next_builds();
   plan.retaints = plan_taints(plan.nodes, policy.down, plan.halt.has_value());
   if (!plan.halt) plan.dismissals = plan_dismissals(plan.nodes, now);
   const bool packs = policy.book_runs && policy.pack_builds && policy.down.retire && !plan.halt;

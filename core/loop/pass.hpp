@@ -61,7 +61,7 @@ struct Plan {
   Time time;
   ClusterState cluster;
   RunRoom run_room;
-  All<Pod> stand_ins;  // for the work of the nodes that are being replaced
+  All<Pod> next_builds;  // for the work of the nodes that are being replaced
   std::optional<HaltReason> halt;
   std::vector<NodeVerdict> nodes;  // in name order
   ScaleUpPlan scale_up;

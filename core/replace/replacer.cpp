@@ -2,24 +2,10 @@
 
 #include <algorithm>
 
-#include "core/scaledown/hypothetical_pods.hpp"
+#include "core/demand/hypothetical_pods.hpp"
 
 namespace stepdown {
 namespace {
-
-// A build never moves, but the next one like it needs room elsewhere, or it would land on the same node. This asks for
-// that room and no more: it has none of the build's ties to volumes and other pods.
-PodPtr stand_in_for(const Pod& build) {
-  HypotheticalPods copies;
-  Pod pod = *copies.unpinned(build);
-  pod.spec = Shared{PodSpec{.request = pod.spec->request,
-                            .node_rules = pod.spec->node_rules,
-                            .host_ports = pod.spec->host_ports,
-                            .priority = pod.spec->priority}};
-  pod.labels = Shared{Labels{}};
-  pod.uid = {};
-  return std::make_shared<const Pod>(std::move(pod));
-}
 
 // The reasons to stay that only say that the node is in use are none to keep it from being replaced.
 bool forbids_replacement(const UnremovableReason& reason) {
@@ -129,11 +115,11 @@ std::vector<BlockingPod> Replacer::without_budget(const NodeAssessment& assessme
 // Other pods are evicted only once the builds have ended, and so can have the room that was held for those.
 void Replacer::add_demand(Chosen& chosen) {
   for (const Pod* build : chosen.assessment.builds) {
-    chosen.demand.push_back(stand_ins_.emplace_back(stand_in_for(*build)).get());
+    chosen.needs.push_back({next_builds_.emplace_back(next_build_like(*build)).get(), Origin::NextBuild});
   }
   if (!chosen.assessment.builds.empty() || !cluster_.has_provider) return;
-  chosen.demand = chosen.assessment.moved;
-  for (const Pod* pod : chosen.demand) ledger_.lift(*pod, chosen.id);
+  add_needs(chosen.needs, chosen.assessment.moved, Origin::Displaced);
+  for (const Pod* pod : chosen.assessment.moved) ledger_.lift(*pod, chosen.id);
 }
 
 Minimums Replacer::count_started_nodes() const {
@@ -168,40 +154,29 @@ void Replacer::size_groups() {
   }
 }
 
-std::vector<const Pod*> Replacer::demand() const {
-  std::vector<const Pod*> pods;
-  for (const Chosen& chosen : chosen_) pods.insert(pods.end(), chosen.demand.begin(), chosen.demand.end());
-  return pods;
+Needs Replacer::needs() const {
+  Needs needs;
+  for (const Chosen& chosen : chosen_) needs.insert(needs.end(), chosen.needs.begin(), chosen.needs.end());
+  return needs;
 }
 
-void Replacer::note_unmet_demand(ScaleUpPlan& scale_up) {
-  std::unordered_map<const Pod*, Chosen*> asked_for;
-  for (Chosen& chosen : chosen_) {
-    for (const Pod* pod : chosen.demand) asked_for.emplace(pod, &chosen);
-  }
-  for (Unhelped& unhelped : scale_up.unhelped) {
-    const std::string why = sentence(unhelped);
-    for (const Pod* pod : unhelped.pods) {
-      const auto asker = asked_for.find(pod);
-      if (asker == asked_for.end() || !cluster_.has_provider) continue;
-      std::get<replacement::UnderWay>(asker->second->replacement.stage).no_new_node = why;
+// Returns the first of the node's Needs that has no room on a node that can take it now.
+const Pod* Replacer::note_answers(Chosen& chosen, const ScaleUpPlan& scale_up) const {
+  const Pod* unplaced = nullptr;
+  for (const auto& [pod, origin] : chosen.needs) {
+    if (const Unmet* unmet = cluster_.has_provider ? scale_up.why_unmet(*pod) : nullptr) {
+      std::get<replacement::UnderWay>(chosen.replacement.stage).no_new_node = sentence(*unmet);
     }
-    std::erase_if(unhelped.pods, [&](const Pod* pod) { return asked_for.contains(pod); });
-  }
-  std::erase_if(scale_up.unhelped, [](const Unhelped& unhelped) { return unhelped.pods.empty(); });
-}
-
-// Where scale-up has put the demand, as far as that is on nodes that can take it now.
-std::unordered_map<const Pod*, const Node*> Replacer::find_new_places() const {
-  std::unordered_map<const Pod*, const Node*> places;
-  for (NodeId id = 0; id < ledger_.size(); ++id) {
-    const Node& node = ledger_.node(id);
-    if (cluster_.of(node).readiness != Readiness::Ready || cluster_.of(node).replacing) continue;
-    for (const Pod* pod : ledger_.pods_on(id)) {
-      if (!pod->node.empty() && pod->node != node.name) places.emplace(pod, &node);
+    const auto* placed = scale_up.answer<need::Placed>(*pod);
+    const Node* to = placed != nullptr ? &ledger_.node(placed->node) : nullptr;
+    if (to != nullptr && cluster_.of(*to).readiness == Readiness::Ready && !cluster_.of(*to).replacing) {
+      if (origin == Origin::Displaced) chosen.moves.push_back({pod, to});
+    } else if (unplaced == nullptr) {
+      unplaced = pod;
     }
   }
-  return places;
+  if (unplaced != nullptr) chosen.moves.clear();
+  return unplaced;
 }
 
 // Such as a run's next task, whose workspace is on this node's disk.
@@ -209,9 +184,9 @@ const Pod* Replacer::pinned_pod_waiting_for(const Chosen& chosen, const ScaleUpP
   for (const Pod* pod : ledger_.pods_on(chosen.id)) {
     if (pod->node.empty() && !pod->traits->daemon && !is_headroom(*pod)) return pod;
   }
-  for (const Unhelped& unhelped : scale_up.unhelped) {
-    const bool only_here = unhelped.pin && unhelped.pin->nodes.size() == 1 && unhelped.pin->nodes.front() == chosen.id;
-    if (only_here && is_build(*unhelped.pods.front())) return unhelped.pods.front();
+  for (const Unmet& unmet : scale_up.unmet) {
+    const bool only_here = unmet.pin && unmet.pin->nodes.size() == 1 && unmet.pin->nodes.front() == chosen.id;
+    if (only_here && is_waiting_pod(unmet.origin) && is_build(*unmet.pods.front())) return unmet.pods.front();
   }
   return nullptr;
 }
@@ -246,19 +221,15 @@ Verdict Replacer::judge_emptied(Chosen& chosen, const Pod* unplaced, Minimums& m
                            assessment.lost_builds};
 }
 
-void Replacer::judge(ScaleUpPlan& scale_up) {
+void Replacer::judge(const ScaleUpPlan& scale_up) {
   if (chosen_.empty()) return;
-  note_unmet_demand(scale_up);
-  const auto places = find_new_places();
+
   Minimums minimums = count_started_nodes();
   for (Chosen& chosen : chosen_) {
-    const auto unplaced = std::ranges::find_if(chosen.demand, [&](const Pod* pod) { return !places.contains(pod); });
-    const bool has_room = unplaced == chosen.demand.end();
+    const Pod* unplaced = note_answers(chosen, scale_up);
+    const bool has_room = unplaced == nullptr;
     if (chosen.assessment.builds.empty()) {
-      chosen.verdict = judge_emptied(chosen, has_room ? pinned_pod_waiting_for(chosen, scale_up) : *unplaced, minimums);
-      for (const Pod* pod : chosen.demand) {
-        if (has_room) chosen.moves.push_back({pod, places.at(pod)});
-      }
+      chosen.verdict = judge_emptied(chosen, has_room ? pinned_pod_waiting_for(chosen, scale_up) : unplaced, minimums);
       continue;
     }
     const Time since = chosen.replacement.since().value();

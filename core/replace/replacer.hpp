@@ -34,22 +34,22 @@ class Replacer {
   // them in `cluster`, with the size that each group needs meanwhile.
   Replacer(const ReplacementInput& input, ClusterState& cluster, Ledger& ledger, ScaleDownMemory& memory);
 
-  // The pods for which scale-up is to find room.
-  [[nodiscard]] std::vector<const Pod*> demand() const;
-  // After scale-up: judges the chosen nodes, and takes them out of the ledger. What scale-up could not do for a
-  // stand-in is told of the node, and no longer of the build.
-  void judge(ScaleUpPlan& scale_up);
+  [[nodiscard]] Needs needs() const;
+
+  // After scale-up: judges the chosen nodes, and takes them out of the ledger.
+  void judge(const ScaleUpPlan& scale_up);
+
   // After scale-down: puts its own verdicts among the others, which are in the ledger's order.
   void add_verdicts(std::vector<NodeVerdict>& verdicts);
   // The scale-up plan points at these.
-  [[nodiscard]] All<Pod> stand_ins() && { return std::move(stand_ins_); }
+  [[nodiscard]] All<Pod> next_builds() && { return std::move(next_builds_); }
 
  private:
   struct Chosen {
     NodeId id = 0;
     NodeAssessment assessment;
     Replacement replacement;
-    std::vector<const Pod*> demand;
+    Needs needs;
     Verdict verdict;
     std::vector<Move> moves;
   };
@@ -60,8 +60,7 @@ class Replacer {
   void add_demand(Chosen& chosen);
   void size_groups();
   [[nodiscard]] Minimums count_started_nodes() const;
-  void note_unmet_demand(ScaleUpPlan& scale_up);
-  [[nodiscard]] std::unordered_map<const Pod*, const Node*> find_new_places() const;
+  [[nodiscard]] const Pod* note_answers(Chosen& chosen, const ScaleUpPlan& scale_up) const;
   [[nodiscard]] const Pod* pinned_pod_waiting_for(const Chosen& chosen, const ScaleUpPlan& scale_up) const;
   [[nodiscard]] Verdict judge_emptied(Chosen& chosen, const Pod* unplaced, Minimums& minimums);
   [[nodiscard]] Time earliest_removal(const Node& node) const;
@@ -74,7 +73,7 @@ class Replacer {
   std::optional<IdleRunners> idle_runners_;
   std::vector<Chosen> chosen_;
   std::map<NodeId, Replacement> others_;  // that wait, or are being removed
-  All<Pod> stand_ins_;
+  All<Pod> next_builds_;
 };
 
 }  // namespace stepdown

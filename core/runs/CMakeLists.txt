@@ -1,1 +1,1 @@
-stepdown_library(USES core_fit core_model core_profiles)
+stepdown_library(USES core_demand core_fit core_model core_profiles)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/demand/hypothetical_pods.hpp"
 #include "core/fit/node_rules.hpp"
 #include "core/fit/schedulers.hpp"
 #include "core/model/pool.hpp"
@@ -97,11 +98,9 @@ std::optional<Booking> booking_among(std::span<const Node> shapes, const Pod& an
 }
 
 PodPtr with_booking(const Pod& anchor, const Compute& amount) {
-  PodSpec spec = *anchor.spec;
-  set_run_room(spec.request, amount);
-  Pod copy = anchor;
-  copy.spec = Shared{std::move(spec)};
-  return make_pooled(std::move(copy));
+  Resources request = anchor.spec->request;
+  set_run_room(request, amount);
+  return with_request(anchor, request);
 }
 
 bool may_book(const Pod& pod) {

@@ -6,12 +6,12 @@
 #include <unordered_map>
 
 #include "core/cluster/marks.hpp"
+#include "core/demand/hypothetical_pods.hpp"
 #include "core/fit/prefetch.hpp"
 #include "core/model/sort.hpp"
 #include "core/scaledown/assessment.hpp"
 #include "core/scaledown/forecast.hpp"
 #include "core/scaledown/group_timers.hpp"
-#include "core/scaledown/hypothetical_pods.hpp"
 #include "core/scaledown/minimums.hpp"
 #include "core/scaledown/stuck_tasks.hpp"
 
@@ -215,7 +215,7 @@ class ScaleDownPlanner {
   }
 
   void retire(const std::vector<NodeId>& candidates, Relocator& relocator) {
-    for (const Pod* task : situation_.waiting_pinned) relocator.charge(*hypothetical_pods_.unpinned(*task));
+    for (const Pod* task : situation_.waiting_pinned) relocator.charge(*unpinned_.of(*task));
     const std::vector<const Pod*> stuck = stuck_tasks_by_node(situation_.waiting_pinned, candidates, ledger_);
 
     std::unordered_map<Symbol, GroupRetirement> groups;
@@ -247,7 +247,7 @@ class ScaleDownPlanner {
     double lacking = 0;
     Leniency leniency{[&](const Pod& pod) {
       const bool is_pinned = pod.work->role == Role::Follower && std::ranges::count(builds, &pod) > 0;
-      return is_pinned ? hypothetical_pods_.unpinned(pod) : &pod;
+      return is_pinned ? unpinned_.of(pod) : &pod;
     }};
     if (slack != nullptr) {
       leniency.may_stay_unplaced = [&](const Pod& pod) {
@@ -295,7 +295,7 @@ class ScaleDownPlanner {
   IdleRunners idle_runners_;
   Budgets budgets_;
   Minimums minimums_;
-  HypotheticalPods hypothetical_pods_;
+  UnpinnedPods unpinned_;
   std::vector<const Pod*> builds_;
   std::vector<NodeAssessment> assessments_;  // these four by NodeId
   std::vector<const SpareNode*> spare_before_;

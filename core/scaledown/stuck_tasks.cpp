@@ -2,22 +2,21 @@
 
 #include <unordered_set>
 
-#include "core/scaledown/hypothetical_pods.hpp"
+#include "core/demand/hypothetical_pods.hpp"
 
 namespace stepdown {
 
 std::vector<const Pod*> stuck_tasks_by_node(std::span<const Pod* const> waiting, std::span<const NodeId> nodes,
                                             Ledger& ledger) {
   std::vector<const Pod*> stuck(nodes.size());
-  HypotheticalPods copies;
+
   std::unordered_set<Shared<PodSpec>> tried;
   for (const Pod* task : waiting) {
-    // Only these two say which nodes suit it, and the tasks of one pipeline have them in common.
-    Pod like = *copies.unpinned(*task);
-    like.spec = Shared{PodSpec{.request = like.spec->request, .node_rules = like.spec->node_rules}};
-    const bool is_new = tried.insert(like.spec).second;
+    // The tasks of one pipeline mostly have their size and their choice of nodes in common.
+    const PodPtr like = next_build_like(*task);
+    const bool is_new = tried.insert(like->spec).second;
     if (!is_new) continue;
-    const Fitter fitter = ledger.fitter(like);
+    const Fitter fitter = ledger.fitter(*like);
     for (std::size_t at = 0; at < nodes.size(); ++at) {
       if (stuck[at] == nullptr && fitter.suits(nodes[at])) stuck[at] = task;
     }

@@ -27,9 +27,8 @@ std::optional<NoScaleUpReason> group_stop(const GroupState& group) {
 
 // Whether the group failed while one of these pods was waiting.
 bool waited_on(const Candidate& group, const PodGroup& pod_group) {
-  return group.failed_at && std::ranges::any_of(pod_group.waiting(), [&](const Pod* pod) {
-           return pod->node.empty() && pod->created <= *group.failed_at;
-         });
+  return group.failed_at && !is_ahead_of_time(pod_group.origin) &&
+         std::ranges::any_of(pod_group.waiting(), [&](const Pod* pod) { return pod->created <= *group.failed_at; });
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace stepdown {
 class PendingPodPlacer {
  public:
   struct Placement {
-    const Pod* pod;
+    Need need;
     NodeId node;
   };
 
@@ -28,7 +28,9 @@ class PendingPodPlacer {
   // Tries the nodes that have come to be expected since expected() was `known`.
   void place_on_newer(PodGroup& pod_group, std::size_t known);
   // Notes that the pod group's next pod has been placed by someone else.
-  void record(PodGroup& pod_group, NodeId node) { placements_.push_back({pod_group.pods[pod_group.placed++], node}); }
+  void record(PodGroup& pod_group, NodeId node) {
+    placements_.push_back({{pod_group.pods[pod_group.placed++], pod_group.origin}, node});
+  }
 
   [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
 

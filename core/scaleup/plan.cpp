@@ -34,6 +34,20 @@ std::string say(const StalledOnNode& stalled) {
 
 }  // namespace
 
+std::vector<const Pod*> Growth::pods() const {
+  std::vector<const Pod*> pods;
+  for (const Need& each : needs) {
+    if (each.origin != Origin::Headroom) pods.push_back(each.pod);
+  }
+  return pods;
+}
+
+std::vector<Unmet> ScaleUpPlan::unmet_pods() const {
+  std::vector<Unmet> of_pods;
+  std::ranges::copy_if(unmet, std::back_inserter(of_pods), is_waiting_pod, &Unmet::origin);
+  return of_pods;
+}
+
 std::string sentence(const NoScaleUpReason& cause) {
   return match(
       cause, [](GroupSkipReason stop) { return say(stop); },
@@ -43,12 +57,12 @@ std::string sentence(const NoScaleUpReason& cause) {
       [](const FilterFailure& failure) { return fmt::format("where {}", sentence(failure)); });
 }
 
-std::string sentence(const Unhelped& unhelped) {
-  if (unhelped.pin) return fmt::format("it is pinned by {}, so no new node could help", describe(unhelped.pin->cause));
-  if (unhelped.stalled) return say(*unhelped.stalled);
-  if (unhelped.reasons.empty()) return "there are no node groups";
+std::string sentence(const Unmet& unmet) {
+  if (unmet.pin) return fmt::format("it is pinned by {}, so no new node could help", describe(unmet.pin->cause));
+  if (unmet.stalled) return say(*unmet.stalled);
+  if (unmet.reasons.empty()) return "there are no node groups";
   std::vector<std::string> counted;
-  for (const auto& [cause, groups] : unhelped.reasons) {
+  for (const auto& [cause, groups] : unmet.reasons) {
     counted.push_back(fmt::format("{} {}", groups, sentence(cause)));
   }
   return fmt::to_string(fmt::join(counted, ", "));

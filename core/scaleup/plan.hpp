@@ -3,10 +3,12 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
 #include "core/cluster/group.hpp"
+#include "core/demand/need.hpp"
 #include "core/fit/filter_failure.hpp"
 #include "core/fit/pin.hpp"
 #include "core/model/pod.hpp"
@@ -19,9 +21,12 @@ struct Growth {
   int from = 0;
   int add = 0;
   int max = 0;
-  std::vector<const Pod*> pods;    // none, if it only grows to its minimum or for headroom
+  Needs needs;                     // none, if it only grows to its minimum
   std::vector<Symbol> instead_of;  // groups that could have been chosen, had they not failed
-  bool for_headroom = false;
+
+  // Those of the needs that are not headroom.
+  [[nodiscard]] std::vector<const Pod*> pods() const;
+  [[nodiscard]] bool for_headroom() const { return std::ranges::count(needs, Origin::Headroom, &Need::origin) > 0; }
 };
 
 // Why a group does not grow, whichever pod asks.
@@ -69,13 +74,14 @@ struct RefusedByScheduler {
 
 using StalledOnNode = std::variant<StillStarting, RefusedByScheduler>;
 
-// Pods that have no place, and get none, for the same reasons.
-struct Unhelped {
+// Needs of one origin that have no place, and get none, for the same reasons.
+struct Unmet {
   struct Reason {
     NoScaleUpReason cause;
     int groups = 0;
   };
 
+  Origin origin = Origin::Pending;
   std::vector<const Pod*> pods;
   std::optional<Pin> pin;                                    // then no group was asked
   std::vector<Reason> reasons;                               // commonest first; none if there are no groups
@@ -90,25 +96,54 @@ struct NodeDifference {
   std::string difference;
 };
 
+// What scale-up makes of one Need.
+namespace need {
+struct Placed {  // on a node that is there
+  NodeId node = 0;
+};
+struct Bought {  // a node of this group is on its way, or is ordered in this pass
+  Symbol group;
+};
+struct NotMet {
+  std::size_t why = 0;  // its place in ScaleUpPlan::unmet
+};
+struct Deferred {};  // until the scheduler has tried the pod, or until the next pass
+}  // namespace need
+
+using NeedAnswer = std::variant<need::Deferred, need::Placed, need::Bought, need::NotMet>;
+
 // Points at the pods that it was made from.
 struct ScaleUpPlan {
   std::vector<Growth> growths;  // in name order
   // A group that does not exist yet. This pass creates it; a later one, which sees it, buys its nodes.
   std::optional<Growth> new_group;
   std::vector<CloudCommand> commands;
-  std::vector<Unhelped> unhelped;  // with no provider too
-  std::vector<Unhelped> unmet_headroom;
+  std::vector<Unmet> unmet;                            // with no provider too
+  std::unordered_map<const Pod*, NeedAnswer> answers;  // one for each Need
   std::vector<NodeDifference> differences;
   std::vector<NodeTemplate> templates;  // of the groups that can have nodes
 
   // The limits that kept a node from a pod.
   bool max_nodes_total_reached = false;
   std::set<Symbol> resource_limits_reached;
+
+  // Null if the pod's Need got another answer, or it had none.
+  template <class Answer>
+  [[nodiscard]] const Answer* answer(const Pod& pod) const {
+    const auto found = answers.find(&pod);
+    return found != answers.end() ? std::get_if<Answer>(&found->second) : nullptr;
+  }
+  [[nodiscard]] const Unmet* why_unmet(const Pod& pod) const {
+    const auto* not_met = answer<need::NotMet>(pod);
+    return not_met != nullptr ? &unmet[not_met->why] : nullptr;
+  }
+  // Those of `unmet` that are about real pods.
+  [[nodiscard]] std::vector<Unmet> unmet_pods() const;
 };
 
 // In Cluster Autoscaler's words where it has any: "max node group size reached".
 [[nodiscard]] std::string sentence(const NoScaleUpReason& cause);
 // Completes "pod didn't trigger scale-up: ", with a count of groups before each reason.
-[[nodiscard]] std::string sentence(const Unhelped& unhelped);
+[[nodiscard]] std::string sentence(const Unmet& unmet);
 
 }  // namespace stepdown

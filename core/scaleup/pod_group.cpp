@@ -11,6 +11,7 @@ namespace stepdown {
 namespace {
 
 struct EquivalenceKey {
+  Origin origin = Origin::Pending;
   Shared<PodSpec> spec;
   std::vector<VolumeShape> new_volumes;  // in place of the claims that `spec` leaves out
   Symbol ns;
@@ -54,9 +55,10 @@ void abstract_claims(EquivalenceKey& key, const Pod& pod, const Storage& storage
   key.spec = Shared{std::move(spec)};
 }
 
-bool buys_nodes(const Pod& pod, const ScaleUpPolicy& policy, Time now) {
+bool buys_nodes(const Need& need, const ScaleUpPolicy& policy, Time now) {
+  const Pod& pod = *need.pod;
   if (pod.traits->daemon) return false;
-  if (!pod.node.empty() || is_headroom(pod)) return true;  // no scheduler has been asked about these
+  if (!is_waiting_pod(need.origin)) return true;  // no scheduler has been asked about these
   const bool given_up_on = pod.scheduling == Scheduling::Unschedulable ||
                            std::ranges::count(policy.bypassed_schedulers, pod.spec->scheduler) > 0;
   // With no delay, a pod from a server whose clock is ahead of ours is old enough too.
@@ -66,35 +68,24 @@ bool buys_nodes(const Pod& pod, const ScaleUpPolicy& policy, Time now) {
 
 }  // namespace
 
-std::vector<const Pod*> waiting_pods(const Objects& objects, std::span<const Pod* const> displaced,
-                                     const ClusterPolicy& policy) {
-  std::vector<const Pod*> pods(displaced.begin(), displaced.end());
-  for (const PodPtr& pod : objects.pods) {
-    if (pod->pending() && pod->scheduling != Scheduling::Gated) pods.push_back(pod.get());
-  }
-  std::erase_if(pods, [&](const Pod* pod) {
-    return pod->spec->priority < policy.expendable_priority_cutoff && !is_headroom(*pod);
-  });
-  std::ranges::sort(pods, {}, [](const Pod* pod) { return std::tie(pod->ns, pod->name); });
-  return pods;
-}
-
-std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const Objects& objects, const Storage& storage,
+std::vector<PodGroup> sort_into_pod_groups(Needs needs, const Objects& objects, const Storage& storage,
                                            const Resources& typical_node, const ScaleUpPolicy& policy, Time now) {
-  if (pods.empty()) return {};
-  std::ranges::stable_sort(pods, {}, &Pod::created);
+  if (needs.empty()) return {};
+  std::ranges::stable_sort(needs, {}, [](const Need& need) { return need.pod->created; });
   const std::unordered_set<Symbol> selected = labels_selected_on(objects);
   std::unordered_map<Symbol, int> claim_users;
-  for (const Pod* pod : pods) {
-    for (const ClaimRef& claim : pod->spec->claims) ++claim_users[claim.name];
+  for (const Need& need : needs) {
+    for (const ClaimRef& claim : need.pod->spec->claims) ++claim_users[claim.name];
   }
   std::vector<PodGroup> pod_groups;
   std::unordered_map<EquivalenceKey, std::size_t, Hash> places;
-  for (const Pod* pod : pods) {
+  for (const Need& need : needs) {
+    const Pod* pod = need.pod;
     EquivalenceKey equivalence{
+        .origin = need.origin,
         .spec = pod->spec,
         .ns = pod->ns,
-        .buys_nodes = buys_nodes(*pod, policy, now),
+        .buys_nodes = buys_nodes(need, policy, now),
         .tries_present_nodes = policy.verify_pods || pod->scheduling != Scheduling::Unschedulable};
     for (const auto& [key, value] : *pod->labels) {
       if (selected.contains(key)) equivalence.labels[key] = value;
@@ -102,8 +93,9 @@ std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const O
     abstract_claims(equivalence, *pod, storage, claim_users);
     const auto [place, is_new] = places.try_emplace(equivalence, pod_groups.size());
     if (is_new) {
-      pod_groups.push_back(
-          {.buys_nodes = equivalence.buys_nodes, .tries_present_nodes = equivalence.tries_present_nodes});
+      pod_groups.push_back({.origin = need.origin,
+                            .buys_nodes = equivalence.buys_nodes,
+                            .tries_present_nodes = equivalence.tries_present_nodes});
     }
     pod_groups[place->second].pods.push_back(pod);
   }

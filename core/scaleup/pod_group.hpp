@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/cluster/policy.hpp"
+#include "core/demand/need.hpp"
 #include "core/fit/storage.hpp"
 #include "core/model/objects.hpp"
 #include "core/scaleup/policy.hpp"
@@ -18,8 +18,9 @@ struct Hold {
   auto operator<=>(const Hold&) const = default;
 };
 
-// Waiting pods that no filter can tell apart: where one does not fit, nor does the next.
+// Needs of one origin that no filter can tell apart: where one does not fit, nor does the next.
 struct PodGroup {
+  Origin origin = Origin::Pending;
   std::vector<const Pod*> pods;  // oldest first
   std::size_t placed = 0;
   bool buys_nodes = false;
@@ -35,13 +36,9 @@ struct PodGroup {
   [[nodiscard]] bool met() const { return placed == pods.size(); }
 };
 
-// The pending pods that will take room, and the displaced ones, in order of namespace and name.
-[[nodiscard]] std::vector<const Pod*> waiting_pods(const Objects& objects, std::span<const Pod* const> displaced,
-                                                   const ClusterPolicy& policy);
-
 // In the order for packing: by falling priority, then by falling size, as a share of `typical_node`.
-[[nodiscard]] std::vector<PodGroup> sort_into_pod_groups(std::vector<const Pod*> pods, const Objects& objects,
-                                                         const Storage& storage, const Resources& typical_node,
-                                                         const ScaleUpPolicy& policy, Time now);
+[[nodiscard]] std::vector<PodGroup> sort_into_pod_groups(Needs needs, const Objects& objects, const Storage& storage,
+                                                         const Resources& typical_node, const ScaleUpPolicy& policy,
+                                                         Time now);
 
 }  // namespace stepdown

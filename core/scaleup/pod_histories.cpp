@@ -12,9 +12,9 @@ constexpr Duration kRefusalPurchaseTime = 2min;
 
 }  // namespace
 
-PodHistories::PodHistories(std::span<const Pod* const> waiting, const ScaleUpMemory& memory, Time now) : now_(now) {
+PodHistories::PodHistories(std::span<const Need> needs, const ScaleUpMemory& memory, Time now) : now_(now) {
   if (memory.pods.empty()) return;
-  for (const Pod* pod : waiting) {
+  for (const auto& [pod, origin] : needs) {
     const auto known = memory.pods.find(pod->key());
     if (known != memory.pods.end() && known->second.uid == pod->uid.str()) of(*pod) = known->second;
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "core/demand/need.hpp"
 #include "core/scaleup/memory.hpp"
 
 namespace stepdown {
@@ -12,7 +13,7 @@ namespace stepdown {
 // One pass's working copy of ScaleUpMemory::pods. Only pods that still wait are in it.
 class PodHistories {
  public:
-  PodHistories(std::span<const Pod* const> waiting, const ScaleUpMemory& memory, Time now);
+  PodHistories(std::span<const Need> needs, const ScaleUpMemory& memory, Time now);
 
   // Null if nothing has happened to the pod.
   [[nodiscard]] PodHistory* find(const Pod& pod);

@@ -143,7 +143,8 @@ void PurchaseReview::settle_purchases(const PodGroup& pod_group) {
     match(
         known->second, [](NotCome) {}, [](Served) {},
         [&](Filled) {
-          if (purchase.own && !is_headroom(*pod)) note_filled(*history);  // headroom is there to be filled
+          if (purchase.own && pod_group.origin != Origin::Headroom)
+            note_filled(*history);  // headroom is there to be filled
         },
         [&](const Differs& differs) {
           note_difference(differs, *group, purchase.nodes_since);
@@ -207,7 +208,11 @@ void PurchaseReview::split(const PodGroup& pod_group, std::vector<PodGroup>& par
     const bool tries_present = history.had_node || (pod_group.tries_present_nodes &&
                                                     !(cluster_.has_provider && histories_.needs_new_node(*pod)));
     const auto [position, is_new] = positions.try_emplace({holds, tries_present}, parts.size());
-    if (is_new) parts.push_back({.buys_nodes = true, .tries_present_nodes = tries_present, .holds = std::move(holds)});
+    if (is_new)
+      parts.push_back({.origin = pod_group.origin,
+                       .buys_nodes = true,
+                       .tries_present_nodes = tries_present,
+                       .holds = std::move(holds)});
     parts[position->second].pods.push_back(pod);
   }
 }

@@ -6,9 +6,9 @@
 namespace stepdown {
 namespace {
 
-void count(Unhelped& unhelped, const NoScaleUpReason& cause) {
-  auto reason = std::ranges::find(unhelped.reasons, cause, &Unhelped::Reason::cause);
-  if (reason == unhelped.reasons.end()) reason = unhelped.reasons.insert(reason, {cause});
+void count(Unmet& unmet, const NoScaleUpReason& cause) {
+  auto reason = std::ranges::find(unmet.reasons, cause, &Unmet::Reason::cause);
+  if (reason == unmet.reasons.end()) reason = unmet.reasons.insert(reason, {cause});
   ++reason->groups;
 }
 
@@ -28,9 +28,10 @@ void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, 
     growths.push_back(
         {group.id, group.target, buyer.allowance().added(group), group.max, {}, buyer.passed_over_for(group)});
   }
-  for (const auto& [pod, node] : placer.placements()) {
-    if (const Candidate* node_group = buyer.group_of_new_node(node)) growths[node_group->index].pods.push_back(pod);
+  for (const auto& [need, node] : placer.placements()) {
+    if (const Candidate* node_group = buyer.group_of_new_node(node)) growths[node_group->index].needs.push_back(need);
   }
+
   for (const Candidate& group : candidates) {
     Growth& growth = growths[group.index];
     if (growth.add == 0 || group.to_create) continue;
@@ -46,12 +47,12 @@ void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, 
 
 void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buyer& buyer, Ledger& ledger) {
   // A reason may name a claim, and pods that are alike may each have their own.
-  std::vector<Unhelped> reports;
+  std::vector<Unmet> reports;
   std::vector<const PodGroup*> unmet;  // of each report
   for (const PodGroup* pod_group : buyer.unmet()) {
     for (const Pod* pod : pod_group->waiting()) {
       if (unmet.empty() || unmet.back() != pod_group || reports.back().pods.back()->spec != pod->spec) {
-        reports.emplace_back();
+        reports.push_back({pod_group->origin});
         unmet.push_back(pod_group);
       }
       reports.back().pods.push_back(pod);
@@ -81,23 +82,10 @@ void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buye
     }
     ledger.rollback(before);
   }
-  for (Unhelped& report : reports) {
-    std::ranges::stable_sort(report.reasons, std::greater{}, &Unhelped::Reason::groups);
-    plan.unhelped.push_back(std::move(report));
+  for (Unmet& report : reports) {
+    std::ranges::stable_sort(report.reasons, std::greater{}, &Unmet::Reason::groups);
+    plan.unmet.push_back(std::move(report));
   }
-}
-
-void set_headroom_apart(ScaleUpPlan& plan) {
-  const auto holds_room = [](const Pod* pod) { return is_headroom(*pod); };
-  const auto set_apart = [&](Growth& growth) { growth.for_headroom = std::erase_if(growth.pods, holds_room) > 0; };
-  std::ranges::for_each(plan.growths, set_apart);
-  if (plan.new_group) set_apart(*plan.new_group);
-  for (Unhelped& unhelped : plan.unhelped) {
-    if (std::ranges::none_of(unhelped.pods, holds_room)) continue;
-    std::erase_if(plan.unmet_headroom.emplace_back(unhelped).pods, std::not_fn(holds_room));
-    std::erase_if(unhelped.pods, holds_room);
-  }
-  std::erase_if(plan.unhelped, [](const Unhelped& unhelped) { return unhelped.pods.empty(); });
 }
 
 }  // namespace stepdown

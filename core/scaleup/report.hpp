@@ -15,7 +15,4 @@ void report_purchases(ScaleUpPlan& plan, std::span<const Candidate> candidates, 
 // The pods that no group helps, why each group does not, and the limits that are in their way.
 void report_unmet(ScaleUpPlan& plan, std::span<Candidate> candidates, const Buyer& buyer, Ledger& ledger);
 
-// Leaves only real pods in the growths and among the unhelped, since events are written about those.
-void set_headroom_apart(ScaleUpPlan& plan);
-
 }  // namespace stepdown

@@ -78,7 +78,7 @@ void place_all(PendingPodPlacer& placer, std::vector<PodGroup*>& pod_groups) {
 
 class ScaleUpPlanner {
  public:
-  ScaleUpPlanner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, std::vector<const Pod*> pods,
+  ScaleUpPlanner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, Needs needs,
                  ScaleUpMemory& memory, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now)
       : objects_(objects),
         ledger_(ledger),
@@ -87,8 +87,8 @@ class ScaleUpPlanner {
         policy_(policy),
         cluster_policy_(cluster_policy),
         now_(now),
-        pods_(std::move(pods)),
-        histories_(pods_, memory, now),
+        needs_(std::move(needs)),
+        histories_(needs_, memory, now),
         templates_(objects, ledger, cluster, policy, cluster_policy, now) {
     forget_outdated(memory, cluster, policy, cluster_policy, now);
     observe_boots(cluster, ledger, memory, cluster_policy, now);
@@ -100,9 +100,10 @@ class ScaleUpPlanner {
   }
 
   ScaleUpPlan plan() && {
-    std::vector<const Pod*> unplaced;
-    for (const Pod* pod : pods_) {
-      if (!charge_if_nominated(*pod)) unplaced.push_back(pod);
+    Needs unplaced;
+    for (const Need& each : needs_) {
+      plan_.answers[each.pod] = need::Deferred{};
+      if (!charge_if_nominated(each)) unplaced.push_back(each);
     }
     std::vector<PodGroup> pod_groups = sort_into_pod_groups(std::move(unplaced), objects_, ledger_.storage(),
                                                             typical_node(candidates_), policy_, now_);
@@ -125,9 +126,12 @@ class ScaleUpPlanner {
     if (!others.empty()) {
       PendingPodPlacer placer{ledger_, cluster_};
       place_all(placer, others);
+      for (const auto& [each, node] : placer.placements()) plan_.answers[each.pod] = need::Placed{node};
     }
     for (PodGroup* pod_group : pinned) place_pinned(*pod_group);
-    set_headroom_apart(plan_);
+    for (std::size_t at = 0; at < plan_.unmet.size(); ++at) {
+      for (const Pod* pod : plan_.unmet[at].pods) plan_.answers[pod] = need::NotMet{at};
+    }
     std::move(histories_).save(memory_);
     return std::move(plan_);
   }
@@ -138,28 +142,32 @@ class ScaleUpPlanner {
   }
 
   // The scheduler keeps a nominated pod's room for it, and so do we while it has any prospect of getting there.
-  bool charge_if_nominated(const Pod& pod) {
+  bool charge_if_nominated(const Need& need) {
+    const Pod& pod = *need.pod;
     const auto node = ledger_.find(pod.nominated_node);
     if (!node || !ledger_.present(*node)) return false;
     const std::optional<Time> deadline = victims_deadline(pod, *node, ledger_);
     if (deadline && now_ - *deadline > kStuckVictimTime) return false;
     if (!deadline && histories_.needs_new_node(pod)) return false;
     ledger_.place(pod, *node);
-    if (!deadline) note_room(pod, *node);
+    plan_.answers[&pod] = need::Placed{*node};
+    if (!deadline) note_room(need, *node);
     return true;
   }
 
   // The pod has been given room on a real node, where the scheduler should put it at any moment.
-  void note_room(const Pod& pod, NodeId node) {
-    if (is_headroom(pod)) histories_.of(pod) = {};  // its purchase is done, though it goes on waiting
-    if (histories_.note_refused(pod)) report_stalled(pod, RefusedByScheduler{ledger_.node(node).name});
+  void note_room(const Need& need, NodeId node) {
+    const Pod& pod = *need.pod;
+    plan_.answers[&pod] = need::Placed{node};
+    if (need.origin == Origin::Headroom) histories_.of(pod) = {};  // its purchase is done, though it goes on waiting
+    if (histories_.note_refused(pod)) report_stalled(need, RefusedByScheduler{ledger_.node(node).name});
   }
 
-  void report_stalled(const Pod& pod, StalledOnNode why) {
-    Unhelped report{.stalled = std::move(why)};
-    const auto [position, is_new] = stalled_.try_emplace(sentence(report), plan_.unhelped.size());
-    if (is_new) plan_.unhelped.push_back(std::move(report));
-    plan_.unhelped[position->second].pods.push_back(&pod);
+  void report_stalled(const Need& need, StalledOnNode why) {
+    Unmet report{.origin = need.origin, .stalled = std::move(why)};
+    const auto [position, is_new] = stalled_.try_emplace({need.origin, sentence(report)}, plan_.unmet.size());
+    if (is_new) plan_.unmet.push_back(std::move(report));
+    plan_.unmet[position->second].pods.push_back(need.pod);
   }
 
   // Works with nodes that do not exist yet, then takes them away and keeps only what happened on the real ones.
@@ -179,14 +187,14 @@ class ScaleUpPlanner {
     buy(placer, std::move(unmet));
     ledger_.rollback(before);
 
-    for (const auto& [pod, node] : placer.placements()) {
+    for (const auto& [each, node] : placer.placements()) {
       if (node < real_nodes) {
-        ledger_.place(*pod, node);
-        note_room(*pod, node);
+        ledger_.place(*each.pod, node);
+        note_room(each, node);
       } else if (const auto found = promised.find(node); found != promised.end()) {
-        charge_to_starting_node(*pod, found->second);
+        charge_to_starting_node(each, found->second);
       }
-      histories_.note_placed(*pod);
+      histories_.note_placed(*each.pod);
     }
   }
 
@@ -204,19 +212,20 @@ class ScaleUpPlanner {
   }
 
   // The pod takes the real node's room whether or not it fits yet, which keeps the node from being removed as empty.
-  void charge_to_starting_node(const Pod& pod, const PromisedNode& promised) {
+  void charge_to_starting_node(const Need& need, const PromisedNode& promised) {
+    const Pod& pod = *need.pod;
     const Node& node = ledger_.node(promised.real);
     const std::vector<FilterFailure> failures = ledger_.fitter(pod).why_not(promised.real);
     ledger_.place(pod, promised.real);
-    if (failures.empty()) return note_room(pod, promised.real);
-    count_on(pod, {promised.group, node.created});
-    if (pod.node.empty()) report_stalled(pod, StillStarting{node.name, failures.front()});
+    if (failures.empty()) return note_room(need, promised.real);
+    count_on(need, {promised.group, node.created});
+    if (!is_ahead_of_time(need.origin)) report_stalled(need, StillStarting{node.name, failures.front()});
   }
 
-  void count_on(const Pod& pod, Purchase purchase) {
-    // One that has a node only stands for a pod to come, and any pod is welcome to its room.
-    purchase.own = purchase.own && pod.node.empty();
-    PodHistory& history = histories_.of(pod);
+  void count_on(const Need& need, Purchase purchase) {
+    plan_.answers[need.pod] = need::Bought{purchase.group};
+    purchase.own = purchase.own && !is_ahead_of_time(need.origin);
+    PodHistory& history = histories_.of(*need.pod);
     if (!purchase.own && history.purchase && history.purchase->group == purchase.group) return;
     history.purchase = purchase;
   }
@@ -245,12 +254,14 @@ class ScaleUpPlanner {
     for (const auto& [group, zone] : buyer.bought()) memory_.ordered.push_back({group->id, zone});
     std::vector<NextNodes> next;
     for (const GroupState& group : cluster_.groups) next.push_back(next_nodes(group, cluster_));
-    for (const auto& [pod, node] : placer.placements()) {
-      if (const Candidate* group = buyer.group_of_new_node(node); group != nullptr && !group->to_create) {
-        count_on(*pod, {.group = group->id, .nodes_since = next[group->index].bought, .own = true, .made = now_});
+    for (const auto& [each, node] : placer.placements()) {
+      if (const Candidate* group = buyer.group_of_new_node(node); group != nullptr && group->to_create) {
+        plan_.answers[each.pod] = need::Bought{group->id};
+      } else if (group != nullptr) {
+        count_on(each, {.group = group->id, .nodes_since = next[group->index].bought, .own = true, .made = now_});
       } else if (const auto upcoming = upcoming_groups_.find(node); upcoming != upcoming_groups_.end()) {
         const NextNodes& nodes = next[upcoming->second];
-        count_on(*pod, {.group = candidates_[upcoming->second].id,
+        count_on(each, {.group = candidates_[upcoming->second].id,
                         .nodes_since = nodes.upcoming,
                         .made = nodes.upcoming == nodes.bought ? now_ : Time{}});
       }
@@ -281,11 +292,12 @@ class ScaleUpPlanner {
       while (!pod_group.met() && ledger_.fitter(pod_group.sample()).fits(node)) {
         const Pod& pod = *pod_group.pods[pod_group.placed++];
         ledger_.place(pod, node);
-        if (pod_group.buys_nodes) note_room(pod, node);
+        plan_.answers[&pod] = need::Placed{node};
+        if (pod_group.buys_nodes) note_room({&pod, pod_group.origin}, node);
       }
     }
     if (pod_group.met() || !pod_group.buys_nodes) return;
-    plan_.unhelped.push_back({{pod_group.waiting().begin(), pod_group.waiting().end()}, std::move(pin)});
+    plan_.unmet.push_back({pod_group.origin, {pod_group.waiting().begin(), pod_group.waiting().end()}, std::move(pin)});
   }
 
   const Objects& objects_;
@@ -295,22 +307,22 @@ class ScaleUpPlanner {
   const ScaleUpPolicy& policy_;
   const ClusterPolicy& cluster_policy_;
   Time now_;
-  std::vector<const Pod*> pods_;
+  Needs needs_;
   PodHistories histories_;
   TemplateMaker templates_;
   std::vector<Candidate> candidates_;
   std::unordered_map<NodeId, std::size_t> upcoming_groups_;
-  std::map<std::string, std::size_t> stalled_;  // places in ScaleUpPlan::unhelped, by sentence
+  std::map<std::pair<Origin, std::string>, std::size_t> stalled_;  // places in ScaleUpPlan::unmet, by sentence
   ScaleUpPlan plan_;
 };
 
 }  // namespace
 
-ScaleUpPlan plan_scale_up(const Objects& objects, Ledger& ledger, const ClusterState& cluster,
-                          std::span<const Pod* const> displaced, ScaleUpMemory& memory, const ScaleUpPolicy& policy,
-                          const ClusterPolicy& cluster_policy, Time now) {
-  std::vector<const Pod*> pods = waiting_pods(objects, displaced, cluster_policy);
-  return ScaleUpPlanner{objects, ledger, cluster, std::move(pods), memory, policy, cluster_policy, now}.plan();
+ScaleUpPlan plan_scale_up(const Objects& objects, Ledger& ledger, const ClusterState& cluster, Needs needs,
+                          ScaleUpMemory& memory, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy,
+                          Time now) {
+  std::ranges::stable_sort(needs, {}, [](const Need& need) { return std::tie(need.pod->ns, need.pod->name); });
+  return ScaleUpPlanner{objects, ledger, cluster, std::move(needs), memory, policy, cluster_policy, now}.plan();
 }
 
 }  // namespace stepdown

@@ -10,12 +10,12 @@
 
 namespace stepdown {
 
-// Finds every waiting pod a place: on a present node, on one that is on its way, or on one that the plan buys.
+// Finds every Need a place: on a present node, on one that is on its way, or on one that the plan buys.
 //
-// The nodes that are being deleted have been removed from the ledger, and `displaced` has those of their pods that
-// will be made again. Afterwards the ledger has the same nodes, with the pods that fit them charged to them.
+// The nodes that are being deleted have been removed from the ledger. Afterwards it has the same nodes, with the
+// Needs that fit them charged to them.
 [[nodiscard]] ScaleUpPlan plan_scale_up(const Objects& objects, Ledger& ledger, const ClusterState& cluster,
-                                        std::span<const Pod* const> displaced, ScaleUpMemory& memory,
-                                        const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now);
+                                        Needs needs, ScaleUpMemory& memory, const ScaleUpPolicy& policy,
+                                        const ClusterPolicy& cluster_policy, Time now);
 
 }  // namespace stepdown

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "core/cluster/marks.hpp"
+#include "core/demand/hypothetical_pods.hpp"
 #include "core/fit/node_rules.hpp"
 #include "core/model/priority.hpp"
 #include "core/model/run_room.hpp"
@@ -98,11 +99,8 @@ TemplateMaker::TemplateMaker(const Objects& objects, const Ledger& ledger, const
     : ledger_(ledger), cluster_(cluster), policy_(policy), cluster_policy_(cluster_policy), now_(now) {
   for (const auto& workload : objects.workloads) {
     if (!workload->daemon_pod) continue;
-    Pod daemon = *workload->daemon_pod;
-    PodSpec spec = *daemon.spec;
-    spec.request = ledger.replacement_request(daemon);  // with its namespace's defaults
-    daemon.spec = Shared{std::move(spec)};
-    daemons_.push_back(std::make_shared<const Pod>(std::move(daemon)));
+    const Pod& daemon = *workload->daemon_pod;
+    daemons_.push_back(with_request(daemon, ledger.replacement_request(daemon)));  // with its namespace's defaults
   }
   std::ranges::sort(daemons_, {}, [](const PodPtr& pod) { return std::tie(pod->ns, pod->name); });
 }
@@ -188,10 +186,7 @@ NodeTemplate TemplateMaker::of_nodes(std::vector<NodePtr> nodes, const NodeGroup
 
 NodeTemplate TemplateMaker::of_template_node(const Node& template_node) const {
   NodeTemplate node_template{as_new(template_node)};
-  if (cluster_.static_pods != Resources{}) {
-    Pod pod{.ns = "kube-system", .name = "static-pods", .spec = Shared{PodSpec{cluster_.static_pods}}};
-    node_template.daemons.push_back(std::make_shared<const Pod>(std::move(pod)));
-  }
+  if (cluster_.static_pods != Resources{}) node_template.daemons.push_back(static_pods(cluster_.static_pods));
   return with_daemons(std::move(node_template), true);
 }
 

@@ -67,21 +67,21 @@ std::string_view name_of(WaitCause cause) { return text_of(cause).name; }
 
 std::string_view cure(WaitCause cause) { return text_of(cause).cure; }
 
-WaitReason wait_reason(const Unhelped& unhelped, const ClusterState& cluster) {
-  if (unhelped.pin) return {WaitCause::Pinned, {}, sentence(unhelped)};
-  if (unhelped.stalled) {
-    const auto* starting = std::get_if<StillStarting>(&*unhelped.stalled);
-    if (starting == nullptr) return {WaitCause::Scheduler, {}, sentence(unhelped)};
+WaitReason wait_reason(const Unmet& unmet, const ClusterState& cluster) {
+  if (unmet.pin) return {WaitCause::Pinned, {}, sentence(unmet)};
+  if (unmet.stalled) {
+    const auto* starting = std::get_if<StillStarting>(&*unmet.stalled);
+    if (starting == nullptr) return {WaitCause::Scheduler, {}, sentence(unmet)};
     const auto group = cluster.nodes.at(starting->node).group;
-    return {WaitCause::Boot, group ? cluster.groups[*group].id() : Symbol{}, sentence(unhelped)};
+    return {WaitCause::Boot, group ? cluster.groups[*group].id() : Symbol{}, sentence(unmet)};
   }
-  if (unhelped.suitable.empty()) {
-    const std::string groups = cluster.has_provider ? ", and no group would help: " + sentence(unhelped) : "";
+  if (unmet.suitable.empty()) {
+    const std::string groups = cluster.has_provider ? ", and no group would help: " + sentence(unmet) : "";
     return {WaitCause::NoRoom, {}, "no node has room" + groups};
   }
   std::optional<WaitReason> chief;
   std::vector<Symbol> messages;
-  for (const auto& [id, refusal] : unhelped.suitable) {
+  for (const auto& [id, refusal] : unmet.suitable) {
     const WaitReason reason = reason_of_refusal(*std::ranges::find(cluster.groups, id, &GroupState::id), refusal);
     // A fault says more than a full group beside it, which may be full only for that reason.
     if (!chief || (chief->cause == WaitCause::GroupFull && reason.cause != WaitCause::GroupFull)) chief = reason;
@@ -99,12 +99,12 @@ std::vector<Wait> explain_waits(const All<Pod>& pods, const ScaleUpPlan& plan, c
 
   // By key, because the plan may have a changed copy of the pod.
   std::unordered_map<std::string, WaitReason> planned;
-  for (const Unhelped& unhelped : plan.unhelped) {
-    const WaitReason reason = wait_reason(unhelped, cluster);
-    for (const Pod* pod : unhelped.pods) planned.emplace(pod->key(), reason);
+  for (const Unmet& unmet : plan.unmet_pods()) {
+    const WaitReason reason = wait_reason(unmet, cluster);
+    for (const Pod* pod : unmet.pods) planned.emplace(pod->key(), reason);
   }
   if (plan.new_group) {
-    for (const Pod* pod : plan.new_group->pods) planned.emplace(pod->key(), booting(plan.new_group->group));
+    for (const Pod* pod : plan.new_group->pods()) planned.emplace(pod->key(), booting(plan.new_group->group));
   }
   std::unordered_map<Symbol, WaitReason> boots;
   for (const GroupState& group : cluster.groups) boots.emplace(group.id(), booting(group.id()));

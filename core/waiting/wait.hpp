@@ -40,7 +40,7 @@ struct Wait {
   [[nodiscard]] Duration length(Time now) const { return std::max<Duration>(now - pod->created, 0s); }
 };
 
-[[nodiscard]] WaitReason wait_reason(const Unhelped& unhelped, const ClusterState& cluster);
+[[nodiscard]] WaitReason wait_reason(const Unmet& unmet, const ClusterState& cluster);
 
 // One for each pending pod, oldest first. The memory is as `plan` left it. While the provider's view is stale the plan
 // is not carried out.

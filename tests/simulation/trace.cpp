@@ -17,10 +17,10 @@ void Trace::operator()(const Report& report) {
   }
   for (const Growth& growth : plan.scale_up.growths) {
     text += fmt::format("\n  add {} to {} for", growth.add, growth.group);
-    for (const Pod* pod : growth.pods) text += " " + pod->name.str();
+    for (const Pod* pod : growth.pods()) text += " " + pod->name.str();
   }
-  for (const Unhelped& unhelped : plan.scale_up.unhelped) {
-    text += fmt::format("\n  {} waits: {}", unhelped.pods.front()->name, sentence(unhelped));
+  for (const Unmet& unmet : plan.scale_up.unmet) {
+    text += fmt::format("\n  {} waits: {}", unmet.pods.front()->name, sentence(unmet));
   }
   for (const RemovalOrder& order : plan.removals) text += fmt::format("\n  remove {}", order.subject());
   if (text != last_) fmt::print("{}{}\n", format_duration(plan.time - Scenario{}.start), text);

@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(Restarts, "a learned template outlives a restart") {
   add(objects, a_build("intolerant"));
   add(objects, a_build("server").host_port(80).tolerates("ci"));
   CHECK(growth() == "ci+2");
-  CHECK(plan().unhelped.size() == 2);
+  CHECK(plan().unmet.size() == 2);
 }
 
 TEST_CASE_FIXTURE(Restarts, "a taint that was only slow to lift does not keep an empty group empty for good") {
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(Restarts, "a purchase is held to its purpose across restarts")
   CHECK(growth() == "");
   restart_with_no_nodes();
   now += 1h;
-  CHECK(why_unhelped() == "1 whose new node new did not help: the pod requires 3 cpu, and the whole node has 2");
+  CHECK(why_unmet() == "1 whose new node new did not help: the pod requires 3 cpu, and the whole node has 2");
 }
 
 TEST_CASE("what is saved is bounded, and keeps the templates that cannot be learned again") {

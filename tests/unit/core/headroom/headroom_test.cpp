@@ -29,8 +29,8 @@ struct Warm : Passes {
 TEST_CASE_FIXTURE(Warm, "headroom buys its nodes once, and keeps them") {
   keep(3, 2);
   CHECK(pass() == "ci+2");
-  CHECK(plan.scale_up.growths[0].pods.empty());
-  CHECK(plan.scale_up.growths[0].for_headroom);
+  CHECK(plan.scale_up.growths[0].pods().empty());
+  CHECK(plan.scale_up.growths[0].for_headroom());
   CHECK(pass().empty());
   CHECK(state() == "0/3 ");
 
@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(Warm, "a build takes the room first, and the headroom buys mor
   join("ci", a_node("a"));
   put(a_build("build").cpu("1"));
   CHECK(pass() == "ci+1");
-  CHECK(plan.scale_up.growths[0].pods.empty());
+  CHECK(plan.scale_up.growths[0].pods().empty());
 }
 
 TEST_CASE_FIXTURE(Warm, "builds that fill each new node never put the headroom off") {
@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(Warm, "what is in the way of headroom is said of it, and of no
   rule.tolerated = {"ci"};
   pass();
   CHECK(state() == "1/2 the group ci is at its maximum of 1");
-  CHECK(plan.scale_up.unhelped.empty());
+  CHECK(plan.scale_up.unmet_pods().empty());
   CHECK(plan.waits.empty());
   rule.group = "ic";
   pass();

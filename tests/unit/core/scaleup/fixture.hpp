@@ -50,7 +50,9 @@ struct ScaleUpFixture {
     const ClusterState cluster = assess(objects, has_provider ? &cloud : nullptr, cluster_memory, cluster_policy, now);
     ledger.emplace(objects);
     for (const Pod* pod : displaced) ledger->remove_node(ledger->find(pod->node).value());
-    return plan_scale_up(objects, *ledger, cluster, displaced, memory, policy, cluster_policy, now);
+    Needs needs = pending_needs(objects.pods, cluster_policy.expendable_priority_cutoff);
+    add_needs(needs, displaced, Origin::Displaced);
+    return plan_scale_up(objects, *ledger, cluster, needs, memory, policy, cluster_policy, now);
   }
 
   // "big+1 small+3"
@@ -61,10 +63,10 @@ struct ScaleUpFixture {
   }
 
   // Of the only pods that get no help.
-  std::string why_unhelped() {
+  std::string why_unmet() {
     const ScaleUpPlan made = plan();
-    REQUIRE(made.unhelped.size() == 1);
-    return sentence(made.unhelped.front());
+    REQUIRE(made.unmet.size() == 1);
+    return sentence(made.unmet.front());
   }
 
   // The names of the pods that the last pass left on the node.

@@ -34,7 +34,7 @@ TEST_CASE("a scale-up stays within bounds, buys no idle node, and does not depen
     int added = 0;
     for (const Growth& growth : cluster.plan().growths) {
       CHECK(growth.from + growth.add <= growth.max);
-      CHECK(std::ssize(growth.pods) >= growth.add);
+      CHECK(std::ssize(growth.pods()) >= growth.add);
       added += growth.add;
     }
     if (const int most = cluster.policy.max_nodes_total) CHECK(std::ssize(cluster.objects.nodes) + added <= most);
@@ -66,7 +66,7 @@ TEST_CASE("a pod that a new node would fit is not left out, and the next pass bu
     for (const NodeGroup& group : cluster.cloud.groups) {
       if (group.target == group.max || cluster.policy.max_nodes_total > 0) continue;
       naive.add_node(group.template_node);
-      for (const Unhelped& unhelped : plan.unhelped) CHECK_FALSE(naive.fits(*unhelped.pods.front(), "blueprint"));
+      for (const Unmet& unmet : plan.unmet) CHECK_FALSE(naive.fits(*unmet.pods.front(), "blueprint"));
     }
     CHECK(cluster.growth() == "");
   }

@@ -35,7 +35,7 @@ TEST_CASE_FIXTURE(Provisioning, "a pool is made for the pod's labels and taints,
 
   cluster_memory.ordered(CreateGroup{pool->name, pool}, now);
   CHECK(plan().commands.empty());
-  CHECK(plan().unhelped.empty());
+  CHECK(plan().unmet.empty());
 
   cluster_memory.answered(CreateGroup{pool->name, pool}, outcome::Done{}, cluster_policy, now);
   group(pool->name, pool).autoprovisioned = true;

@@ -41,7 +41,7 @@ struct Purchases : ScaleUpFixture {
     for (const Time end = now + time; now < end; now += 1min) added += buy();
     return added;
   }
-  bool says(std::string_view words) { return why_unhelped().find(words) != std::string::npos; }
+  bool says(std::string_view words) { return why_unmet().find(words) != std::string::npos; }
 };
 
 TEST_CASE_FIXTURE(Purchases, "a new node that may yet keep its promise is waited for, and then given up") {
@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Purchases, "a new node that may yet keep its promise is waited
     difference = "the node is cordoned";
   }
   CHECK(buy_for(14min) == 0);
-  CHECK(why_unhelped() == "it waits for the new node new, which may still be starting: " + difference);
+  CHECK(why_unmet() == "it waits for the new node new, which may still be starting: " + difference);
   CHECK(pods_on("new") == "build");
 
   now += 1min;
@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Purchases, "a node that is still starting is waited for after 
   group_named("ci").target = 1;
   CHECK(buy_for(5min) == 0);
   objects.nodes[0] = as_promised("new").aged(-1min);
-  CHECK(plan().unhelped.empty());
+  CHECK(plan().unmet.empty());
 }
 
 TEST_CASE_FIXTURE(Purchases, "and when our clock is an hour ahead of the API server's") {
@@ -116,14 +116,14 @@ struct Unhelpful : Purchases {
 };
 
 TEST_CASE_FIXTURE(Unhelpful, "a node that can never take its pod is not bought again, for it or for others like it") {
-  CHECK(why_unhelped() == "1 whose new node new did not help: the pod requires 3 cpu, and the whole node has 2");
+  CHECK(why_unmet() == "1 whose new node new did not help: the pod requires 3 cpu, and the whole node has 2");
   add(objects, build("later"));
   CHECK(buy() == 0);
   add(objects, build("small").cpu("1"));
   const ScaleUpPlan made = plan();
   REQUIRE(made.growths.size() == 1);
   CHECK(made.growths[0].add == 1);
-  CHECK(made.growths[0].pods == std::vector{objects.pods.back().get()});
+  CHECK(made.growths[0].pods() == std::vector{objects.pods.back().get()});
 }
 
 TEST_CASE_FIXTURE(Unhelpful, "other pods try the group again after a back-off, which doubles") {
@@ -182,7 +182,7 @@ TEST_CASE_FIXTURE(Purchases, "a pod whose node is taken by others gets another, 
 
 TEST_CASE_FIXTURE(Purchases, "a pod that the scheduler goes on refusing gets a reason, and one node") {
   join("ci", as_promised("roomy"));
-  CHECK(plan().unhelped.empty());
+  CHECK(plan().unmet.empty());
   now += 10s;
   CHECK(says("the scheduler refuses it though the node roomy has room"));
   CHECK(buy_for(10min) == 1);
@@ -253,7 +253,7 @@ TEST_CASE_FIXTURE(Purchases, "new pods go back to the preferred group when its b
 
 TEST_CASE_FIXTURE(Purchases, "a group that the provider would not grow is not tried") {
   group_named("ci").cannot_grow = "it is rolling out";
-  CHECK(why_unhelped() == "1 unable to grow because it is rolling out");
+  CHECK(why_unmet() == "1 unable to grow because it is rolling out");
 }
 
 TEST_CASE_FIXTURE(Purchases, "a virtual node counts against no limit") {

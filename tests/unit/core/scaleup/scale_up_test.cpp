@@ -14,10 +14,28 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "pods are packed largest first, and the resize
   const ScaleUpPlan made = plan();
   CHECK(made.commands == std::vector<CloudCommand>{Resize{"ci", 1, 4}});
   REQUIRE(made.growths.size() == 1);
-  CHECK(made.growths[0].pods.size() == 6);
+  CHECK(made.growths[0].pods().size() == 6);
   CHECK(made.growths[0].max == 100);
-  CHECK(made.unhelped.empty());
+  CHECK(made.unmet.empty());
   CHECK(ledger->size() == 1);
+}
+
+TEST_CASE_FIXTURE(ScaleUpFixture, "each Need gets one answer") {
+  group("ci");
+  join("ci", a_node("a"));
+  const PodPtr fits = a_build("fits").cpu("3").priority(1);
+  const PodPtr buys = a_build("buys").cpu("3");
+  const PodPtr huge = a_build("huge").cpu("30");
+  const PodPtr untried = a_build("untried").cpu("3").with([](Pod& pod) { pod.scheduling = Scheduling::Untried; });
+  objects.pods = {fits, buys, huge, untried};
+  const ScaleUpPlan made = plan();
+  CHECK(made.answers.size() == 4);
+  CHECK(made.answer<need::Placed>(*fits) != nullptr);
+  REQUIRE(made.answer<need::Bought>(*buys) != nullptr);
+  CHECK(made.answer<need::Bought>(*buys)->group == "ci");
+  REQUIRE(made.why_unmet(*huge) != nullptr);
+  CHECK(made.why_unmet(*huge)->pods == std::vector{huge.get()});
+  CHECK(made.answer<need::Deferred>(*untried) != nullptr);
 }
 
 TEST_CASE_FIXTURE(ScaleUpFixture, "a pod that fits a present node is charged to it") {
@@ -128,8 +146,8 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "a pinned pod never buys a node") {
   pods(2, a_build("task").cpu("3").near(assistant));
   CHECK(growth() == "");
   CHECK(pods_on("a") == "assistant task-0");
-  CHECK(why_unhelped() == "it is pinned by Tekton's affinity assistant, so no new node could help");
-  CHECK(plan().unhelped[0].pin->nodes == std::vector<NodeId>{0});
+  CHECK(why_unmet() == "it is pinned by Tekton's affinity assistant, so no new node could help");
+  CHECK(plan().unmet[0].pin->nodes == std::vector<NodeId>{0});
 }
 
 TEST_CASE_FIXTURE(ScaleUpFixture, "a pod that follows a DaemonSet is not pinned") {
@@ -201,8 +219,8 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "limits") {
     }
   }
   CHECK(growth() == "ci+2");
-  CHECK(why_unhelped() == why);
-  CHECK(plan().unhelped[0].pods.size() == 7);
+  CHECK(why_unmet() == why);
+  CHECK(plan().unmet[0].pods.size() == 7);
   CHECK(plan().resource_limits_reached == reached);
   CHECK(plan().max_nodes_total_reached == (policy.max_nodes_total > 0));
 }
@@ -211,7 +229,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "the last node under a limit goes to the pod o
   group("ci", a_node("x"), 1);
   add(objects, a_build("large").cpu("4"));
   add(objects, a_build("urgent").cpu("1").priority(100));
-  CHECK(plan().growths.at(0).pods.at(0)->name == "urgent");
+  CHECK(plan().growths.at(0).pods().at(0)->name == "urgent");
 }
 
 TEST_CASE_FIXTURE(ScaleUpFixture, "pods past the most nodes per scale-up wait for the same group") {
@@ -220,7 +238,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "pods past the most nodes per scale-up wait fo
   policy.max_nodes_per_scale_up = 2;
   pods(5, a_build("build").cpu("4"));
   CHECK(growth() == "snug+2");
-  CHECK(plan().unhelped.empty());
+  CHECK(plan().unmet.empty());
 }
 
 TEST_CASE_FIXTURE(ScaleUpFixture, "each group's reason is counted") {
@@ -230,7 +248,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "each group's reason is counted") {
   group("tiny-2", a_node("x").cpu("1"));
   group("unknown", nullptr);
   add(objects, a_build("build").cpu("2"));
-  CHECK(why_unhelped() ==
+  CHECK(why_unmet() ==
         "2 where the pod requires 2 cpu, and the whole node has 1, 1 in backoff after failed scale-up, "
         "1 no node or template to model a new node on");
 }
@@ -240,13 +258,13 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "nothing is bought for a cluster or a group in
   add(objects, a_build("build"));
   SUBCASE("no ready node") {
     policy.from_zero = false;
-    CHECK(why_unhelped() == "1 cluster has no ready nodes");
+    CHECK(why_unmet() == "1 cluster has no ready nodes");
   }
   SUBCASE("unready nodes") {
     for (const char* name : {"a", "b", "c", "d"}) join("ci", a_node(name).unready());
-    CHECK(why_unhelped() == "1 cluster has too many unready nodes");
+    CHECK(why_unmet() == "1 cluster has too many unready nodes");
     for (const char* name : {"e", "f", "g", "h", "i"}) add(objects, a_node(name).cordoned());
-    CHECK(why_unhelped() == "1 not ready for scale-up");
+    CHECK(why_unmet() == "1 not ready for scale-up");
   }
   CHECK(plan().commands.empty());
 }
@@ -262,10 +280,10 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "builds with a new claim each are packed toget
   }
   const ScaleUpPlan made = plan();
   CHECK(made.growths.at(0).add == 2);
-  REQUIRE(made.unhelped.size() == 2);
-  for (const Unhelped& unhelped : made.unhelped) {
-    const FilterFailure own = filter::NoVolumeToBind{unhelped.pods.at(0)->name.str(), "elsewhere"};
-    CHECK((unhelped.reasons.at(0).cause == NoScaleUpReason{own}));
+  REQUIRE(made.unmet.size() == 2);
+  for (const Unmet& unmet : made.unmet) {
+    const FilterFailure own = filter::NoVolumeToBind{unmet.pods.at(0)->name.str(), "elsewhere"};
+    CHECK((unmet.reasons.at(0).cause == NoScaleUpReason{own}));
   }
 }
 

@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(ScaleUpFixture, "a DaemonSet counts with its namespace's defau
   add(objects, agent);
   CHECK(growth() == "ci+1");
   add(objects, LimitRange{"default", "defaults", {.default_request = {{kCpu, "1"_q}}}});
-  CHECK(why_unhelped() == "1 where the pod requires 3500m cpu, and no more than 3 is free");
+  CHECK(why_unmet() == "1 where the pod requires 3500m cpu, and no more than 3 is free");
 }
 
 // A group of real nodes, and what is learned from them.

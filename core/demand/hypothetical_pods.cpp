@@ -1,0 +1,84 @@
+#include "core/demand/hypothetical_pods.hpp"
+
+#include <algorithm>
+
+#include "core/model/node.hpp"
+#include "core/model/pool.hpp"
+
+namespace stepdown {
+namespace {
+
+// A follower may name its anchor's node, where Tekton's selects the anchor itself.
+NodeRules on_any_host(NodeRules rules) {
+  rules.node_selector.erase(kHostnameLabel);
+  const auto names_host = [](const Requirement& requirement) {
+    return requirement.key == kHostnameLabel && requirement.op == Operator::In;
+  };
+  if (!rules.affinity) return rules;
+  for (NodeSelectorTerm& term : *rules.affinity) {
+    std::erase_if(term.labels.requirements, names_host);
+    term.fields = {};
+  }
+  // Terms are alternatives, and one that asked for nothing else now allows every node.
+  if (std::ranges::count(*rules.affinity, NodeSelectorTerm{}) > 0) rules.affinity.reset();
+  return rules;
+}
+
+}  // namespace
+
+PodPtr with_request(const Pod& pod, const Resources& request) {
+  PodSpec spec = *pod.spec;
+  spec.request = request;
+  Pod copy = pod;
+  copy.spec = Shared{std::move(spec)};
+  return make_pooled(std::move(copy));
+}
+
+PodPtr next_build_like(const Pod& build) {
+  UnpinnedPods unpinned;
+  Pod pod = *unpinned.of(build);
+  pod.spec = Shared{PodSpec{.request = pod.spec->request,
+                            .node_rules = pod.spec->node_rules,
+                            .host_ports = pod.spec->host_ports,
+                            .priority = pod.spec->priority}};
+  pod.labels = {};
+  pod.uid = {};
+  return make_pooled(std::move(pod));
+}
+
+All<Pod> headroom_pods(const Symbol& name, const Pod& model, int count, Time now) {
+  PodSpec spec = *model.spec;
+  spec.priority = INT32_MIN;
+  // A build to come has volumes of its own.
+  spec.claims.clear();
+  spec.disks.clear();
+  Pod pod{.ns = model.ns,
+          .labels = model.labels,
+          .spec = Shared{std::move(spec)},
+          .traits = Shared{PodTraits{.headroom = name}},
+          .created = now};
+  All<Pod> pods;
+  for (int i = 0; i < count; ++i) {
+    pod.name = fmt::format("headroom {} {:04}", name, i);  // no real name has a space
+    pods.push_back(make_pooled(pod));
+  }
+  return pods;
+}
+
+PodPtr static_pods(const Resources& request) {
+  return make_pooled(Pod{.ns = "kube-system", .name = "static-pods", .spec = Shared{PodSpec{request}}});
+}
+
+const Pod* UnpinnedPods::of(const Pod& build) {
+  if (build.work->role != Role::Follower) return &build;
+  PodSpec spec = *build.spec;
+  if (const auto term = build.work->anchor_term) spec.affinity.erase(spec.affinity.begin() + *term);
+  if (spec.node_rules->affinity || spec.node_rules->node_selector.contains(kHostnameLabel)) {
+    spec.node_rules = Shared{on_any_host(*spec.node_rules)};
+  }
+  Pod& copy = pods_.emplace_back(build);
+  copy.spec = Shared{std::move(spec)};
+  return &copy;
+}
+
+}  // namespace stepdown

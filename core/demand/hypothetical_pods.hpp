@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+
+#include "core/model/objects.hpp"
+
+namespace stepdown {
+
+// Pods that exist only in a pass, to ask a ledger whether there is room for something. They are all made here.
+
+[[nodiscard]] PodPtr with_request(const Pod& pod, const Resources& request);
+
+// A build never moves, but the next one like it needs room too. This has its size and its choice of nodes, and none of
+// its ties to volumes and other pods.
+[[nodiscard]] PodPtr next_build_like(const Pod& build);
+
+// So many pods like `model`, which hold the room of the headroom `name`. Every real pod is placed before them.
+[[nodiscard]] All<Pod> headroom_pods(const Symbol& name, const Pod& model, int count, Time now);
+
+// Stands for the pods that every node of a cloud runs, and that no DaemonSet declares.
+[[nodiscard]] PodPtr static_pods(const Resources& request);
+
+// Copies of followers that are free of their anchors. A ledger that holds one must not outlive this.
+class UnpinnedPods {
+ public:
+  // Asks whether there is room for such work, and not whether this pod could move. Other builds need no copy.
+  [[nodiscard]] const Pod* of(const Pod& build);
+
+ private:
+  std::deque<Pod> pods_;
+};
+
+}  // namespace stepdown
