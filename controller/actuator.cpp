@@ -4,6 +4,7 @@
 #include "controller/writes.hpp"
 #include "core/model/error.hpp"
 #include "core/model/overloaded.hpp"
+#include "io/edits/edits.hpp"
 #include "io/os/clock.hpp"
 
 namespace stepdown {
@@ -25,7 +26,7 @@ void Actuator::call(effect::Call call) {
     try {
       reply = reply_to(made.request, stop);
     } catch (const std::exception& error) {
-      reply = reply::Finished{error.what()};
+      reply = reply::Finished{error.what(), is_refusal(error)};
     }
     inbox_.post(event::Replied{made.id, std::move(reply)});
   });
@@ -41,6 +42,16 @@ LoopReply Actuator::reply_to(const LoopRequest& request, const std::stop_token& 
       [&](const NodeEdit& edit) -> LoopReply {
         expect_leadership();
         edit_node(client_, edit, {stop});
+        return reply::Finished{};
+      },
+      [&](const LetIn& edit) -> LoopReply {
+        expect_leadership();
+        let_in(client_, edit, {hurried});
+        return reply::Finished{};
+      },
+      [&](const SetRunResources& set) -> LoopReply {
+        expect_leadership();
+        set_run_resources(client_, set, {hurried});
         return reply::Finished{};
       },
       [&](const Eviction& eviction) -> LoopReply {
@@ -60,13 +71,13 @@ void Actuator::write(std::vector<ClusterWrite> writes) {
   for (ClusterWrite& each : writes) {
     queues_.post(kWriteQueue, [this, wanted = std::move(each)](const std::stop_token& stop) {
       if (!may_write_()) return;
-      Fault fault;
+      reply::Finished outcome;
       try {
         write_to_cluster(client_, wanted, {stop});
       } catch (const std::exception& error) {
-        fault = error.what();
+        outcome = {error.what(), is_refusal(error)};
       }
-      if (!stop.stop_requested()) inbox_.post(event::Wrote{wanted, std::move(fault)});
+      if (!stop.stop_requested()) inbox_.post(event::Wrote{wanted, std::move(outcome)});
     });
   }
 }

@@ -41,12 +41,11 @@ class Controller {
         client_(config, options_.rate_limit),
         leadership_(config, options_),
         usage_(client_, options_.rate_limit, options_.policy.scan_interval, metrics_, [this] { build_harmed_ = true; }),
-        watches_(
-            client_, [this] { pod_unschedulable_ = true; },
-            [this](Json json, const PodPtr& pod) {
-              disruptions_.see(json, pod);
-              usage_.note(pod);
-            }),
+        watches_(client_, news_,
+                 [this](Json json, const PodPtr& pod) {
+                   disruptions_.see(json, pod);
+                   usage_.note(pod);
+                 }),
         publisher_(config, metrics_, options_.reporting()) {
     if (options_.make_provider) {
       provider_ = options_.make_provider(client_, [this] { return leadership_.term().has_value(); });
@@ -69,10 +68,15 @@ class Controller {
     }};
     while (!stop.stop_requested()) {
       take_events();
-      if (pod_unschedulable_.exchange(false)) handle(event::PodUnschedulable{});
+      if (news_.pod_unschedulable.exchange(false)) handle(event::PodUnschedulable{});
+      if (news_.pod_held.exchange(false)) handle(event::PodHeld{});
+      if (news_.anything.exchange(false)) handle(event::ClusterChanged{});
       const bool takes_over = leadership_.term() && !term_;
-      if (steady_now() >= rest_until_ && (takes_over || build_harmed_ || loop_.next_scan() <= steady_now()))
+      if (steady_now() >= rest_until_ && (takes_over || build_harmed_ || loop_.next_scan() <= steady_now())) {
         try_pass(stop);
+      } else if (next_look() <= steady_now()) {
+        look();
+      }
     }
 
     watchdog.request_stop();
@@ -85,8 +89,9 @@ class Controller {
   // Waits a moment for the first. Replies come before a pass, whose snapshot then has the best chance to show them.
   void take_events() {
     const Time now = steady_now();
-    const Time wake = std::min({loop_.next_timer().value_or(Time::max()),
-                                std::max(loop_.next_scan().value_or(Time::max()), rest_until_), now + kPollInterval});
+    const Time wake =
+        std::min({loop_.next_timer().value_or(Time::max()),
+                  std::max(loop_.next_scan().value_or(Time::max()), rest_until_), next_look(), now + kPollInterval});
     for (auto next = inbox_.take(wake - now);; next = inbox_.take(0s)) {
       notice_lost_leadership();
       if (!next) break;
@@ -106,6 +111,17 @@ class Controller {
             status_.passed(planned.report);
           });
     }
+  }
+
+  [[nodiscard]] Time next_look() const {
+    return std::max(loop_.next_look().value_or(Time::max()), rest_from_looks_until_);
+  }
+
+  void look() {
+    const auto began = Steady::now();
+    const bool is_sound = watches_.fault().empty();
+    if (is_sound) handle(event::Looked{watches_.objects()});
+    rest_from_looks_until_ = steady_now() + (is_sound ? since(began) : kPollInterval);
   }
 
   void try_pass(const std::stop_token& stop) {
@@ -196,7 +212,7 @@ class Controller {
   ControllerOptions options_;
   Loop loop_;
   Inbox inbox_;
-  std::atomic<bool> pod_unschedulable_ = false;
+  Watches::News news_;
   std::atomic<bool> build_harmed_ = false;  // its profile should say so before the build is retried
   LoopStatus status_;
   Metrics metrics_;
@@ -215,6 +231,7 @@ class Controller {
   bool prices_checked_ = false;
   bool restored_ = false;
   Time rest_until_;
+  Time rest_from_looks_until_;
   Steady::time_point warned_;
 };
 

@@ -1,14 +1,11 @@
 #pragma once
 
-// The calls that change a node, or look at it past any cache. Each throws an Error that says what failed.
+// The calls that look at a node past any cache, or drain it. Each throws an Error that says what failed.
 
 #include "core/loop/messages.hpp"
 #include "io/kube/client.hpp"
 
 namespace stepdown {
-
-// Changes nothing else, whoever writes at the same time. Returns whether there was anything to change.
-bool edit_node(const kube::Client& client, const NodeEdit& edit, const kube::Call& call);
 
 [[nodiscard]] reply::NodeRead read_node_and_pods(const kube::Client& client, const Symbol& node,
                                                  const kube::Call& call);

@@ -28,25 +28,27 @@ class Watches::KindCache : public kube::AnyCache {
   const Kind& kind_;
 };
 
-Watches::Watches(const kube::Client& client, const std::function<void()>& on_demand,
-                 const std::function<void(Json, const PodPtr&)>& on_pod) {
+Watches::Watches(const kube::Client& client, News& news, const std::function<void(Json, const PodPtr&)>& on_pod) {
   const Kind& pods = kind_named("Pod");
-  const auto refused = std::make_shared<bool>();
-  const auto decode_and_note = [refused, on_pod, &pods](Json json, const AnyObject& previous) {
+  // A flag is raised only once the pod is in the cache.
+  const auto decoded = std::make_shared<News>();
+  const auto decode_and_note = [decoded, on_pod, &pods](Json json, const AnyObject& previous) {
     AnyObject object = pods.codec.decode(json, previous);
     const Pod& pod = *static_cast<const Pod*>(object.get());
-    *refused = *refused || (pod.pending() && pod.scheduling == Scheduling::Unschedulable);
+    if (pod.pending() && pod.scheduling == Scheduling::Unschedulable) decoded->pod_unschedulable = true;
+    if (pod.pending() && pod.scheduling == Scheduling::Held && object != previous) decoded->pod_held = true;
     on_pod(json, std::static_pointer_cast<const Pod>(object));
     return object;
   };
-  const auto announce = [refused, on_demand] {
-    if (!*refused) return;
-    *refused = false;
-    on_demand();
+  const auto announce = [decoded, &news] {
+    if (decoded->pod_unschedulable.exchange(false)) news.pod_unschedulable = true;
+    if (decoded->pod_held.exchange(false)) news.pod_held = true;
+    news.anything = true;
   };
   kinds_.push_back(std::make_unique<KindCache>(client, pods, decode_and_note, announce));
   for (const Kind& kind : object_kinds()) {
-    if (&kind != &pods) kinds_.push_back(std::make_unique<KindCache>(client, kind, kind.codec.decode, nullptr));
+    if (&kind != &pods)
+      kinds_.push_back(std::make_unique<KindCache>(client, kind, kind.codec.decode, [&news] { news.anything = true; }));
   }
   for (const auto& cache : kinds_) caches_.push_back(cache.get());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -15,10 +16,15 @@ namespace stepdown {
 // A cache of every kind that a pass reads.
 class Watches {
  public:
-  // `on_demand` runs on a cache's thread, once a pod that the scheduler has refused is in the cache.
-  // `on_pod` runs there for each version of a pod, even one that no pass will see.
-  Watches(const kube::Client& client, const std::function<void()>& on_demand,
-          const std::function<void(Json, const PodPtr&)>& on_pod);
+  // What has reached the caches. Any thread may read and clear a flag.
+  struct News {
+    std::atomic<bool> pod_unschedulable = false;
+    std::atomic<bool> pod_held = false;
+    std::atomic<bool> anything = false;
+  };
+
+  // `on_pod` runs on a cache's thread for each version of a pod, even one that no pass will see.
+  Watches(const kube::Client& client, News& news, const std::function<void(Json, const PodPtr&)>& on_pod);
   ~Watches();
 
   [[nodiscard]] const Caches& caches() const { return caches_; }

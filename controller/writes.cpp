@@ -1,9 +1,9 @@
 #include "controller/writes.hpp"
 
-#include "controller/node_calls.hpp"
-#include "controller/run_calls.hpp"
 #include "controller/runner_calls.hpp"
+#include "controller/store_calls.hpp"
 #include "core/model/overloaded.hpp"
+#include "io/edits/edits.hpp"
 
 namespace stepdown {
 
@@ -11,7 +11,9 @@ void write_to_cluster(const kube::Client& client, const ClusterWrite& write, con
   match(
       write, [&](const Retaint& retaint) { edit_node(client, retaint_edit(retaint.node, retaint.changes), call); },
       [&](const DismissRunner& dismissal) { dismiss_runner(client, dismissal, call); },
-      [&](const AdvertiseRoom& room) { advertise_room(client, room, call); },
+      [&](const ExplainHold& explanation) { explain_hold(client, explanation, call); },
+      [&](const SetRunResources& set) { set_run_resources(client, set, call); },
+      [&](const DeleteOldLease& lease) { delete_lease(client, lease.ns, kOldOfferLease, call); },
       [&](const WriteOffer& offer) { write_offer(client, offer, call); },
       [&](const ProfileWrite& profile) { write_profile(client, profile, call); });
 }

@@ -56,6 +56,7 @@ void Cloud::execute(const CloudCommand& command, const std::function<void(const 
   if (!world_.chance.happens(world_.faults.cloud_error)) {
     return world_.clock.after(done - now, [reply, work] { reply(work()); });
   }
+  world_.note_cloud_fault(kCallTimeout);
   if (world_.chance.one_in(3)) {
     return world_.clock.after(done - now, [reply] { reply(outcome::Failed{{"refused", "the cloud said no"}}); });
   }
@@ -114,6 +115,7 @@ Outcome Cloud::delete_instance(const DeleteInstance& command, Time ordered) {
     if (!world_.scenario.faults.hides_own_commands()) {
       world_.promise_broken(fmt::format("{} was asked to fall below its minimum", group.id));
     }
+    world_.excuse(Excuse::OwnCommandHidden);
     return outcome::Failed{{"minimum", "the group is at its minimum"}};
   }
   if (spec_of(group.id).ignores_the_victim) {
@@ -140,6 +142,7 @@ void Cloud::fill(const Symbol& id) {
   const double bad_launch = spec.of_another_cluster ? 0 : world_.faults.bad_launch;
   while (live_instances(group) < group.target) {
     if (world_.chance.happens(bad_launch / 3)) {
+      world_.note_cloud_fault(kRestock);
       return world_.clock.after(kRestock, [this, id] {
         bill();
         fill(id);
@@ -148,7 +151,10 @@ void Cloud::fill(const Symbol& id) {
     }
     const bool late = world_.chance.happens(world_.faults.late_registration);
     Instance& instance = launch(group, spec.boot_time + world_.chance.up_to(late ? kMaxLateness : 0s));
+    if (late || spec.of_another_cluster || !spec.missing_cpu.is_zero())
+      world_.note_cloud_fault(late ? kMaxLateness : spec.boot_time);
     if (!world_.chance.happens(bad_launch * 2 / 3)) continue;
+    world_.note_cloud_fault();
     instance.state = InstanceState::Running;  // only a Creating one boots
     if (world_.chance.one_in(2)) instance.launch_failure = {"stockout", "no machine is to be had"};
   }
@@ -169,6 +175,7 @@ void Cloud::boot(const Symbol& group, const std::string& id) {
   if (spec_of(group).of_another_cluster) return;
 
   const bool disguised = world_.chance.happens(world_.faults.other_name);
+  if (disguised) world_.note_cloud_fault();
   const Symbol name{disguised ? "host-" + id : id};
   const GroupSpec& spec = spec_of(group);
   Node node = make_node(name, spec);
@@ -217,6 +224,7 @@ void Cloud::replace(const Symbol& group_id, const std::string& id) {
   std::erase_if(group.instances, [&](const Instance& each) { return each.id == id; });
   const Symbol node = node_of_.extract(id).mapped();
   purchases_.taken_away(group_id, node);
+  world_.note_cloud_fault();
   Instance& successor = launch(group, spec_of(group_id).boot_time);
   if (world_.chance.one_in(4)) {
     successor.state = InstanceState::Running;
@@ -230,7 +238,10 @@ void Cloud::replace(const Symbol& group_id, const std::string& id) {
 void Cloud::suffer_outages() {
   if (world_.faults.cloud_outage_every == 0s) return;
   world_.clock.after(world_.chance.until_next(world_.faults.cloud_outage_every), [this] {
-    if (world_.faults.cloud_outage_every > 0s) unreadable_since_ = world_.clock.now();
+    if (world_.faults.cloud_outage_every > 0s) {
+      unreadable_since_ = world_.clock.now();
+      world_.note_cloud_fault(kMaxCloudOutage);
+    }
     world_.clock.after(world_.chance.up_to(kMaxCloudOutage), [this] {
       unreadable_since_.reset();
       suffer_outages();

@@ -17,8 +17,8 @@ constexpr Duration kMaxAbsence = 2h;
 
 Controllers::Controllers(World& world, Kubernetes& kubernetes, Cloud& cloud) : world_(world), kubernetes_(kubernetes) {
   for (int made = 0; made < world.scenario.replicas; ++made) replicas_.emplace_back(world, kubernetes, cloud).start();
-  kubernetes.on_unschedulable = [this] {
-    for (Replica& replica : replicas_) replica.pod_unschedulable();
+  kubernetes.on_news = [this](const LoopEvent& news) {
+    for (Replica& replica : replicas_) replica.hear(news);
   };
   elect_after({});
   now_and_then(&Faults::crash_every, &Controllers::crash);

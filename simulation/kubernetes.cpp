@@ -5,15 +5,11 @@
 
 #include "core/cluster/marks.hpp"
 #include "core/model/overloaded.hpp"
-#include "core/model/run_room.hpp"
 #include "simulation/manifests.hpp"
-#include "simulation/scheduler.hpp"
 
 namespace stepdown::simulation {
 namespace {
 
-// A slower binding is announced by a nomination, as since Kubernetes 1.35.
-constexpr Duration kMaxSilentBinding = 4s;
 constexpr Duration kMaxOutage = 10min;
 // For how long the pods of a ReplicaSet tolerate an unready node.
 constexpr Duration kToleration = 5min;
@@ -43,6 +39,7 @@ void Kubernetes::apply(const NodeEdit& edit) {
       if (change.since && change.key == kRetiringTaint && !had) ++world_.result.retirements;
       if (change.since && change.key == kReplacingTaint && !had) ++world_.result.replacements;
     }
+    node.closed = edit.closed.value_or(node.closed);
     auto annotations = edit.annotations;
     if (edit.cordon != Cordon::Leave) {
       node.cordoned = edit.cordon == Cordon::Set;
@@ -59,21 +56,58 @@ void Kubernetes::apply(const ClusterWrite& write) {
   match(
       write, [&](const Retaint& retaint) { apply(retaint_edit(retaint.node, retaint.changes)); },
       [&](const DismissRunner&) { world_.promise_broken("a runner was dismissed in a cluster that has none"); },
-      [&](const AdvertiseRoom& advertised) {
-        world_.last_write = world_.clock.now();
-        edit_node(advertised.node, [&](Node& node) {
-          set_run_room(node.capacity, advertised.room);
-          set_run_room(node.allocatable, advertised.room);
-        });
+      [&](const SetRunResources&) {
+        world_.promise_broken("a cluster was migrated that no earlier release has run in");
       },
+      [](const DeleteOldLease&) {}, [](const ExplainHold&) {},
       [&](const WriteOffer& offered) { webhook_.receive(offered); },
       [&](const ProfileWrite& stored) { profiles_.put(stored.key.object_name(), stored.profile, world_.clock.now()); });
+}
+
+void Kubernetes::apply(const LetIn& edit) {
+  const std::string name = edit.pod.name.str();
+  const PodPtr found = pods_.find(name);
+  if (!found || !found->node.empty()) return;
+  const Time now = world_.last_write = world_.clock.now();
+  pods_.edit(name, now, [&](Pod& pod) {
+    if (std::exchange(pod.has_run_gate, false)) pod.scheduling = Scheduling::Untried;
+    if (!edit.node.empty() && pod.let_in_to != kEveryNode) pod.let_in_to = edit.node;
+    if (edit.nominate) pod.nominated_node = edit.node;
+  });
+  PodRecord& record = records_.at(name);
+  if (edit.nominate && record.chosen.empty()) {
+    record.promised_node = edit.node;
+    record.promised_at = now;
+  }
+  wake_scheduler();
+}
+
+void Kubernetes::hear(const RunNotice& notice) {
+  const auto record = records_.find(notice.pod.name.str());
+  if (record == records_.end()) return;
+  if (notice.kind == RunNotice::Kind::LetGo) record->second.is_booked = false;
+  if (notice.kind != RunNotice::Kind::Booked) return;
+  ++world_.result.bookings;
+  record->second.is_booked = notice.message != name_of(BookingBasis::Default);
+}
+
+void Kubernetes::release_runs() {
+  last_release_ = world_.clock.now();
+  for (const NodePtr& node : nodes_.list()) edit_node(node->name, [](Node& each) { each.closed = false; });
+  for (const PodPtr& pod : pods_.list()) {
+    if (pod->has_run_gate) apply(LetIn{PodRef::of(*pod)});
+  }
+}
+
+void Kubernetes::announce(const LoopEvent& news) {
+  world_.clock.after(world_.faults.watch_lag, [this, news] { on_news(news); });
 }
 
 void Kubernetes::set_paused(bool paused) {
   Namespace home{.name = world_.scenario.policy.home_namespace};
   if (paused) home.annotations[kPausedAnnotation] = "true";
   namespaces_.put(home.name.str(), std::make_shared<const Namespace>(home), world_.clock.now());
+  last_release_ = world_.clock.now();
   paused_since_ = paused ? std::optional{world_.clock.now()} : std::nullopt;
 }
 
@@ -91,8 +125,11 @@ void Kubernetes::remove_node(const Symbol& name, std::optional<Time> ordered) {
   const bool was_dead = dead_.erase(name) > 0;
   nodes_.put(name.str(), nullptr, world_.clock.now());
   for (const PodPtr& pod : pods_on_or_nominated_to(name)) {
-    if (ordered && !was_dead && !pod->terminating() && !is_beyond_help(*pod, *node, *ordered)) {
-      world_.promise_broken(fmt::format("{} went with its node {}", pod->name, name));
+    const bool has_not_started = pod->node.empty() && records_.at(pod->name.str()).chosen != name;
+    if (ordered && !was_dead && !pod->terminating() && !has_not_started) {
+      is_beyond_help(*pod, *node, *ordered)
+          ? world_.excuse(Excuse::CameAfterLastRecheck)
+          : world_.promise_broken(fmt::format("{} went with its node {}", pod->name, name));
     }
     if (pod->node != name) continue;
     disrupt(pod->name.str());
@@ -110,6 +147,7 @@ void Kubernetes::lose_node(const Symbol& name, bool for_good) {
     });
   };
   set_ready(false);
+  world_.note_cloud_fault(for_good ? world_.scenario.policy.down.unready_time : kMaxOutage);
   if (!for_good) return world_.clock.after(world_.chance.up_to(kMaxOutage), [set_ready] { set_ready(true); });
   dead_.insert(name);
   world_.clock.after(kToleration, [this, name] {
@@ -122,11 +160,30 @@ void Kubernetes::lose_node(const Symbol& name, bool for_good) {
 }
 
 void Kubernetes::create(PodPtr pod, PodOwner owner) {
-  if (owner.purpose == Purpose::Anchor) pod = webhook_.admit(pod, owner.demand, paused_since_);
+  pod = webhook_.admit(pod, paused_since_);
+  records_.emplace(pod->name.str(), PodRecord{std::move(owner), webhook_.preferences_of(*pod)});
   pods_.put(pod->name.str(), pod, world_.clock.now());
-  records_.emplace(pod->name.str(), Record{std::move(owner), pod->spec->request, webhook_.preferences_of(*pod)});
+  if (!pod->node.empty()) return admit_on_node(pod);
+  if (pod->has_run_gate) announce(event::PodHeld{});
   queue_.push_back(pod->name.str());
   wake_scheduler();
+}
+
+void Kubernetes::admit_on_node(const PodPtr& pod) {
+  const std::string name = pod->name.str();
+  const NodePtr node = nodes_.find(pod->node.str());
+  Resources requested;
+  for (const PodPtr& each : pods_on(pod->node)) requested += each->spec->request;
+  if (node && fits_in(requested, node->allocatable)) {
+    records_.at(name).chosen = pod->node;
+    return bind(name, pod->node);
+  }
+  ++world_.result.jobs_refused;
+  on_no_room(*pod);
+  refused_.push_back(pod);
+  world_.clock.after(3 * world_.scenario.policy.scan_interval, [this] { refused_.erase(refused_.begin()); });
+  disrupt(name);
+  erase(name);
 }
 
 void Kubernetes::finish(const std::string& pod) {
@@ -202,100 +259,16 @@ bool Kubernetes::runs_a_task() const {
   });
 }
 
-std::size_t Kubernetes::unbooked_runs() const {
-  return std::ranges::count_if(records_, [&](const auto& entry) {
-    return entry.second.owner.purpose == Purpose::Anchor && !has_run_room(entry.second.request);
-  });
-}
-
-// Services know nothing of bookings, and may take the room at any time.
-bool Kubernetes::was_promised_room(const Pod& follower) const {
-  const PodPtr anchor = pods_.find(records_.at(follower.name.str()).owner.follows);
-  const NodePtr node = anchor ? nodes_.find(anchor->node.str()) : nullptr;
-  const auto is_service = [&](const PodPtr& pod) {
-    return records_.at(pod->name.str()).owner.purpose == Purpose::Service;
-  };
-  return node && node->ready && records_.at(anchor->name.str()).has_booked_room &&
-         std::ranges::none_of(pods_on(node->name), is_service);
-}
-
 Objects Kubernetes::watched(Duration max_lag) {
   const auto seen = [&] { return world_.clock.now() - world_.chance.up_to(max_lag); };
   return {.nodes = nodes_.watched(seen()),
           .pods = pods_.watched(seen()),
+          .failed_pods = refused_,
           .namespaces = namespaces_.watched(seen()),
           .budgets = budgets_.watched(seen()),
           .workloads = workloads_,
-          .profiles = profiles_.watched(seen())};
-}
-
-void Kubernetes::wake_scheduler() {
-  if (queue_.empty() || std::exchange(scheduler_woken_, true)) return;
-  world_.clock.after(500ms, [this] { schedule(); });
-}
-
-void Kubernetes::schedule() {
-  scheduler_woken_ = false;
-  std::vector<Host> hosts;
-  for (const auto& [name, node] : nodes_.all()) hosts.push_back({node.get()});
-  std::unordered_map<Symbol, std::span<Host>> by_name;  // empty for a node that is not there
-  for (Host& host : hosts) by_name[host.node->name] = {&host, 1};
-  for (const auto& [name, record] : records_) {
-    for (Host& host : by_name[record.chosen]) host.used += record.request;
-  }
-
-  std::set<const PodSpec*> refused;  // nothing is freed within a round
-  for (const std::string& name : std::exchange(queue_, {})) {
-    const PodPtr pod = pods_.find(name);
-    Record& record = records_.at(name);
-    std::span<Host> allowed = hosts;
-    if (!record.owner.follows.empty()) {
-      const PodPtr leader = pods_.find(record.owner.follows);
-      allowed = by_name[leader ? leader->node : Symbol{}];
-    }
-    if (refused.contains(&*pod->spec)) allowed = {};
-    if (Host* host = choose_node(*pod, record.preferred, allowed, world_.scenario.scheduler_packs, world_.chance)) {
-      const Node* node = host->node;
-      record.chosen = node->name;
-      record.chosen_at = world_.clock.now();
-      host->used += record.request;
-      const Duration lag = world_.chance.up_to(world_.faults.bind_lag);
-      if (lag > kMaxSilentBinding)
-        pods_.edit(name, record.chosen_at, [&](Pod& each) { each.nominated_node = node->name; });
-      world_.clock.after(lag, [this, name, to = node->name] { bind(name, to); });
-      continue;
-    }
-    refused.insert(&*pod->spec);
-    queue_.push_back(name);
-    if (pod->scheduling == Scheduling::Unschedulable) continue;
-    pods_.edit(name, world_.clock.now(), [](Pod& each) { each.scheduling = Scheduling::Unschedulable; });
-    on_unschedulable();
-  }
-}
-
-void Kubernetes::bind(const std::string& name, const Symbol& node) {
-  if (!records_.contains(name)) return;
-  const Time now = world_.clock.now();
-  if (!nodes_.find(node.str())) {
-    pods_.edit(name, now, [](Pod& pod) { pod.nominated_node = {}; });
-    queue_.push_back(name);
-    return wake_scheduler();
-  }
-  pods_.edit(name, now, [&](Pod& pod) {
-    pod.node = node;
-    pod.nominated_node = {};
-    pod.phase = Phase::Running;
-    pod.scheduling = Scheduling::Untried;
-    pod.started = now;
-  });
-  used_.insert(node);
-  const Resources& room = nodes_.find(node.str())->allocatable;
-  const Resources& request = pods_.find(name)->spec->request;
-  records_.at(name).has_booked_room =
-      has_run_room(request) && run_room_in(room).at_least(run_room_in(request)).fits_in(Compute::of(room));
-  update_budgets();
-  wake_scheduler();
-  records_.at(name).owner.started();
+          .profiles = profiles_.watched(seen()),
+          .pipeline_runs = pipeline_runs_.watched(seen())};
 }
 
 }  // namespace stepdown::simulation

@@ -4,8 +4,10 @@
 
 #include <set>
 
+#include "core/loop/messages.hpp"
 #include "core/loop/writes.hpp"
 #include "core/scaledown/steering.hpp"
+#include "simulation/pod_record.hpp"
 #include "simulation/store.hpp"
 #include "simulation/webhook.hpp"
 #include "simulation/world.hpp"
@@ -14,17 +16,8 @@ namespace stepdown::simulation {
 
 inline const Taint kNotReady{"node.kubernetes.io/not-ready", {}, Effect::NoSchedule};
 
-// What a pod is for, as its owner knows it. The promises go by this, and not by what the controller makes of the pod.
-enum class Purpose : std::uint8_t { Service, Task, Anchor };
-
-// What a pod's owner knows and hears of it.
-struct PodOwner {
-  Purpose purpose = Purpose::Service;
-  std::function<void()> started = [] {};
-  std::function<void()> disrupted = [] {};  // evicted, or gone with its node
-  std::string follows;                      // the pod whose node it must share
-  Demand demand;                            // of an anchor's followers
-};
+// A slower binding is announced by a nomination, as since Kubernetes 1.35.
+inline constexpr Duration kMaxSilentBinding = 4s;
 
 class Kubernetes {
  public:
@@ -39,11 +32,18 @@ class Kubernetes {
   // The controller's.
   void apply(const NodeEdit& edit);
   void apply(const ClusterWrite& write);
+  void apply(const LetIn& edit);
+  void hear(const RunNotice& notice);
 
   void set_paused(bool paused);
   [[nodiscard]] std::optional<Time> paused_since() const { return paused_since_; }
 
+  // A pod that names its node is refused if that has no room.
   void create(PodPtr pod, PodOwner owner);
+  // Null deletes it.
+  void put_pipeline_run(const std::string& name, std::shared_ptr<const tekton::PipelineRun> run) {
+    pipeline_runs_.put(name, std::move(run), world_.clock.now());
+  }
   // The pod's work is done, unless its node has died.
   void finish(const std::string& pod);
   // Whether its budget allowed it.
@@ -56,25 +56,24 @@ class Kubernetes {
   [[nodiscard]] All<Pod> pods_on_or_nominated_to(const Symbol& node) const;
   // On a node that is ready.
   [[nodiscard]] bool runs_a_task() const;
-  [[nodiscard]] bool was_promised_room(const Pod& follower) const;
-  [[nodiscard]] std::size_t unbooked_runs() const;
+  [[nodiscard]] const std::map<std::string, PodRecord>& records() const { return records_; }
+  // The last time that nodes were opened because no controller held runs.
+  [[nodiscard]] Time last_release() const { return last_release_; }
   [[nodiscard]] bool has_had_a_pod(const Symbol& node) const { return used_.contains(node); }
   // Each kind lags by its own amount.
   [[nodiscard]] Objects watched(Duration max_lag);
 
-  std::function<void()> on_unschedulable = [] {};
+  // Hears what a watch would tell the controller, once the watch would show it.
+  std::function<void(const LoopEvent&)> on_news = [](const LoopEvent&) {};
+  // Hears of a follower that has no room beside its anchor.
+  std::function<void(const Pod&)> on_no_room = [](const Pod&) {};
 
  private:
-  struct Record {
-    PodOwner owner;
-    Resources request;
-    FillOrder preferred;
-    Symbol chosen;  // its node, before the binding is stored
-    Time chosen_at;
-    bool has_booked_room = false;  // on a node that advertised no more than it has
-  };
-
   [[nodiscard]] bool is_beyond_help(const Pod& pod, const Node& node, Time ordered) const;
+  void announce(const LoopEvent& news);
+  void release_runs();
+  void admit_on_node(const PodPtr& pod);
+  void preempt(const Pod& pod, std::span<const Pod* const> victims);
   void wake_scheduler();
   void schedule();
   void bind(const std::string& pod, const Symbol& node);
@@ -83,16 +82,19 @@ class Kubernetes {
   void update_budgets();
 
   World& world_;
-  Webhook webhook_{world_};
+  Webhook webhook_{world_, [this] { release_runs(); }};
   Store<Node> nodes_;
   Store<Pod> pods_;
   Store<DisruptionBudget> budgets_;
   Store<Namespace> namespaces_;
   Store<Profile> profiles_;
+  Store<tekton::PipelineRun> pipeline_runs_;
+  All<Pod> refused_;  // by kubelets, lately
+  Time last_release_;
   std::optional<Time> paused_since_;
   All<Workload> workloads_;
   std::map<Symbol, Service> services_;
-  std::map<std::string, Record> records_;  // by pod
+  std::map<std::string, PodRecord> records_;  // by pod
   std::vector<std::string> queue_;
   std::set<Symbol> dead_;
   std::set<Symbol> used_;

@@ -24,8 +24,17 @@ struct PodManifest {
   bool runs_to_completion = false;
   bool tolerates_everything = false;
   Labels same_node_as;  // the labels of a pod, if any
+  std::int32_t priority = 0;
+  bool has_container_hooks = false;
+  StatedDemand stated;
+  Symbol node;
 };
 
 [[nodiscard]] PodPtr make_pod(const PodManifest& manifest, Time now);
+
+// The name of a pipeline's task.
+[[nodiscard]] std::string task_name(std::size_t index);
+
+[[nodiscard]] tekton::PipelineRun make_pipeline_run(const Symbol& name, const Arrival& arrival);
 
 }  // namespace stepdown::simulation

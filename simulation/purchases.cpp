@@ -15,7 +15,7 @@ constexpr int kPurchasesExcused = 2;
 void PurchaseAudit::grew(const Symbol& group) {
   std::set<std::string> waiting;
   for (const PodPtr& pod : kubernetes_.pods_on({})) {
-    // No node is bought for a pinned task, so it says nothing of those bought for headroom or for runs to come.
+    // No node is bought for a pinned task, so it says nothing of those bought for headroom.
     if (pod->spec->affinity.empty()) waiting.insert(pod->name.str());
   }
   Streak& streak = streaks_[group];
@@ -26,9 +26,8 @@ void PurchaseAudit::grew(const Symbol& group) {
   // One that other pods took was needed all the same.
   const std::size_t unhelpful = std::ranges::count_if(
       streak.unlike_template, [&](const Symbol& node) { return !kubernetes_.has_had_a_pod(node); });
-  // Headroom buys nodes too, and so do the runs to come after one that booked nothing. Neither is a pod.
-  const std::size_t buyers =
-      waiting.size() + world_.scenario.policy.headroom.rules.size() + kubernetes_.unbooked_runs();
+  // Headroom buys nodes too, and is no pod.
+  const std::size_t buyers = waiting.size() + world_.scenario.policy.headroom.rules.size();
   if (streak.increases > kPurchasesExcused && unhelpful >= kPurchasesExcused * buyers) {
     world_.promise_broken(fmt::format("{} grew again, after {} of its nodes had not helped {}", group, unhelpful,
                                       fmt::join(waiting, ", ")));

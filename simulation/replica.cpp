@@ -34,8 +34,8 @@ void Replica::set_leading(bool leading) {
   leading ? tell(event::StartedLeading{}) : tell(event::StoppedLeading{});
 }
 
-void Replica::pod_unschedulable() {
-  if (loop_) tell(event::PodUnschedulable{});
+void Replica::hear(const LoopEvent& news) {
+  if (loop_) tell(news);
 }
 
 Time Replica::now() {
@@ -59,6 +59,7 @@ void Replica::tell(LoopEvent event) {
         },
         [&](const Answer& answer) {
           const auto* removal = std::get_if<answer::Removed>(&answer);
+          if (const auto* notice = std::get_if<RunNotice>(&answer)) kubernetes_.hear(*notice);
           if (removal != nullptr) ++world_.result.removals[removal->result.end];
         });
   }
@@ -66,7 +67,8 @@ void Replica::tell(LoopEvent event) {
 }
 
 void Replica::set_alarm() {
-  const Time wanted = std::min(loop_->next_scan().value_or(Time::max()), loop_->next_timer().value_or(Time::max()));
+  const Time wanted = std::min({loop_->next_scan().value_or(Time::max()), loop_->next_look().value_or(Time::max()),
+                                loop_->next_timer().value_or(Time::max())});
   if (wanted == Time::max()) return;
   const Time alarm = world_.clock.now() + std::max<Duration>(wanted - now(), 1ms);
   if (alarm_ && *alarm_ <= alarm) return;
@@ -80,6 +82,8 @@ void Replica::wake() {
   alarm_.reset();
   if (const auto scan = loop_->next_scan(); scan && *scan <= now()) {
     tell(event::Scanned{{kubernetes_.watched(world_.faults.watch_lag), cloud_.view(world_.faults.view_lag, now())}});
+  } else if (const auto look = loop_->next_look(); look && *look <= now()) {
+    tell(event::Looked{kubernetes_.watched(world_.faults.watch_lag)});
   }
   tell(event::TimerDue{});
 }
@@ -91,6 +95,8 @@ void Replica::call(const effect::Call& made) {
   const auto finish = [respond](const Fault& fault) { respond(reply::Finished{fault}); };
   match(
       made.request, [&](const NodeEdit& edit) { call_api([this, edit] { kubernetes_.apply(edit); }, finish); },
+      [&](const LetIn& edit) { call_api([this, edit] { kubernetes_.apply(edit); }, finish); },
+      [&](const SetRunResources& set) { call_api([this, set] { kubernetes_.apply(ClusterWrite{set}); }, finish); },
       [&](const request::ReadNode& asked) {
         const auto look = [this, node = asked.node](Time began) {
           return reply::NodeRead{kubernetes_.nodes().find(node.str()), kubernetes_.pods_on_or_nominated_to(node),
@@ -124,7 +130,7 @@ void Replica::write_next() {
   call_api([this, write] { kubernetes_.apply(write); },
            [this, write, life = life_](const Fault& fault) {
              if (life != life_) return;
-             tell(event::Wrote{write, fault});
+             tell(event::Wrote{write, {fault}});
              write_next();
            });
 }

@@ -22,7 +22,7 @@ class Replica {
   void shut_down();
   void set_leading(bool leading);
   void set_clock_error(Duration error) { clock_error_ = error; }
-  void pod_unschedulable();
+  void hear(const LoopEvent& news);
 
   // Running, and not shutting down.
   [[nodiscard]] bool serving() const { return loop_ && !shutting_down_; }

@@ -5,8 +5,10 @@
 #include <ranges>
 
 #include "simulation/controllers.hpp"
+#include "simulation/run_audit.hpp"
 #include "simulation/settling.hpp"
 #include "simulation/users.hpp"
+#include "simulation/wait_audit.hpp"
 
 namespace stepdown::simulation {
 
@@ -34,6 +36,8 @@ RunResult run(const Scenario& scenario) {
   Cloud cloud{world, kubernetes};
   Users users{world, kubernetes};
   Controllers controllers{world, kubernetes, cloud};
+  WaitAudit waits{world, kubernetes, cloud};
+  kubernetes.on_no_room = [&](const Pod& follower) { audit_no_room(follower, kubernetes, world); };
 
   for (int period = 1; period <= kPeriods; ++period) {
     const Duration length = scenario.start + scenario.length * period / kPeriods - world.clock.now();

@@ -10,6 +10,7 @@
 
 #include "core/loop/pass.hpp"
 #include "core/loop/report.hpp"
+#include "simulation/excuses.hpp"
 
 namespace stepdown::simulation {
 
@@ -46,19 +47,27 @@ struct Task {
   Symbol job;
 };
 
-// One build, or a pipeline of several, which an affinity assistant pins to one node.
+// What the controller can know of a run's demand before it starts.
+enum class Declared : std::uint8_t { Nothing, InSpec, ByAnnotation };
+
+// One build, or a pipeline of several, which an affinity assistant pins to one node. Or a runner in kubernetes mode,
+// whose one task names the runner's node, and fails if that is full.
 struct Arrival {
   Duration at{};
   std::vector<Task> tasks;
   bool tolerates_everything = false;
   bool needs_device = false;
   Symbol pipeline;  // what recurs of it, if that is known
+  bool is_runner = false;
+  Declared declared = Declared::InSpec;
+  std::int32_t priority = 0;
 };
 
 // A ReplicaSet of one-core pods under a disruption budget.
 struct Service {
   int replicas = 1;
   int max_unavailable = 1;
+  std::int32_t priority = 0;  // below zero for placeholders
 };
 
 struct Faults {
@@ -107,7 +116,7 @@ struct Scenario {
   bool cloud_names_clusters = true;
   bool scheduler_packs = false;
   bool has_webhook = true;
-  // As Tekton ends a task that waits this long beside its anchor. One that was promised room waits on, to be found.
+  // As Tekton ends a task that waits this long beside its anchor.
   std::optional<Duration> task_timeout;
   Faults faults;
   int replicas = 1;
@@ -122,7 +131,10 @@ struct RunResult {
   std::map<Symbol, double> group_hours;  // of nodes, booting ones included
   std::vector<double> mean_nodes;        // in each of kPeriods equal parts of the scenario
   std::vector<Duration> waits;           // so far, for a task that has not started
+  std::map<Excuse, int> excuses;
   int builds_lost = 0;
+  int jobs_refused = 0;  // by a kubelet, for want of room
+  int preemptions = 0;
   int nodes_added = 0;
   int nodes_unlike_template = 0;
   int nodes_removed = 0;

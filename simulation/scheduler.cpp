@@ -22,9 +22,7 @@ int untolerated(const Pod& pod, const Node& node, Effect effect) {
 }
 
 bool passes_filters(const Pod& pod, const Host& host) {
-  const Node& node = *host.node;
-  return (!node.cordoned || !pod.spec->node_rules->tolerations.empty()) &&
-         untolerated(pod, node, Effect::NoSchedule) == 0 && fits_in(pod.spec->request, node.allocatable - host.used);
+  return admits(*host.node, pod) && fits_in(pod.spec->request, host.node->allocatable - host.used);
 }
 
 // NodeResourcesFit and NodeResourcesBalancedAllocation.
@@ -48,10 +46,36 @@ int normalized(int value, int highest) { return highest > 0 ? kMaxScore * value 
 
 }  // namespace
 
+bool admits(const Node& node, const Pod& pod) {
+  if (!pod.spec->node_rules->tolerations.empty()) return true;
+  const bool is_let_in = !node.closed || pod.let_in_to == kEveryNode || pod.let_in_to == node.name;
+  return is_let_in && !node.cordoned && untolerated(pod, node, Effect::NoSchedule) == 0;
+}
+
+std::vector<const Pod*> choose_victims(const Pod& pod, std::span<const Host> hosts) {
+  std::vector<const Pod*> fewest;
+  for (const Host& host : hosts) {
+    if (!admits(*host.node, pod)) continue;
+    std::vector<const Pod*> lower;
+    std::ranges::copy_if(host.pods, std::back_inserter(lower),
+                         [&](const Pod* other) { return other->spec->priority < pod.spec->priority; });
+    std::ranges::stable_sort(lower, {}, [](const Pod* other) {
+      return std::pair{other->spec->priority, Quantity{} - other->spec->request.cpu};
+    });
+    Resources room = host.node->allocatable - host.used;
+    std::size_t count = 0;
+    while (count < lower.size() && !fits_in(pod.spec->request, room)) room += lower[count++]->spec->request;
+    if (!fits_in(pod.spec->request, room) || (!fewest.empty() && count >= fewest.size())) continue;
+    fewest.assign(lower.begin(), lower.begin() + static_cast<std::ptrdiff_t>(count));
+  }
+  return fewest;
+}
+
 Host* choose_node(const Pod& pod, const FillOrder& preferred, std::span<Host> hosts, bool packs, Chance& chance) {
   std::vector<Feasible> feasible;
   for (Host& host : hosts) {
     if (!passes_filters(pod, host)) continue;
+    if (host.node->name == pod.nominated_node) return &host;
     feasible.push_back(
         {&host, untolerated(pod, *host.node, Effect::PreferNoSchedule), preference_for(*host.node, preferred)});
   }

@@ -4,6 +4,7 @@
 
 #include "core/cluster/marks.hpp"
 #include "simulation/manifests.hpp"
+#include "simulation/wait_audit.hpp"
 
 namespace stepdown::simulation {
 namespace {
@@ -66,6 +67,11 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
       is_due(node, world) && node.find_taint(kDeletionTaint) == nullptr && !node.cordoned;
   const bool tainted = std::ranges::any_of(node.taints, [](const Taint& taint) { return taint != kNotReady; });
   const bool annotated = node.annotations.size() > (is_asked_to_retire(node) ? 1U : 0U);
+  const auto is_anchor = [&](const PodPtr& pod) {
+    return kubernetes.records().at(pod->name.str()).owner.purpose == Purpose::Anchor;
+  };
+  if (node.closed && std::ranges::none_of(kubernetes.pods().list(), is_anchor))
+    world.promise_broken(fmt::format("{} was left closed", node.name));
   // A dead machine that is not ours to remove any more keeps whatever it had.
   if ((node.cordoned || tainted || annotated) && node.ready && !waits_for_replacement) {
     world.promise_broken(fmt::format("{} was left with a mark of ours", node.name));
@@ -85,14 +91,6 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
   }
 }
 
-// The controller rightly stops buying from a group whose machines it cannot tell from another cluster's, or are too
-// small.
-bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud) {
-  if (!cloud.spec_of(group.id).missing_cpu.is_zero()) return false;
-  return group.target < group.max && cloud.is_discovered(group.id) && !cloud.spec_of(group.id).of_another_cluster &&
-         (world.scenario.cloud_names_clusters || group.target < 3);
-}
-
 }  // namespace
 
 void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
@@ -100,13 +98,11 @@ void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
   await_silence(world, kubernetes);
   // Nodes that it may not remove can stay unready, and too many of those halt the controller.
   const auto unready = std::ranges::count_if(kubernetes.nodes().all(), [](auto& each) { return !each.second->ready; });
-  if (unready > world.scenario.policy.cluster.ok_unready_count) return;
-
+  if (unready > world.scenario.policy.cluster.ok_unready_count) return world.excuse(Excuse::TooManyUnreadyNodes);
   for (const auto& [name, node] : kubernetes.nodes().all()) check_node(world, *node, kubernetes, cloud);
-  for (const PodPtr& pod : kubernetes.pods_on({})) {
-    if (kubernetes.was_promised_room(*pod)) world.promise_broken(fmt::format("the run of {} was stranded", pod->name));
+  if (std::ranges::none_of(cloud.groups(), [&](auto& group) { return could_grow(group, world, cloud); })) {
+    return world.excuse(Excuse::NoGroupCouldGrow);
   }
-  if (std::ranges::none_of(cloud.groups(), [&](auto& group) { return could_grow(group, world, cloud); })) return;
   check_headroom(world, kubernetes);
   // A task whose assistant went with a dead node has nowhere to go.
   const auto is_free = [](const PodPtr& pod) { return pod->spec->affinity.empty(); };

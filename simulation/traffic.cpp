@@ -15,6 +15,16 @@ double intensity(Shape shape, Duration at) {
   return 1;
 }
 
+// The jobs of a scale set are all of one size, which the odd sets state. A few runners are idle for long.
+void make_runner(Arrival& arrival, Chance& chance) {
+  Task& job = arrival.tasks.front();
+  job.request.cpu -= Quantity::millis(500);
+  job.delay = chance.one_in(20) ? 20min : 15s;
+  arrival.is_runner = true;
+  arrival.pipeline = fmt::format("runners-{}", job.request.cpu.to_units());
+  arrival.declared = job.request.cpu.to_units() % 2 == 1 ? Declared::ByAnnotation : Declared::Nothing;
+}
+
 }  // namespace
 
 std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& chance) {
@@ -30,7 +40,12 @@ std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& c
       if (task > 0) arrival.tasks.back().after = task - 1;
     }
     arrival.pipeline = fmt::format("of-{}-tasks", tasks);
-    arrival.tolerates_everything = tasks == 1 && chance.happens(traffic.tolerant);
+    if (chance.happens(traffic.urgent)) arrival.priority = 1000;
+    if (tasks == 1 && chance.happens(traffic.runners)) {
+      make_runner(arrival, chance);
+    } else {
+      arrival.tolerates_everything = tasks == 1 && chance.happens(traffic.tolerant);
+    }
   }
   return all;
 }

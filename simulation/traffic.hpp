@@ -14,6 +14,8 @@ struct Traffic {
   int max_cores = 6;
   double pipelines = 0;  // shares of the arrivals
   double tolerant = 0;
+  double runners = 0;
+  double urgent = 0;  // of a higher priority
 };
 
 [[nodiscard]] std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& chance);

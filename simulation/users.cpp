@@ -11,21 +11,28 @@ Labels assistant_labels(const std::string& name) {
   return {{"app.kubernetes.io/component", "affinity-assistant"}, {"app.kubernetes.io/instance", name}};
 }
 
-// If no task has to wait.
-Demand demand_of(std::span<const Task> tasks) {
-  Demand demand;
+Resources request_of(const Task& task, const Arrival& arrival) {
+  Resources request{task.request.cpu, task.request.memory};
+  if (arrival.needs_device) request.set(kDevice, Quantity::units(1));
+  return request;
+}
+
+// What its tasks request at once, if none has to wait.
+Resources peak_of(const Arrival& arrival) {
   std::vector<Duration> ends;
-  std::map<Duration, Compute> changes;
-  for (const Task& task : tasks) {
+  std::map<Duration, Resources> changes;
+  Resources peak;
+  for (const Task& task : arrival.tasks) {
+    const Resources request = request_of(task, arrival);
     const Duration start = (task.after ? ends.at(*task.after) : 0s) + task.delay;
     ends.push_back(start + task.length);
-    changes[start] += task.request;
-    changes[ends.back()] += Compute{} - task.request;
-    demand.largest = demand.peak = demand.largest.at_least(task.request);
+    changes[start] += request;
+    changes[ends.back()] -= request;
+    peak = max_of(peak, request);
   }
-  Compute load;
-  for (const auto& [at, change] : changes) demand.peak = demand.peak.at_least(load += change);
-  return demand;
+  Resources load;
+  for (const auto& [at, change] : changes) peak = max_of(peak, load += change);
+  return peak;
 }
 
 }  // namespace
@@ -34,30 +41,64 @@ Users::Users(World& world, Kubernetes& kubernetes) : world_(world), kubernetes_(
   for (const Service& service : world.scenario.services) {
     const Symbol name{new_name("service")};
     kubernetes.add_service(name, service);
-    for (int replica = 0; replica < service.replicas; ++replica) start_replica(name);
+    for (int replica = 0; replica < service.replicas; ++replica) start_replica(name, service.priority);
   }
   for (const Arrival& arrival : world.scenario.arrivals) {
     world.clock.after(arrival.at, [&] { start_run(arrival); });
   }
 }
 
-void Users::start_replica(const Symbol& service) {
-  const PodManifest replica{new_name("replica"), "ReplicaSet", service, {{"app", service}}, {Quantity::units(1)}};
-  kubernetes_.create(make_pod(replica, world_.clock.now()), {.disrupted = [this, service] { start_replica(service); }});
+void Users::start_replica(const Symbol& service, std::int32_t priority) {
+  PodManifest replica{new_name("replica"), "ReplicaSet", service, {{"app", service}}, {Quantity::units(1)}};
+  replica.priority = priority;
+  const auto replace = [=, this] { world_.clock.after(0s, [=, this] { start_replica(service, priority); }); };
+  kubernetes_.create(make_pod(replica, world_.clock.now()), {.disrupted = replace});
 }
 
 void Users::start_run(const Arrival& arrival) {
-  const std::string assistant = arrival.tasks.size() > 1 ? start_assistant(arrival) : "";
-  start_tasks_after(std::make_shared<Run>(Run{arrival, assistant, arrival.tasks.size()}), std::nullopt);
+  const auto run = std::make_shared<Run>(Run{arrival, "", arrival.tasks.size()});
+  if (arrival.is_runner) return start_runner(run);
+  if (arrival.tasks.size() > 1) {
+    run->anchor = new_name("assistant");
+    start_assistant(*run);
+  }
+  start_tasks_after(run, std::nullopt);
 }
 
-std::string Users::start_assistant(const Arrival& arrival) {
-  std::string name = new_name("assistant");
-  Labels labels = assistant_labels(name);
-  if (!arrival.pipeline.empty()) labels["tekton.dev/pipeline"] = arrival.pipeline;
-  kubernetes_.create(make_pod({name, "StatefulSet", name, labels}, world_.clock.now()),
-                     {.purpose = Purpose::Anchor, .demand = demand_of(arrival.tasks)});
-  return name;
+void Users::start_assistant(const Run& run) {
+  const Arrival& arrival = run.arrival;
+  const std::string& name = run.anchor;
+  PodManifest assistant{name, "StatefulSet", name, assistant_labels(name)};
+  assistant.labels["tekton.dev/pipelineRun"] = name;
+  if (!arrival.pipeline.empty()) assistant.labels["tekton.dev/pipeline"] = arrival.pipeline;
+  assistant.priority = arrival.priority;
+  if (arrival.declared == Declared::InSpec) {
+    kubernetes_.put_pipeline_run(name, std::make_shared<const tekton::PipelineRun>(make_pipeline_run(name, arrival)));
+  }
+  kubernetes_.create(make_pod(assistant, world_.clock.now()), {.purpose = Purpose::Anchor, .peak = peak_of(arrival)});
+}
+
+void Users::start_runner(const std::shared_ptr<Run>& run) {
+  const Arrival& arrival = run->arrival;
+  run->anchor = new_name("runner");
+  PodManifest runner{.name = run->anchor,
+                     .owner_kind = "EphemeralRunner",
+                     .owner_name = run->anchor,
+                     .labels = {{"actions.github.com/scale-set-name", arrival.pipeline}},
+                     .request = {Quantity::millis(100)},
+                     .priority = arrival.priority,
+                     .has_container_hooks = true};
+  const Compute& job = arrival.tasks.front().request;
+  if (arrival.declared == Declared::ByAnnotation) runner.stated = {job.cpu, job.memory};
+  kubernetes_.create(make_pod(runner, world_.clock.now()),
+                     {.purpose = Purpose::Anchor,
+                      .started = [this, run] { start_tasks_after(run, std::nullopt); },
+                      .peak = peak_of(arrival)});
+}
+
+void Users::end_run(const Run& run) {
+  kubernetes_.finish(run.anchor);
+  if (!run.anchor.empty()) kubernetes_.put_pipeline_run(run.anchor, nullptr);
 }
 
 void Users::start_tasks_after(const std::shared_ptr<Run>& run, std::optional<std::size_t> ended) {
@@ -68,42 +109,61 @@ void Users::start_tasks_after(const std::shared_ptr<Run>& run, std::optional<std
   }
 }
 
-void Users::start_task(const std::shared_ptr<Run>& run, std::size_t index) {
-  const Task& task = run->arrival.tasks[index];
-  const std::string name = new_name("build");
-  PodManifest build{.name = name,
-                    .owner_kind = "TaskRun",
-                    .owner_name = name,
-                    .labels = {{"tekton.dev/taskRun", name}},
-                    .request = {task.request.cpu, task.request.memory},
+PodManifest Users::manifest_of_task(const Run& run, std::size_t index) {
+  const Arrival& arrival = run.arrival;
+  const Task& task = arrival.tasks[index];
+  PodManifest build{.name = new_name("build"),
+                    .request = request_of(task, arrival),
                     .runs_to_completion = true,
-                    .tolerates_everything = run->arrival.tolerates_everything,
-                    .same_node_as = run->assistant.empty() ? Labels{} : assistant_labels(run->assistant)};
+                    .priority = arrival.priority};
+  if (arrival.is_runner) {
+    build.labels = {{"runner-pod", run.anchor}};
+    build.node = kubernetes_.pods().find(run.anchor)->node;
+    return build;
+  }
+  build.owner_kind = "TaskRun";
+  build.owner_name = build.name;
+  build.labels = {{"tekton.dev/taskRun", build.name}};
+  build.tolerates_everything = arrival.tolerates_everything;
   if (!task.job.empty()) build.labels["tekton.dev/task"] = task.job;
-  if (run->arrival.needs_device) build.request.set(kDevice, Quantity::units(1));
-
-  const auto ended = [this, run, index, name] {
-    kubernetes_.finish(name);
-    start_tasks_after(run, index);
-    if (--run->tasks_left == 0) kubernetes_.finish(run->assistant);
-  };
-  const auto started = [this, &task, ended, created = world_.clock.now()] {
-    world_.result.waits.push_back(world_.clock.now() - created);
-    world_.clock.after(task.length, ended);
-  };
-  kubernetes_.create(make_pod(build, world_.clock.now()), {.purpose = Purpose::Task,
-                                                           .started = started,
-                                                           .disrupted = [this] { ++world_.result.builds_lost; },
-                                                           .follows = run->assistant});
-  if (!run->assistant.empty() && world_.scenario.task_timeout) time_out(name, run->assistant, ended);
+  if (run.anchor.empty()) return build;
+  build.labels["tekton.dev/pipelineTask"] = task_name(index);
+  build.same_node_as = assistant_labels(run.anchor);
+  return build;
 }
 
-void Users::time_out(const std::string& task, const std::string& assistant, const std::function<void()>& end) {
+void Users::start_task(const std::shared_ptr<Run>& run, std::size_t index) {
+  const Task& task = run->arrival.tasks[index];
+  if (run->arrival.is_runner && !kubernetes_.pods().find(run->anchor))
+    return;  // it was preempted, or lost with its node
+  const PodManifest build = manifest_of_task(*run, index);
+  const auto ended = [this, run, index, name = build.name] {
+    kubernetes_.finish(name);
+    start_tasks_after(run, index);
+    if (--run->tasks_left == 0) end_run(*run);
+  };
+  // A runner's job has waited since its runner was made.
+  const Time wanted =
+      run->arrival.is_runner ? world_.scenario.start + run->arrival.at + task.delay : world_.clock.now();
+  const auto started = [this, &task, ended, wanted] {
+    world_.result.waits.push_back(world_.clock.now() - wanted);
+    world_.clock.after(task.length, ended);
+  };
+  const auto disrupted = [this, run] {
+    ++world_.result.builds_lost;
+    if (run->arrival.is_runner) world_.clock.after(5s, [this, run] { end_run(*run); });
+  };
+  kubernetes_.create(make_pod(build, world_.clock.now()),
+                     {.purpose = Purpose::Task, .started = started, .disrupted = disrupted, .follows = run->anchor});
+  if (!run->anchor.empty() && world_.scenario.task_timeout) time_out(build.name, run->anchor, ended);
+}
+
+void Users::time_out(const std::string& task, const std::string& anchor, const std::function<void()>& end) {
   world_.clock.after(world_.scenario.task_timeout.value(), [=, this] {
     const PodPtr pod = kubernetes_.pods().find(task);
-    const PodPtr anchor = kubernetes_.pods().find(assistant);
+    const PodPtr leader = kubernetes_.pods().find(anchor);
     if (!pod || !pod->node.empty()) return;
-    if ((anchor && anchor->node.empty()) || kubernetes_.was_promised_room(*pod)) return time_out(task, assistant, end);
+    if (leader && leader->node.empty()) return time_out(task, anchor, end);
     world_.last_build = world_.clock.now();
     end();
   });

@@ -13,16 +13,19 @@ class Users {
  private:
   struct Run {
     const Arrival& arrival;
-    std::string assistant;  // empty for a single build
+    std::string anchor;  // empty for a single build
     std::size_t tasks_left;
   };
 
-  void start_replica(const Symbol& service);
+  void start_replica(const Symbol& service, std::int32_t priority);
   void start_run(const Arrival& arrival);
-  [[nodiscard]] std::string start_assistant(const Arrival& arrival);
+  void start_assistant(const Run& run);
+  void start_runner(const std::shared_ptr<Run>& run);
+  [[nodiscard]] PodManifest manifest_of_task(const Run& run, std::size_t index);
+  void end_run(const Run& run);
   void start_tasks_after(const std::shared_ptr<Run>& run, std::optional<std::size_t> ended);
   void start_task(const std::shared_ptr<Run>& run, std::size_t index);
-  void time_out(const std::string& task, const std::string& assistant, const std::function<void()>& end);
+  void time_out(const std::string& task, const std::string& anchor, const std::function<void()>& end);
   [[nodiscard]] std::string new_name(std::string_view kind);
 
   World& world_;

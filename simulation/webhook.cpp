@@ -1,33 +1,40 @@
 #include "simulation/webhook.hpp"
 
-#include "core/runs/booking.hpp"
-
 namespace stepdown::simulation {
 
 void Webhook::receive(const WriteOffer& write) {
-  offer_ = write.offer ? std::optional{write.offer->received_at(world_.clock.now())} : std::nullopt;
+  if (!world_.scenario.has_webhook) return;
+  const bool held_runs = offer_.terms.holds_runs;
+  offer_ = {world_.clock.now(), write.offer.lasts, write.offer.terms};
+  if (offer_.terms.holds_runs || held_runs) {
+    world_.clock.after(offer_.terms.holds_runs ? offer_.lasts : 0s, [this] { release_if_abandoned(); });
+  }
+}
+
+void Webhook::release_if_abandoned() {
+  if (!has_open_offer() || !offer_.terms.holds_runs) release_runs_();
 }
 
 FillOrder Webhook::preferences_of(const Pod& pod) const {
-  const bool is_open = world_.scenario.has_webhook && offer_ && offer_->open_at(world_.clock.now());
-  return is_open && is_packed(*pod.work) ? offer_->fill_order : FillOrder{};
+  return has_open_offer() && is_packed(*pod.work) ? offer_.terms.fill_order : FillOrder{};
 }
 
-PodPtr Webhook::admit(const PodPtr& anchor, const Demand& demand, std::optional<Time> paused_since) {
-  const Time now = world_.clock.now();
-  if (!world_.scenario.has_webhook || !offer_ || !offer_->open_at(now) || !may_book(*anchor)) return anchor;
-  const auto booking = booking_among(offer_->shapes, *anchor, {.declared = DeclaredDemand{demand}});
-  if (!booking) return anchor;
-
-  ++world_.result.bookings;
-  const Duration time_to_notice = 14 * world_.scenario.policy.scan_interval + world_.scenario.faults.watch_lag;
-  if (now - world_.last_leading_pass > time_to_notice) {
-    world_.promise_broken(fmt::format("{} had to book while no controller ran", anchor->name));
+PodPtr Webhook::admit(const PodPtr& pod, std::optional<Time> paused_since) {
+  const RunAdmission admission = has_open_offer() ? admit_to_run(*pod, offer_.terms) : RunAdmission{};
+  if (!admission.gate && !admission.tolerate) return pod;
+  Pod admitted = *pod;
+  if (admission.tolerate) admitted.let_in_to = kEveryNode;
+  if (admission.gate) {
+    admitted.has_run_gate = true;
+    admitted.scheduling = Scheduling::Held;
+    const Time now = world_.clock.now();
+    const Duration time_to_notice = 14 * world_.scenario.policy.scan_interval + world_.scenario.faults.watch_lag;
+    if (now - world_.last_leading_pass > time_to_notice)
+      world_.promise_broken(fmt::format("{} was held while no controller ran", pod->name));
+    if (paused_since && now - *paused_since > time_to_notice)
+      world_.promise_broken(fmt::format("{} was held in a pause", pod->name));
   }
-  if (paused_since && now - *paused_since > time_to_notice) {
-    world_.promise_broken(fmt::format("{} had to book in a pause", anchor->name));
-  }
-  return with_booking(*anchor, booking->amount);
+  return std::make_shared<const Pod>(std::move(admitted));
 }
 
 }  // namespace stepdown::simulation

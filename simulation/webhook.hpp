@@ -1,24 +1,28 @@
 #pragma once
 
-#include <optional>
-
-#include "core/runs/advertising.hpp"
+#include "core/runs/offering.hpp"
 #include "simulation/world.hpp"
 
 namespace stepdown::simulation {
 
-// Books room for anchors by the real webhook's rules, and checks the promise that none books while nobody provides it.
+// Gates anchors by the real webhook's rules, and checks the promise that none is gated while nobody would lift it.
 class Webhook {
  public:
-  explicit Webhook(World& world) : world_(world) {}
+  // `release_runs` opens every node and lifts every gate.
+  Webhook(World& world, std::function<void()> release_runs) : world_(world), release_runs_(std::move(release_runs)) {}
 
   void receive(const WriteOffer& write);
-  [[nodiscard]] PodPtr admit(const PodPtr& anchor, const Demand& demand, std::optional<Time> paused_since);
+
+  [[nodiscard]] PodPtr admit(const PodPtr& pod, std::optional<Time> paused_since);
   [[nodiscard]] FillOrder preferences_of(const Pod& pod) const;
 
  private:
+  [[nodiscard]] bool has_open_offer() const { return offer_.open_at(world_.clock.now()); }
+  void release_if_abandoned();
+
   World& world_;
-  std::optional<BookingOffer> offer_;
+  std::function<void()> release_runs_;
+  Offer offer_;
 };
 
 }  // namespace stepdown::simulation

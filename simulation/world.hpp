@@ -19,6 +19,11 @@ struct World {
     result.broken_promises.push_back(fmt::format("at {}: {}", format_duration(clock.now() - scenario.start), how));
   }
 
+  void excuse(Excuse why) { ++result.excuses[why]; }
+
+  // A launch, a call or a node has failed, and goes on failing for so long.
+  void note_cloud_fault(Duration length = {}) { faulty_until = std::max(faulty_until, clock.now() + length); }
+
   const Scenario& scenario;
   Clock clock{scenario.start};
   Chance chance;
@@ -28,6 +33,7 @@ struct World {
   Time last_write = scenario.start;  // by the controller
   Time last_build = scenario.start;
   Time last_leading_pass = scenario.start;
+  Time faulty_until;
 };
 
 }  // namespace stepdown::simulation

@@ -30,16 +30,17 @@ void check_length_of_lists(std::string_view body) {
   }
 }
 
-std::optional<Booking> book(Json anchor, const Surroundings& around, std::vector<std::string>& warnings) {
-  try {
-    const std::optional<Booking> booking = around.book(anchor);
-    if (booking && booking->too_large)
-      warnings.emplace_back("this run needs more than any node has, so it may not finish");
-    return booking;
-  } catch (const Error& error) {
-    warnings.push_back(fmt::format("no room is booked for this run: {}", error.what()));
-    return std::nullopt;
-  }
+// Only the pods of a run are worth decoding in full.
+RunAdmission admit_run_pod(Json object, const Submission& submission, const Surroundings& around) {
+  const Role role = submission.work.role;
+  if (!around.offer || !around.holds_runs || (role != Role::Anchor && role != Role::Follower)) return {};
+  Pod pod = decode_pod(object);
+  pod.ns = submission.ns;
+  RunAdmission admission = admit_to_run(pod, around.offer->terms);
+  // We may be called a second time for the same pod.
+  admission.gate = admission.gate && !pod.has_run_gate;
+  admission.tolerate = admission.tolerate && pod.let_in_to != kEveryNode;
+  return admission;
 }
 
 // Whether its author, or an earlier call of ours, has said where it should go.
@@ -94,12 +95,13 @@ Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up
     Surroundings around = look_up(pod);
     around.context.draw = std::hash<std::string_view>{}(uid);
     admission.sizing = sizing::size(pod, around.ns.get(), around.limits, policy, around.context);
-    if (pod.work.role == Role::Anchor && around.book)
-      admission.booking = book(object, around, admission.sizing->warnings);
-    std::span<const std::vector<Symbol>> preferred;
+    Placement placement{admit_run_pod(object, pod, around), policy.mode};
+    if (!placement.run.warning.empty()) admission.sizing->warnings.push_back(placement.run.warning);
     const bool opted_out = admission.sizing->outcome == sizing::Outcome::Off;
-    if (around.offer && !opted_out && !has_own_placement(object["spec"])) preferred = around.offer->fill_order;
-    patch = json_patch(object, *admission.sizing, admission.booking, preferred);
+    if (around.offer && is_packed(pod.work) && !opted_out && !has_own_placement(object["spec"])) {
+      placement.preferred = around.offer->terms.fill_order;
+    }
+    patch = json_patch(object, *admission.sizing, placement);
   } catch (const Error& error) {
     admission.sizing = {sizing::Outcome::CannotSize, {fmt::format("not sized: {}", error.what())}};
   }

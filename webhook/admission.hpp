@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include "core/profiles/summary.hpp"
-#include "core/runs/booking.hpp"
 #include "core/runs/offer.hpp"
 #include "core/sizing/size.hpp"
 #include "io/codec/json.hpp"
@@ -21,9 +20,9 @@ struct Surroundings {
   const sizing::Limits& limits;
   std::shared_ptr<const Namespace> ns;  // null if it is not known
   sizing::Context context;
-  std::shared_ptr<const ProfileSummary> profile;            // of its job, which `context` points into
-  std::function<std::optional<Booking>(Json anchor)> book;  // may be empty, and may throw an Error
-  std::shared_ptr<const BookingOffer> offer;                // if the pod is to follow its fill order
+  std::shared_ptr<const ProfileSummary> profile;  // of its job, which `context` points into
+  std::shared_ptr<const Offer> offer;             // null unless the controller has one open
+  bool holds_runs = true;                         // if the offer asks for that
 };
 
 // May throw an Error, which leaves the pod unsized.
@@ -32,7 +31,7 @@ using LookUp = std::function<Surroundings(const Submission& pod)>;
 struct Admission {
   std::string reply;
   std::optional<sizing::Sizing> sizing;  // absent unless the review is of a pod's creation
-  std::optional<Booking> booking;
+
   std::string pod;     // "namespace/name"
   bool stored = true;  // false if the caller asked the API server for a dry run
 };

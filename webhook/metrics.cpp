@@ -6,11 +6,7 @@ AdmissionMetrics::AdmissionMetrics(Metrics& metrics)
     : duration_(metrics.histograms("stepdown_admission_duration_seconds", "From a review's last byte to its reply.",
                                    {0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.01, 0.05, 0.25, 1})({})),
       bad_requests_(
-          metrics.counters("stepdown_admission_bad_requests_total", "Calls that got an HTTP error.", {"code"})),
-      bookings_(metrics.counters("stepdown_bookings_total", "Anchors that booked room for their runs.", {"basis"})) {
-  for (const BookingBasis basis :
-       {BookingBasis::Annotation, BookingBasis::Spec, BookingBasis::Profile, BookingBasis::Default})
-    bookings_({std::string{name_of(basis)}});
+          metrics.counters("stepdown_admission_bad_requests_total", "Calls that got an HTTP error.", {"code"})) {
   for (const char* code : {"400", "404", "405", "413", "431", "503"}) bad_requests_({code});
 
   const Counters outcomes = metrics.counters("stepdown_admissions_total", "Reviews that were answered.", {"outcome"});
@@ -37,7 +33,7 @@ void AdmissionMetrics::count(const Admission& admission, std::chrono::duration<d
     if (admission.sizing->used(sizing::kRules.at(rule))) rules_[rule].add();
   }
   if (!admission.stored) return;
-  if (admission.booking) bookings_({std::string{name_of(admission.booking->basis)}}).add();
+
   for (const Moved& moved : moved_) {
     const double amount = admission.sizing->given_back.get(moved.resource).to_double();
     (amount > 0 ? moved.given_back : moved.added).add(std::abs(amount));

@@ -28,7 +28,6 @@ class AdmissionMetrics {
   std::vector<Moved> moved_;
   Histogram duration_;
   Counters bad_requests_;
-  Counters bookings_;
 };
 
 }  // namespace stepdown::webhook

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/runs/fill_order.hpp"
+#include "core/packing/fill_order.hpp"
 
 namespace stepdown::webhook {
 namespace {
@@ -23,7 +23,7 @@ class Operations {
     if (!text.empty()) {
       set_json(path, json_string(text));
     } else if (existing) {
-      begin(path, "remove").append(R"("})");
+      remove(path);
     }
   }
 
@@ -34,6 +34,12 @@ class Operations {
   void ensure_object(Json existing, const std::string& path) {
     if (!existing && made_.insert(path).second) begin(path).append(R"(","value":{}})");
   }
+
+  void append(Json existing, const std::string& list, std::string_view json) {
+    existing ? set_json(list + "/-", json) : set_json(list, fmt::format("[{}]", json));
+  }
+
+  void remove(std::string_view path) { begin(path, "remove").append(R"("})"); }
 
   std::string finish() && { return text_.empty() ? "" : std::move(text_ += ']'); }
 
@@ -66,18 +72,21 @@ void add_sizing(Operations& patch, Json pod, const sizing::Sizing& sizing) {
   patch.annotate(annotations[kChangedAnnotation], "stepdown.dev~1changed-requests", sizing.changed_requests);
 }
 
-// An extended resource's request must have an equal limit.
-void add_booking(Operations& patch, Json pod, const Compute& amount) {
-  const std::vector<Json> containers = pod["spec"]["containers"].items();
-  if (containers.empty()) return;
-  const Json resources = containers.front()["resources"];
-  patch.ensure_object(resources, "/spec/containers/0/resources");
-  for (const std::string_view side : {"requests", "limits"}) {
-    const std::string path = fmt::format("/spec/containers/0/resources/{}", side);
-    patch.ensure_object(resources[side], path);
-    patch.set(path, "stepdown.dev~1run-millicores", std::to_string(amount.cpu.to_millis()));
-    patch.set(path, "stepdown.dev~1run-memory", std::to_string(amount.memory.to_units()));
-  }
+void add_gate(Operations& patch, Json pod, sizing::Mode default_sizing) {
+  patch.append(pod["spec"]["schedulingGates"], "/spec/schedulingGates", fmt::format(R"({{"name":"{}"}})", kRunGate));
+  if (default_sizing == sizing::Mode::Share) return;
+  static_assert(kDefaultSizingAnnotation == "stepdown.dev/default-sizing");
+  patch.ensure_object(pod["metadata"], "/metadata");
+  patch.ensure_object(pod["metadata"]["annotations"], "/metadata/annotations");
+  patch.set("/metadata/annotations", "stepdown.dev~1default-sizing", name(default_sizing));
+}
+
+// The API server refuses a pod that has both, and a later webhook may have named a node since we added the gate.
+void drop_gate_of_bound_pod(Operations& patch, Json spec) {
+  if (spec["nodeName"].string().empty()) return;
+  const std::vector<Json> gates = spec["schedulingGates"].items();
+  const auto ours = std::ranges::find(gates, kRunGate, [](Json gate) { return gate["name"].string(); });
+  if (ours != gates.end()) patch.remove(fmt::format("/spec/schedulingGates/{}", ours - gates.begin()));
 }
 
 void add_preferences(Operations& patch, Json pod, std::span<const std::vector<Symbol>> tiers) {
@@ -103,12 +112,18 @@ std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string json_patch(Json pod, const sizing::Sizing& sizing, const std::optional<Booking>& booking,
-                       std::span<const std::vector<Symbol>> preferred) {
+std::string json_patch(Json pod, const sizing::Sizing& sizing, const Placement& placement) {
   Operations patch;
   if (sizing.outcome == sizing::Outcome::Sized) add_sizing(patch, pod, sizing);
-  if (booking) add_booking(patch, pod, booking->amount);
-  if (!preferred.empty() && pod["spec"]) add_preferences(patch, pod, preferred);
+  if (const Json spec = pod["spec"]) {
+    if (placement.run.gate) add_gate(patch, pod, placement.default_sizing);
+    if (placement.run.tolerate) {
+      patch.append(spec["tolerations"], "/spec/tolerations",
+                   fmt::format(R"({{"key":"{}","operator":"Exists","effect":"NoSchedule"}})", kClosedTaint));
+    }
+    if (!placement.preferred.empty()) add_preferences(patch, pod, placement.preferred);
+    drop_gate_of_bound_pod(patch, spec);
+  }
   return std::move(patch).finish();
 }
 

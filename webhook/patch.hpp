@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "core/runs/booking.hpp"
+#include "core/runs/offer.hpp"
 #include "core/sizing/size.hpp"
 #include "io/codec/json.hpp"
 
@@ -11,11 +11,17 @@ namespace stepdown::webhook {
 
 inline constexpr std::string_view kPreferredTerms = "preferredDuringSchedulingIgnoredDuringExecution";
 
-// The RFC 6902 patch that makes the sizing's changes to `pod`, annotates it, and adds the booking and a
-// preference for these tiers of hosts. Empty if there is nothing to change.
-// A patch that does not apply fails the pod's creation even under failurePolicy: Ignore, so it adds what is missing.
-[[nodiscard]] std::string json_patch(Json pod, const sizing::Sizing& sizing, const std::optional<Booking>& booking,
-                                     std::span<const std::vector<Symbol>> preferred);
+// What steers a pod to its node.
+struct Placement {
+  RunAdmission run;
+  sizing::Mode default_sizing = sizing::Mode::Share;  // the controller is told of it on each pod that we gate
+  std::span<const std::vector<Symbol>> preferred;     // tiers of hosts
+};
+
+// The RFC 6902 patch that makes the sizing's changes to `pod`, annotates it, and steers it. Empty if there is nothing
+// to change. A patch that does not apply fails the pod's creation even under failurePolicy: Ignore, so it adds what is
+// missing.
+[[nodiscard]] std::string json_patch(Json pod, const sizing::Sizing& sizing, const Placement& placement);
 
 // The text as a JSON value, quotes included.
 [[nodiscard]] std::string json_string(std::string_view text);

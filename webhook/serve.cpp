@@ -5,9 +5,10 @@
 #include "core/model/error.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
-#include "webhook/bookings.hpp"
 #include "webhook/endpoint.hpp"
 #include "webhook/namespaces.hpp"
+#include "webhook/offer_watch.hpp"
+#include "webhook/profiles.hpp"
 
 namespace stepdown::webhook {
 namespace {
@@ -83,13 +84,12 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
                                                                                                                 : 0);
   WatchedNamespaces namespaces{client};
   const WatchedProfiles profiles{client};
-  std::optional<WatchedRuns> runs;
-  if (settings.book_runs) runs.emplace(client, settings.home_namespace, profiles);
+  const OfferWatch offers{client, settings.home_namespace, settings.dry_run};
   std::optional<WatchedBuilds> builds;
   if (settings.guard.protect_for > 0s) builds.emplace(client);
   Caches caches = namespaces.caches();
   caches.push_back(&profiles.cache());
-  if (runs) std::ranges::copy(runs->caches(), std::back_inserter(caches));
+  caches.push_back(&offers.cache());
   if (builds) caches.push_back(&builds->cache());
   export_watch_metrics(metrics, caches);
 
@@ -97,8 +97,8 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
     Surroundings around = namespaces.look_up(pod);
     if (!pod.work.job.empty()) around.profile = profiles.find({pod.ns, Subject::Job, pod.work.job});
     if (around.profile) around.context.estimates = around.profile->estimates;
-    if (runs) around.book = [&runs, &pod](Json anchor) { return runs->booking_for(anchor, pod.ns); };
-    if (runs && is_packed(pod.work)) around.offer = runs->open_offer();
+    around.offer = offers.open_offer();
+    around.holds_runs = settings.book_runs;
     return around;
   };
   Endpoint endpoint{look_up, settings.policy, settings.dry_run, admissions};

@@ -8,6 +8,7 @@
 #include "controller/node_calls.hpp"
 #include "controller/reporting/replacement_events.hpp"
 #include "core/cluster/marks.hpp"
+#include "io/edits/edits.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
 

@@ -3,8 +3,13 @@
 #include "cli/output/output.hpp"
 #include "controller/node_calls.hpp"
 #include "controller/options.hpp"
-#include "controller/run_calls.hpp"
+#include "controller/store_calls.hpp"
 #include "core/cluster/marks.hpp"
+#include "core/runs/migration.hpp"
+#include "io/codec/decode.hpp"
+#include "io/codec/runs.hpp"
+#include "io/edits/edits.hpp"
+#include "io/edits/release_runs.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
 
@@ -46,6 +51,64 @@ std::vector<TaintChange> taints_to_lift(const Node& node, bool reopens, bool bes
   return taints;
 }
 
+// The webhook would otherwise go on adding gates until the offer lapsed.
+void withdraw_offers(const kube::Client& client) {
+  // For the webhooks to hear of it, and for the pods that they were admitting to be stored.
+  constexpr Duration kWithdrawalTime = 3s;
+  std::vector<Symbol> homes;
+  client.list(kube::resources::kLeases.with_fields(fmt::format("metadata.name={}", kOfferLease)),
+              [&](Json lease) { homes.emplace_back(lease["metadata"]["namespace"].text()); });
+  for (const Symbol& ns : homes) delete_lease(client, ns, kOfferLease, {});
+  if (!homes.empty()) sleep_for({}, kWithdrawalTime);
+}
+
+// See core/runs/migration.hpp.
+void end_migration(const kube::Client& client, const All<Node>& nodes) {
+  if (std::ranges::count(nodes, RunResources::None, &Node::run_resources) == std::ssize(nodes)) return;
+  std::size_t requesting = 0;
+  bool any_waits = false;
+  client.list(kube::resources::kUnfinishedPods, [&](Json item) {
+    const Pod pod = decode_pod_leniently(item);
+    if (!pod.traits->anchor->requests_run_resources) return;
+    ++requesting;
+    any_waits = any_waits || pod.pending();
+  });
+  for (const NodePtr& node : nodes) {
+    if (any_waits) set_run_resources(client, {node->name, RunResources::Unlimited}, {});
+    if (requesting == 0 && node->run_resources != RunResources::None) set_run_resources(client, {node->name}, {});
+  }
+  if (requesting == 0) return;
+  print_line(
+      fmt::format("Left {} on the nodes, for the sake of {} of release 0.2.0. Run this again later to take it away.",
+                  kRunMillicores, counted(requesting, "pod")));
+}
+
+// Returns how many pods and nodes could not be changed. One step that fails stops no other.
+std::size_t end_holding(const kube::Client& client, const All<Node>& nodes) {
+  std::size_t failed = 0;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const kube::StatusError& error) {
+      log::warn("{}", error.what());
+      // A release that never held runs gives its uninstall hook no right to pods or Leases.
+      failed += error.status != 403 || std::ranges::any_of(nodes, &Node::closed) ? 1 : 0;
+    }
+  };
+  attempt([&] { withdraw_offers(client); });
+  attempt([&] {
+    const ReleasedRuns released = release_runs(client, [] { return true; }, {});
+    for (const std::string& fault : released.faults) log::warn("{}", fault);
+    failed += released.faults.size();
+    if (released.nodes + released.pods > 0) {
+      print_line(fmt::format("Opened {}, and let {} go.", counted(released.nodes, "closed node"),
+                             counted(released.pods, "held run")));
+    }
+  });
+  attempt([&] { end_migration(client, nodes); });
+  return failed;
+}
+
 void untaint(const UntaintFlags& options) {
   const kube::Client client{cluster_config(options.source)};
   const auto rival = options.all && !options.beside_autoscaler ? live_autoscaler(client) : std::nullopt;
@@ -74,20 +137,15 @@ void untaint(const UntaintFlags& options) {
     }
   }
   print_line(fmt::format("Cleared {}.", counted(cleared, "node")));
-  if (const std::size_t waiting = end_booking(client, nodes); waiting > 0) {
-    print_line(
-        fmt::format("Left the nodes unlimited room for runs, for the sake of {} that had booked some. Run this "
-                    "again later to take it away.",
-                    counted(waiting, "waiting pod")));
-  }
-  if (failed > 0) throw Error("{} could not be cleared", counted(failed, "node"));
+  failed += end_holding(client, nodes);
+  if (failed > 0) throw Error("{} could not be made", counted(failed, "change"));
 }
 
 }  // namespace
 
 Command untaint_command() {
   Command command{.name = "untaint",
-                  .summary = "Take stepdown's taints, and its room for runs, off every node.",
+                  .summary = "Take stepdown's taints off every node, and let every held run go.",
                   .details = "Stop or pause the controller first, or it puts them back.",
                   .examples = {"untaint", "untaint --all"}};
   auto& options = command.keep<UntaintFlags>();

@@ -105,7 +105,7 @@ void run_webhook(WebhookFlags& flags) {
 Command webhook_command() {
   Command command{
       .name = "webhook",
-      .summary = "Serve the admission webhook that sizes CI pods, and books room for their runs.",
+      .summary = "Serve the admission webhook that sizes CI pods, and holds runs until they have room.",
       .details = "It answers POST /mutate over HTTPS, and never denies a pod.",
       .examples = {"webhook --listen=:8443 --tls-cert-file tls.crt --tls-private-key-file tls.key",
                    "webhook --tls-secret stepdown-tls --service stepdown --webhook-configuration stepdown"}};
@@ -114,7 +114,7 @@ Command webhook_command() {
   add_address(command, "address", flags.settings.probes, "Where to serve /healthz, /readyz and /metrics, over HTTP.");
   command.add("dry-run", flags.settings.dry_run, "Count and log what would be done, and patch nothing.");
   command.add("book-runs", flags.settings.book_runs,
-              "Have anchors book room for their runs, while a controller offers it.");
+              "Hold each new run until its room is booked, while a controller asks for that.");
   command.add("shutdown-delay", flags.settings.shutdown_delay,
               "How long to go on serving after SIGTERM. Behind a Service, give it about 5s.");
   command.add("verbose", flags.verbose, "Log every admission.");

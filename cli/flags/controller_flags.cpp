@@ -40,7 +40,7 @@ void ControllerFlags::add_to(Command& command) {
   command.add("book-runs", options_.policy.book_runs, "Have each pipeline or runner book its room before it starts.")
       .default_text = "true with a provider";
   command.add("pack-builds", options_.policy.pack_builds,
-              "With --book-runs and --retire-nodes: have new builds prefer the nodes with the most work left.");
+              "With --retire-nodes: have new builds prefer the nodes with the most work left.");
   add_replacement_flags(command, options_.policy.replace);
   add_cluster_policy_flags(command, options_.policy.cluster);
   add_headroom_flags(command, options_.policy.headroom);

@@ -95,6 +95,7 @@ void ActivityMetrics::answered(const Answer& answer) const {
       answer, [&](const answer::Cloud& cloud) { count_command(cloud); },
       [&](const answer::Removed& removal) { count_removal(removal); },
       [&](const answer::Evicted& eviction) { evicted_({eviction.fault ? "failed" : "succeeded"}).add(); },
+      [](const RunNotice&) {}, [&](const answer::RunCallFailed&) { errors_({"apiCallError"}).add(); },
       [&](const answer::WriteFailed&) { errors_({"apiCallError"}).add(); });
 }
 

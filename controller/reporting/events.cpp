@@ -9,7 +9,8 @@ namespace {
 using kube::Event;
 using enum kube::EventType;
 
-kube::ObjectRef about(const Pod& pod) { return {"Pod", pod.ns.str(), pod.name.str(), pod.uid.str()}; }
+kube::ObjectRef about(const PodRef& pod) { return {"Pod", pod.ns.str(), pod.name.str(), pod.uid.str()}; }
+kube::ObjectRef about(const Pod& pod) { return about(PodRef::of(pod)); }
 kube::ObjectRef about(const Node& node) { return {"Node", "", node.name.str(), node.uid}; }
 kube::ObjectRef about(const RemovalOrder& order) { return {"Node", "", order.node.str(), order.node_uid}; }
 
@@ -69,9 +70,36 @@ const char* failure_reason(const ClusterWrite& write) {
   return match(
       write, [](const Retaint&) { return "FailedToTaint"; },
       [](const DismissRunner&) { return "FailedToDismissRunner"; },
-      [](const AdvertiseRoom&) { return "FailedToAdvertiseRoom"; },
       [](const WriteOffer&) { return "FailedToAdvertiseRoom"; },
-      [](const ProfileWrite&) { return "FailedToStoreProfile"; });
+      [](const ExplainHold&) { return "FailedToExplainHold"; },
+      [](const ProfileWrite&) { return "FailedToStoreProfile"; }, [](const auto&) { return "FailedToMigrate"; });
+}
+
+Event run_call_event(const answer::RunCallFailed& failure, const kube::ObjectRef& status) {
+  const std::string& fault = failure.fault;
+  return match(
+      failure.call,
+      [&](const NodeEdit& edit) {
+        return Event{{"Node", "", edit.node.str(), edit.uid}, Warning, "FailedToTaint", fault};
+      },
+      [&](const LetIn& edit) { return Event{about(edit.pod), Warning, "FailedToLetIn", fault}; },
+      [&](const Eviction& eviction) { return Event{about(*eviction.pod), Warning, "FailedToMakeRoom", fault}; },
+      [&](const SetRunResources&) { return Event{status, Warning, "FailedToMigrate", fault}; });
+}
+
+Events notice_events(const RunNotice& notice) {
+  const auto event = [&](kube::EventType type, const char* reason, std::string_view lead = "") {
+    return Events{{about(notice.pod), type, reason, fmt::format("{}{}", lead, notice.message)}};
+  };
+  switch (notice.kind) {
+    case RunNotice::Kind::BadDemand: return event(Warning, "BadRunDemand");
+    case RunNotice::Kind::LetGo: return event(Warning, "RunLetGo", "its run starts without the room that it needs: ");
+    case RunNotice::Kind::Missed: return event(Warning, "RunMissedNode");
+    case RunNotice::Kind::RoomTaken: return event(Warning, "BookedRoomTaken");
+    case RunNotice::Kind::Evicted: return event(Normal, "EvictedForRun");
+    case RunNotice::Kind::Booked: break;
+  }
+  return {};
 }
 
 Events removal_events(const answer::Removed& removal, const kube::ObjectRef& status) {
@@ -178,6 +206,8 @@ Events Announcer::answered(const Answer& answer) const {
         return eviction.fault ? Events{{about(*eviction.pod), Warning, "ScaleDownFailed", *eviction.fault}}
                               : Events{{about(*eviction.pod), Normal, "ScaleDown", "deleting pod for node scale down"}};
       },
+      [&](const answer::RunCallFailed& failure) { return Events{run_call_event(failure, status_)}; },
+      [](const RunNotice& notice) { return notice_events(notice); },
       [&](const answer::WriteFailed& failure) {
         return Events{{status_, Warning, failure_reason(failure.write), failure.fault}};
       });

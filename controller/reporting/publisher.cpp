@@ -30,6 +30,7 @@ Publisher::Publisher(const kube::Config& config, Metrics& metrics, const Reporti
       gauges_(metrics, options),
       waits_(metrics, options.scan_interval),
       headroom_(metrics),
+      runs_(metrics),
       node_time_(metrics, options.prices) {}
 
 void Publisher::announce(const Events& events) {
@@ -54,6 +55,7 @@ void Publisher::record(kube::Event event) {
 
 void Publisher::answered(const Answer& answer) {
   activity_.answered(answer);
+  if (const auto* notice = std::get_if<RunNotice>(&answer)) runs_.count(*notice);
   announce(announcer_.answered(answer));
 }
 
@@ -85,6 +87,7 @@ void Publisher::planned(const Report& report, const Memory& memory, std::span<co
   gauges_.show({report.snapshot, plan, memory});
   waits_.planned(report);
   headroom_.planned(plan.headroom);
+  runs_.planned(plan);
   node_time_.planned(plan);
   if (options_.write_status) update_status(plan, memory.up);
 }
@@ -94,6 +97,7 @@ void Publisher::standing_by() {
   gauges_.clear();
   waits_.standing_by();
   headroom_.standing_by();
+  runs_.standing_by();
   node_time_.standing_by();
 }
 

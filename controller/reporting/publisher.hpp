@@ -9,6 +9,7 @@
 #include "controller/reporting/headroom.hpp"
 #include "controller/reporting/node_time.hpp"
 #include "controller/reporting/report.hpp"
+#include "controller/reporting/runs.hpp"
 #include "controller/reporting/status_map.hpp"
 #include "controller/reporting/waiting.hpp"
 #include "io/os/task_queues.hpp"
@@ -41,6 +42,7 @@ class Publisher {
   PlanGauges gauges_;
   WaitReporter waits_;
   HeadroomReporter headroom_;
+  RunMetrics runs_;
   NodeTimeMetrics node_time_;
   StatusText status_text_;
   std::string saved_scale_up_;

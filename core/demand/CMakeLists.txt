@@ -1,1 +1,1 @@
-stepdown_library(USES core_model)
+stepdown_library(USES core_fit core_model core_profiles core_sizing)

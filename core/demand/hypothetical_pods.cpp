@@ -34,6 +34,21 @@ PodPtr with_request(const Pod& pod, const Resources& request) {
   return make_pooled(std::move(copy));
 }
 
+PodPtr booked_room(const Pod& anchor, const Resources& unused) {
+  static const Shared traits{PodTraits{.booked_room = true}};
+  const Shared spec{
+      PodSpec{.request = unused, .node_rules = anchor.spec->node_rules, .priority = anchor.spec->priority}};
+  return make_pooled(
+      Pod{.ns = anchor.ns, .name = anchor.name, .spec = spec, .traits = traits, .created = anchor.created});
+}
+
+PodPtr whole_run(const Pod& anchor, const Resources& booking) {
+  Pod run = *with_request(anchor, anchor.spec->request + booking);
+  run.nominated_node = {};  // that is for the anchor alone
+  run.scheduling = Scheduling::Unschedulable;
+  return make_pooled(std::move(run));
+}
+
 PodPtr next_build_like(const Pod& build) {
   UnpinnedPods unpinned;
   Pod pod = *unpinned.of(build);

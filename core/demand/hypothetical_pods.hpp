@@ -1,14 +1,20 @@
 #pragma once
 
+// Pods that exist only in a pass, to ask a ledger whether there is room for something. They are all made here.
+
 #include <deque>
 
 #include "core/model/objects.hpp"
 
 namespace stepdown {
 
-// Pods that exist only in a pass, to ask a ledger whether there is room for something. They are all made here.
-
 [[nodiscard]] PodPtr with_request(const Pod& pod, const Resources& request);
+
+// Holds what the anchor's run has booked on its node, and does not use yet.
+[[nodiscard]] PodPtr booked_room(const Pod& anchor, const Resources& unused);
+
+// The anchor, asking for the room of its whole run.
+[[nodiscard]] PodPtr whole_run(const Pod& anchor, const Resources& booking);
 
 // A build never moves, but the next one like it needs room too. This has its size and its choice of nodes, and none of
 // its ties to volumes and other pods.

@@ -1,13 +1,13 @@
 #pragma once
 
+// Everything that wants room on a node is a Need, and scale-up answers each one.
+
 #include <cstdint>
 #include <vector>
 
 #include "core/model/objects.hpp"
 
 namespace stepdown {
-
-// Everything that wants room on a node is a Need, and scale-up answers each one.
 
 enum class Origin : std::uint8_t {
   Pending,    // a pod that waits for the scheduler

@@ -31,6 +31,7 @@ void assign_role(Role role, const PodMetadata& pod, Work& work) {
   work.role = role;
   work.anchor = tied ? work.run : Symbol{};
   work.placeholder = false;
+  work.may_lead = false;
   work.anchor_term.reset();
   const auto term = std::ranges::find(pod.affinity, kHostnameLabel, &PodAffinityTerm::topology_key);
   if (role == Role::Follower && term != pod.affinity.end())

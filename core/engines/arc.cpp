@@ -24,14 +24,18 @@ Work runner_of(Engine engine, const Symbol& set, const PodMetadata& pod) {
           .runner = pod.owner_kind == "EphemeralRunner" ? pod.owner_name : ""};
 }
 
-// A container action runs as a Job named RUNNER-step-XXXXXXXX, whose pod has no label of ARC's.
+// A container action runs as a Job named RUNNER-step-XXXXXXXX, whose pod has no label of ARC's. The hooks cut
+// RUNNER short, so that the whole has at most 63 characters.
 std::string runner_of_step(const PodMetadata& pod) {
   constexpr std::string_view kStep = "-step-";
   constexpr std::size_t kDigits = 8;
+  constexpr std::size_t kMaxName = 63;
   const std::string& name = pod.owner_name;
   const std::size_t at = name.rfind(kStep);
   const bool is_step = pod.owner_kind == "Job" && at != std::string::npos &&
-                       name.size() == at + kStep.size() + kDigits && name.find("-runner-") < at;
+                       name.size() == at + kStep.size() + kDigits &&
+                       (name.find("-runner-") < at || name.size() == kMaxName) &&
+                       name.find_first_not_of("0123456789abcdef", at + kStep.size()) == std::string::npos;
   return is_step ? name.substr(0, at) : "";
 }
 

@@ -63,7 +63,7 @@ struct Fitter::Filters {
   // All but the node rules and the room, which fits() can answer more quickly than why_not() can explain.
   void check_others(NodeId node, FilterResult& result) const {
     const NodeInfo& info = state.node_infos[node];
-    if (!spec.unmodelled.empty()) result.reject([&] { return filter::Unmodelled{spec.unmodelled}; });
+
     if (!is_in_group(node)) result.reject([&] { return filter::UnmatchedLabel{"group", spec.node_group, info.group}; });
     check_host_ports(spec, info, result);
     peers.check(node, *info.node, result);
@@ -92,10 +92,13 @@ Fitter& Fitter::operator=(Fitter&&) noexcept = default;
 Fitter::~Fitter() = default;
 
 bool Fitter::fits(NodeId node) const {
+  return fits_in(filters_->request, filters_->state.node_infos[node].free) && filters_->spec.unmodelled.empty() &&
+         fits_given_room(node);
+}
+
+bool Fitter::fits_given_room(NodeId node) const {
   const NodeInfo& info = filters_->state.node_infos[node];
-  if (!info.present || !fits_in(filters_->request, info.free) || !filters_->rules.admits(node, *info.node)) {
-    return false;
-  }
+  if (!info.present || !filters_->rules.admits(node, *info.node)) return false;
   FilterResult result;
   filters_->check_others(node, result);
   return !result.any();
@@ -107,6 +110,7 @@ std::vector<FilterFailure> Fitter::why_not(NodeId node) const {
   FilterResult result{failures};
   if (!filters_->rules.admits(node, *info.node)) filters_->rules.check(*info.node, result);
   list_shortages(filters_->request, info, failures);
+  if (const Symbol& what = filters_->spec.unmodelled; !what.empty()) failures.emplace_back(filter::Unmodelled{what});
   filters_->check_others(node, result);
   std::ranges::sort(failures);
   return failures;

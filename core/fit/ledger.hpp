@@ -27,6 +27,9 @@ class Fitter {
 
   // False for a node that has been removed.
   [[nodiscard]] bool fits(NodeId node) const;
+  // The same, whatever room is left, and whatever we cannot model of the pod.
+  [[nodiscard]] bool fits_given_room(NodeId node) const;
+
   // Every reason, where the scheduler stops at its first. Empty if the pod fits. The node must be present.
   [[nodiscard]] std::vector<FilterFailure> why_not(NodeId node) const;
   // Whether the node is of a kind that the pod may use, whatever runs there: cordon, taints, selectors, total room.

@@ -88,6 +88,11 @@ bool tolerates_taints(std::span<const Toleration> tolerations, const Node& node)
   return std::ranges::none_of(node.taints, [&](const Taint& taint) { return keeps_out(taint, tolerations); });
 }
 
+bool allows(const Node& node, const NodeRules& rules) {
+  return has_labels(node, rules.node_selector) && tolerates_taints(rules.tolerations, node) &&
+         NodeMatcher{rules.affinity}.matches(node);
+}
+
 void check_node_rules(const NodeRules& rules, const NodeMatcher& affinity, const Node& node, FilterResult& result) {
   if (node.cordoned && keeps_out(kCordon, rules.tolerations)) result.reject([] { return filter::Cordoned{}; });
   for (const Taint& taint : node.taints) {

@@ -38,6 +38,9 @@ class NodeMatcher {
 [[nodiscard]] bool has_labels(const Node& node, const Labels& required);
 [[nodiscard]] bool tolerates_taints(std::span<const Toleration> tolerations, const Node& node);
 
+// Whether the node's labels and taints let a pod with these rules run there.
+[[nodiscard]] bool allows(const Node& node, const NodeRules& rules);
+
 // `affinity` is the parsed form of rules.affinity.
 void check_node_rules(const NodeRules& rules, const NodeMatcher& affinity, const Node& node, FilterResult& result);
 

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "core/fit/identity.hpp"
-#include "core/model/run_room.hpp"
 
 namespace stepdown {
 
@@ -15,8 +14,7 @@ RoomIndex::Room RoomIndex::room_of(const Resources& resources) {
   const auto coarse = [](Quantity amount) {
     return static_cast<float>(static_cast<std::int64_t>(std::clamp<Int128>(amount.to_nanos() >> 16, 0, INT64_MAX)));
   };
-  return {coarse(resources.pods), coarse(resources.cpu), coarse(resources.memory),
-          coarse(resources.others.get(kRunMillicores)), coarse(resources.others.get(kRunMemory))};
+  return {coarse(resources.pods), coarse(resources.cpu), coarse(resources.memory)};
 }
 
 void RoomIndex::set(std::size_t position, const Resources& free) {

@@ -16,11 +16,11 @@ class RoomIndex {
 
   void set(std::size_t position, const Resources& free);
 
-  // The first position from `start` on that may have the cpu, memory, pod count and room for runs that are asked for.
+  // The first position from `start` on that may have the cpu, memory and pod count that are asked for.
   [[nodiscard]] std::optional<std::size_t> find(const Resources& request, std::size_t start) const;
 
  private:
-  using Room = std::array<float, 5>;
+  using Room = std::array<float, 3>;
 
   [[nodiscard]] static Room room_of(const Resources& resources);
 

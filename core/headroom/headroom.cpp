@@ -6,7 +6,6 @@
 #include "core/demand/hypothetical_pods.hpp"
 #include "core/headroom/buffers.hpp"
 #include "core/model/error.hpp"
-#include "core/model/run_room.hpp"
 
 namespace stepdown {
 namespace {
@@ -53,13 +52,11 @@ WantedPods wanted_by(const HeadroomRule& rule, const Objects& objects, const Clu
 }
 
 // `want` throws an Error if the headroom makes no sense.
-Headroom make_headroom(const Symbol& name, bool books_room, Time now, const std::function<WantedPods()>& want) {
+Headroom make_headroom(const Symbol& name, Time now, const std::function<WantedPods()>& want) {
   Headroom headroom{name};
   try {
     const auto [model, count] = want();
-    Resources request = model.spec->request;
-    if (books_room) set_run_room(request, Compute::of(request));
-    headroom.pods = headroom_pods(name, *with_request(model, request), count, now);
+    headroom.pods = headroom_pods(name, model, count, now);
   } catch (const Error& error) {
     headroom.fault = error.what();
   }
@@ -69,16 +66,15 @@ Headroom make_headroom(const Symbol& name, bool books_room, Time now, const std:
 }  // namespace
 
 std::vector<Headroom> wanted_headroom(const Objects& objects, const ClusterState& cluster, const HeadroomPolicy& policy,
-                                      bool runs_book_room, Time now) {
+                                      Time now) {
   std::vector<Headroom> headrooms;
   for (const HeadroomRule& rule : policy.rules) {
-    headrooms.push_back(
-        make_headroom(rule.name, runs_book_room, now, [&] { return wanted_by(rule, objects, cluster, now); }));
+    headrooms.push_back(make_headroom(rule.name, now, [&] { return wanted_by(rule, objects, cluster, now); }));
   }
   for (const auto& buffer : objects.capacity_buffers) {
     if (!policy.capacity_buffers) break;
     const Symbol name = fmt::format("{}/{}", buffer->ns, buffer->name);
-    headrooms.push_back(make_headroom(name, runs_book_room, now, [&] { return wanted_by(*buffer, objects); }));
+    headrooms.push_back(make_headroom(name, now, [&] { return wanted_by(*buffer, objects); }));
   }
   std::ranges::sort(headrooms, {}, &Headroom::name);
   return headrooms;

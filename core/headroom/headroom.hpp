@@ -20,10 +20,9 @@ struct Headroom {
   std::vector<NodeId> nodes;  // for each pod that has room on a ready node, that node
 };
 
-// One for each rule and each buffer, with no pod placed yet. Where runs book room, so do these pods, since what a run
-// has booked is not free though nothing uses it yet.
+// One for each rule and each buffer, with no pod placed yet.
 [[nodiscard]] std::vector<Headroom> wanted_headroom(const Objects& objects, const ClusterState& cluster,
-                                                    const HeadroomPolicy& policy, bool runs_book_room, Time now);
+                                                    const HeadroomPolicy& policy, Time now);
 
 // The scheduler does not see headroom, and likes empty nodes, so evicted pods may land in it. A node would then be
 // bought for it, and another drained into that one, without end. These further pods are as much as could be lost so.

@@ -23,12 +23,14 @@ struct ListNodes {};  // past any cache
 
 }  // namespace request
 
-using LoopRequest = std::variant<NodeEdit, request::ReadNode, request::ListNodes, Eviction, CloudCommand>;
+using LoopRequest =
+    std::variant<NodeEdit, request::ReadNode, request::ListNodes, Eviction, CloudCommand, LetIn, SetRunResources>;
 
 namespace reply {
 
 struct Finished {  // answers an edit or an eviction, and a read that failed
   Fault fault;
+  bool refused = false;  // by a policy, or for want of a right
 };
 struct NodeRead {
   NodePtr node;   // null if it is gone
@@ -42,6 +44,10 @@ struct NodesListed {
 
 }  // namespace reply
 
+[[nodiscard]] inline CallResult result_of(const reply::Finished& reply) {
+  return !reply.fault ? CallResult::Done : reply.refused ? CallResult::Refused : CallResult::Failed;
+}
+
 using LoopReply = std::variant<reply::Finished, reply::NodeRead, reply::NodesListed, Outcome>;
 
 namespace event {
@@ -49,7 +55,12 @@ namespace event {
 struct Scanned {  // the caches and the provider's view, once next_scan() has come
   Snapshot snapshot;
 };
+struct Looked {  // the caches alone, once next_look() has come
+  Objects objects;
+};
 struct PodUnschedulable {};
+struct PodHeld {};
+struct ClusterChanged {};  // in any way at all
 struct PrioritiesChanged {
   GroupPriorities priorities;
 };
@@ -63,7 +74,7 @@ struct Replied {
 };
 struct Wrote {
   ClusterWrite write;
-  Fault fault;
+  reply::Finished outcome;
 };
 struct StartedLeading {};
 struct StoppedLeading {};  // replies to earlier calls are ignored from now on
@@ -72,8 +83,9 @@ struct ShuttingDown {};
 }  // namespace event
 
 using LoopEvent =
-    std::variant<event::Scanned, event::PodUnschedulable, event::PrioritiesChanged, event::Restored, event::TimerDue,
-                 event::Replied, event::Wrote, event::StartedLeading, event::StoppedLeading, event::ShuttingDown>;
+    std::variant<event::Scanned, event::Looked, event::PodHeld, event::ClusterChanged, event::PodUnschedulable,
+                 event::PrioritiesChanged, event::Restored, event::TimerDue, event::Replied, event::Wrote,
+                 event::StartedLeading, event::StoppedLeading, event::ShuttingDown>;
 
 // What has come of the work, for events and metrics.
 namespace answer {
@@ -94,10 +106,15 @@ struct WriteFailed {
   ClusterWrite write;
   std::string fault;
 };
+struct RunCallFailed {
+  RunCall call;
+  std::string fault;
+};
 
 }  // namespace answer
 
-using Answer = std::variant<answer::Cloud, answer::Removed, answer::Evicted, answer::WriteFailed>;
+using Answer = std::variant<answer::Cloud, answer::Removed, answer::Evicted, answer::WriteFailed, answer::RunCallFailed,
+                            RunNotice>;
 
 namespace effect {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/cluster/marks.hpp"
+#include "core/loop/webhook_offer.hpp"
 #include "core/model/overloaded.hpp"
 #include "core/replace/replacer.hpp"
-#include "core/runs/stranded.hpp"
+#include "core/runs/placer.hpp"
 #include "core/scaledown/due.hpp"
 #include "core/scaledown/planner.hpp"
-#include "core/scaleup/new_nodes.hpp"
 #include "core/scaleup/price.hpp"
 #include "core/scaleup/scale_up.hpp"
 
@@ -29,12 +29,35 @@ std::optional<HaltReason> find_halt(const Objects& objects, const ClusterState& 
   return std::nullopt;
 }
 
-void observe_runs(Plan& plan, const Objects& objects, Memory& memory, const Policy& policy) {
-  const std::vector<LiveRun> runs = find_live_runs(objects.pods);
-  memory.learner.observe(objects, runs, plan.time);
-  ProfileStore& profiles = memory.learner.profiles();
-  if (policy.store_profiles) plan.profiles = profiles.due_writes(policy.scan_interval, plan.time);
-  plan.run_room = assess_run_room(objects, runs, profiles, memory.runs, policy.scan_interval, plan.time);
+RunsPlan place_runs(const Objects& objects, Ledger& ledger, bool has_provider, Memory& memory, const Policy& policy,
+                    Time now) {
+  RunsPolicy runs = runs_policy(policy);
+  runs.has_provider = has_provider;
+  runs.holds = policy.book_runs && !is_paused(objects, policy.home_namespace) && !memory.runs.offering.has_lapsed(now);
+  return plan_runs(objects, ledger, memory.learner.profiles(), memory.runs, runs, now);
+}
+
+std::vector<NodeTemplate> templates_of(std::span<const Candidate> groups) {
+  std::vector<NodeTemplate> templates;
+  for (const Candidate& group : groups) {
+    if (group.node_template && group.max > 0) templates.push_back(*group.node_template);
+  }
+  return templates;
+}
+
+// A hold of a moment is not worth a write.
+std::vector<ExplainHold> explain_holds(const Plan& plan, const RunsMemory& memory) {
+  constexpr std::size_t kMaxPerPass = 20;
+  constexpr Duration kMoment = 10s;
+  std::vector<ExplainHold> explanations;
+  for (const auto& [pod, reason] : plan.waits) {
+    const RunMemory* run = pod->scheduling == Scheduling::Held ? find_in(memory.runs, pod->uid) : nullptr;
+    if (run == nullptr || (reason.cause == WaitCause::Placing && plan.time - run->first_seen < kMoment)) continue;
+    std::string message = fmt::format("stepdown holds this pod: {}", reason.message);
+    if (message != run->explained && explanations.size() < kMaxPerPass)
+      explanations.push_back({PodRef::of(*pod), std::move(message)});
+  }
+  return explanations;
 }
 
 // Those that wait only for room: one that is pinned to no node at all would hold up retiring for good.
@@ -58,37 +81,8 @@ std::function<double(const Node&)> node_prices(const ClusterState& cluster, cons
   };
 }
 
-// The kinds of node that an anchor can count on: our groups', or without a provider those that are there.
-std::vector<Node> node_shapes(const Plan& plan, const Ledger& ledger, const Selector& managed) {
-  std::vector<Node> shapes;
-  for (const NodeTemplate& each : plan.scale_up.templates) shapes.push_back(shape_of(*each.node, each.free_room()));
-  for (NodeId id = 0; !plan.cluster.has_provider && id < ledger.size(); ++id) {
-    const Node& node = ledger.node(id);
-    if (!ledger.present(id) || !node.ready || !managed.matches(node.labels)) continue;
-    shapes.push_back(shape_of(node, with_pods_of(std::make_shared<const Node>(node), id, ledger).free_room()));
-  }
-  return distinct_shapes(std::move(shapes));
-}
-
-// Not those that hold runs, whose booked room a build would take.
-FillOrder fill_order(const Plan& plan) {
-  std::vector<NodeToFill> nodes;
-  for (const NodeVerdict& judged : plan.nodes) {
-    const Node& node = *judged.node;
-    const auto* stays = judged.as<verdict::Unremovable>();
-    const bool retiring = judged.as<verdict::Retiring>() != nullptr;
-    const bool ours = stays != nullptr && !std::holds_alternative<unremovable::NotAutoscaled>(stays->why);
-    if (!(ours || retiring) || judged.replacement || !node.ready || node.cordoned) continue;
-    const NodeRoom& room = plan.run_room.nodes.at(node.name);
-    if (room.booked + room.unbooked != Compute{} || judged.utilization.share == 0) continue;
-    nodes.push_back({node.labels.get(kHostnameLabel), judged.group, retiring, judged.utilization.share,
-                     judged.time_to_empty.value_or(Duration::max())});
-  }
-  return fill_order_of(std::move(nodes));
-}
-
 void add_headroom(Needs& needs, Plan& plan, const Objects& objects, Ledger& ledger, const HeadroomPolicy& policy) {
-  plan.headroom = wanted_headroom(objects, plan.cluster, policy, plan.run_room.objects != nullptr, plan.time);
+  plan.headroom = wanted_headroom(objects, plan.cluster, policy, plan.time);
   for (const Headroom& headroom : plan.headroom) add_needs(needs, headroom.pods, Origin::Headroom);
   for (NodeId id = 0; !plan.headroom.empty() && id < ledger.size(); ++id) {
     if (const GroupState* group = plan.cluster.group_of(ledger.node(id))) ledger.set_group(id, group->id());
@@ -159,11 +153,14 @@ bool Plan::calls_off(const RemovalOrder& order) const {
 std::vector<ClusterWrite> Plan::writes() const {
   std::vector<ClusterWrite> all;
   const auto add = [&](const auto& some) { all.insert(all.end(), some.begin(), some.end()); };
-  if (advertising.offer) all.emplace_back(*advertising.offer);
+  if (offer) all.emplace_back(*offer);
   add(retaints);
-  add(advertising.nodes);
+
   add(dismissals);  // after the taints, which steer the runners' replacements
+  add(explanations);
   add(profiles);
+  add(migration.nodes);
+  if (migration.lease) all.emplace_back(*migration.lease);
   return all;
 }
 
@@ -177,50 +174,68 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   memory.down.forget_old_results(now);
   memory.down.observe_deletion_marks(objects.nodes, now);
 
-  observe_runs(plan, objects, memory, policy);
+  memory.learner.observe(objects, now);
 
-  const Objects& planned = plan.run_room.objects ? *plan.run_room.objects : objects;
-  Ledger ledger{planned};
+  Ledger ledger{objects};
   const auto displaced = remove_deleting_nodes(ledger, plan.cluster, memory.down, policy.cluster, now);
-  const auto floors = room_for_stranded(plan.run_room, ledger, policy.cluster.provision_time, now);
-
+  auto groups = survey_groups(objects, ledger, plan.cluster, memory.up, policy.up, policy.cluster, now);
+  memory.runs.templates = templates_of(groups);
+  plan.runs = place_runs(objects, ledger, plan.cluster.has_provider, memory, policy, now);
+  lift_expendable_pods(ledger, policy.cluster.expendable_priority_cutoff, now);
   const auto halt = plan.halt ? std::optional{sentence(*plan.halt)} : std::nullopt;
-  Replacer replacer{{planned, memory.cluster.nodes, policy.replace, policy.down, policy.cluster, halt, now},
+  Replacer replacer{{objects, memory.cluster.nodes, policy.replace, policy.down, policy.cluster, halt, now},
                     plan.cluster,
                     ledger,
                     memory.down};
 
-  Needs needs = pending_needs(planned.pods, policy.cluster.expendable_priority_cutoff);
+  Needs needs = pending_needs(objects.pods, policy.cluster.expendable_priority_cutoff);
+  std::erase_if(needs, [&](const Need& need) { return plan.runs.answers_for(*need.pod); });
+  std::ranges::copy(plan.runs.needs, std::back_inserter(needs));
   std::ranges::copy(replacer.needs(), std::back_inserter(needs));
   add_needs(needs, displaced, Origin::Displaced);
-  add_needs(needs, plan.run_room.runs_to_come, Origin::NextBuild);
+
   add_headroom(needs, plan, objects, ledger, policy.headroom);
-  plan.scale_up = plan_scale_up(planned, ledger, plan.cluster, needs, memory.up, policy.up, policy.cluster, now);
+  plan.scale_up = plan_scale_up(objects, ledger, plan.cluster, std::move(groups), std::move(needs), memory.up,
+                                policy.up, policy.cluster, now);
   note_headroom_met(plan, ledger);
-  plan.waits = explain_waits(objects.pods, plan.scale_up, plan.cluster, memory.up, policy.cluster, stale);
-  if (policy.book_runs || plan.run_room.has_pending_anchors || plan.cluster.has_provider) {
-    memory.runs.shapes = node_shapes(plan, ledger, policy.cluster.node_selector);
-  }
+  plan.has_news_for_runs = note_prospects(plan.runs, plan.scale_up, memory.runs);
+  plan.waits = explain_waits(objects.pods, plan.runs, plan.scale_up, plan.cluster, policy.cluster, stale);
+  plan.explanations = explain_holds(plan, memory.runs);
 
   const auto pinned = waiting_pinned(plan.scale_up, ledger);
   replacer.judge(plan.scale_up);
   if (plan.halt) memory.down.spare.emplace();  // no timer runs while we stand still
-  plan.nodes = judge_nodes({planned, plan.cluster, memory.cluster.nodes, memory.learner, displaced, pinned, now,
+  plan.nodes = judge_nodes({objects, plan.cluster, memory.cluster.nodes, memory.learner, displaced, pinned, now,
                             node_prices(plan.cluster, policy.up.prices), plan.headroom},
                            std::move(ledger), memory.down, policy.down, policy.cluster);
   replacer.add_verdicts(plan.nodes);
   plan.next_builds = std::move(replacer).next_builds();
   plan.retaints = plan_taints(plan.nodes, policy.down, plan.halt.has_value());
   if (!plan.halt) plan.dismissals = plan_dismissals(plan.nodes, now);
-  const bool packs = policy.book_runs && policy.pack_builds && policy.down.retire && !plan.halt;
-  const AdvertisingPolicy advertising{policy.book_runs && plan.halt != HaltReason::Paused, policy.home_namespace,
-                                      policy.scan_interval, packs ? fill_order(plan) : FillOrder{}};
-  plan.advertising = plan_advertising(objects.nodes, plan.run_room, floors, memory.runs, advertising, now);
+  plan.offer = plan_offer(plan, memory.runs, policy);
+  plan.migration = plan_migration_end(objects, policy.home_namespace, memory.runs, policy.scan_interval, now);
+  if (policy.store_profiles) plan.profiles = memory.learner.profiles().due_writes(policy.scan_interval, now);
   if (!policy.down.delays_per_group) plan.cooldown = memory.down.cooldown({}, policy.down, now);
 
   if (stale) plan.scale_up = {};
   plan.removals = plan_removals(plan, snapshot, stale, memory.down, policy);
   return plan;
+}
+
+RunsPlan look_at_runs(const Objects& objects, const Plan& last, Memory& memory, const Policy& policy, Time now) {
+  Ledger ledger{objects};
+  std::ignore = remove_deleting_nodes(ledger, last.cluster, memory.down, policy.cluster, now);
+  return place_runs(objects, ledger, last.cluster.has_provider, memory, policy, now);
+}
+
+RunsPolicy runs_policy(const Policy& policy) {
+  constexpr Duration kBindingTime = 500ms;
+  return {.managed_nodes = policy.cluster.node_selector,
+          .scan_interval = policy.scan_interval,
+          .provision_time = policy.cluster.provision_time,
+          .binding_time = std::min(kBindingTime, policy.down.removal.delay_after_taint),
+          .expendable_cutoff = policy.cluster.expendable_priority_cutoff,
+          .drain = policy.down.drain};
 }
 
 void commit(const Plan& plan, Memory& memory) {
@@ -235,11 +250,21 @@ void record_result(const RemovalOrder& order, const RemovalResult& result, Memor
   memory.down.removal_ended(order.subject(), result, now);
 }
 
-bool record_write(const ClusterWrite& write, bool succeeded, Memory& memory, Time now) {
+bool record_write(const ClusterWrite& write, CallResult result, Memory& memory, Time now) {
+  RunsMemory& runs = memory.runs;
   return match(
-      write, [&](const AdvertiseRoom& each) { return record_write(each, succeeded, memory.runs, now); },
-      [&](const WriteOffer& each) { return record_write(each, succeeded, memory.runs, now); },
-      [&](const ProfileWrite& each) { return memory.learner.profiles().record_write(each, succeeded, now); },
+      write, [&](const WriteOffer& each) { return runs.offering.record(each.offer, result, now); },
+      [&](const ProfileWrite& each) {
+        return memory.learner.profiles().record_write(each, result == CallResult::Done, now);
+      },
+      [&](const ExplainHold& each) {
+        RunMemory* run = find_in(runs.runs, each.pod.uid);
+        if (run != nullptr && result != CallResult::Failed) run->explained = each.message;
+        return false;  // the lift that follows will say what is wrong
+      },
+      [&](const SetRunResources&) {
+        return result != CallResult::Refused || !std::exchange(runs.run_resources_refused, true);
+      },
       [](const auto&) { return true; });
 }
 

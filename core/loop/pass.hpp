@@ -12,6 +12,7 @@
 #include "core/profiles/learner.hpp"
 #include "core/replace/policy.hpp"
 #include "core/runs/memory.hpp"
+#include "core/runs/plan.hpp"
 #include "core/scaledown/memory.hpp"
 #include "core/scaledown/steering.hpp"
 #include "core/scaleup/memory.hpp"
@@ -27,7 +28,7 @@ struct Policy {
   bool frequent_loops = true;  // a pod that turns unschedulable brings the next pass forward
   bool real_cloud = true;
   bool book_runs = false;
-  bool pack_builds = true;       // where runs book, since the webhook hears of both in one Lease
+  bool pack_builds = true;
   bool store_profiles = true;    // even if we only observe, since the webhook reads them
   Duration max_view_age = 3min;  // derived: see margins.hpp
   ClusterPolicy cluster;
@@ -60,7 +61,7 @@ enum class HaltReason : std::uint8_t { Disabled, Paused, ClusterUnhealthy, Stale
 struct Plan {
   Time time;
   ClusterState cluster;
-  RunRoom run_room;
+  RunsPlan runs;
   All<Pod> next_builds;  // for the work of the nodes that are being replaced
   std::optional<HaltReason> halt;
   std::vector<NodeVerdict> nodes;  // in name order
@@ -70,13 +71,16 @@ struct Plan {
   std::optional<Time> cooldown;  // the end of one that holds every group
 
   Cleanup cleanup;
-  bool may_clean_up = false;  // unlike a node's removal, that goes on with --scale-down-enabled off
+  bool has_news_for_runs = false;  // scale-up has found no node for a pod that waits
+  bool may_clean_up = false;       // unlike a node's removal, that goes on with --scale-down-enabled off
 
   // What to do, besides the scale-up's commands.
   std::vector<RemovalOrder> removals;
   std::vector<Retaint> retaints;
   std::vector<DismissRunner> dismissals;
-  Advertising advertising;
+  std::optional<WriteOffer> offer;
+  std::vector<ExplainHold> explanations;
+  MigrationEnd migration;
   std::vector<ProfileWrite> profiles;
 
   // Whether this removal must stop, though it has begun.
@@ -88,11 +92,17 @@ struct Plan {
 // Equal inputs give equal plans. The memory gains what the pass saw, and nothing of what it means to do.
 [[nodiscard]] Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, Time now);
 
+// The part of a pass that places runs, for the moments between passes. `last` is the plan of the last whole one.
+[[nodiscard]] RunsPlan look_at_runs(const Objects& objects, const Plan& last, Memory& memory, const Policy& policy,
+                                    Time now);
+
+[[nodiscard]] RunsPolicy runs_policy(const Policy& policy);
+
 // For a controller that acts: the plan is being carried out, and these are the answers.
 void commit(const Plan& plan, Memory& memory);
 void record_result(const RemovalOrder& order, const RemovalResult& result, Memory& memory, const Policy& policy,
                    Time now);
 // Returns whether a failure is news, and not one more of a streak.
-bool record_write(const ClusterWrite& write, bool succeeded, Memory& memory, Time now);
+bool record_write(const ClusterWrite& write, CallResult result, Memory& memory, Time now);
 
 }  // namespace stepdown

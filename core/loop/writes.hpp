@@ -3,13 +3,15 @@
 #include <variant>
 
 #include "core/profiles/store.hpp"
-#include "core/runs/advertising.hpp"
+#include "core/runs/migration.hpp"
+#include "core/runs/offering.hpp"
 #include "core/scaledown/idle_runners.hpp"
 #include "core/scaledown/steering.hpp"
 
 namespace stepdown {
 
 // A change to the cluster that is one call and is safe to lose, since the next pass asks for it again.
-using ClusterWrite = std::variant<Retaint, DismissRunner, AdvertiseRoom, WriteOffer, ProfileWrite>;
+using ClusterWrite =
+    std::variant<Retaint, DismissRunner, WriteOffer, ExplainHold, ProfileWrite, SetRunResources, DeleteOldLease>;
 
 }  // namespace stepdown

@@ -7,7 +7,7 @@
 
 namespace stepdown {
 
-// Processor and memory: the two resources for which runs book room.
+// Processor and memory.
 struct Compute {
   Quantity cpu;
   Quantity memory;
@@ -25,25 +25,23 @@ struct Compute {
   [[nodiscard]] Compute at_most(const Compute& ceiling) const {
     return {std::min(cpu, ceiling.cpu), std::min(memory, ceiling.memory)};
   }
-  // Rounds down to millicores and bytes.
-  [[nodiscard]] Compute percent(int share) const {
-    return {Quantity::millis(cpu.to_millis() / 100 * share + cpu.to_millis() % 100 * share / 100),
-            Quantity::units(memory.to_units() / 100 * share + memory.to_units() % 100 * share / 100)};
-  }
-
   [[nodiscard]] bool fits_in(const Compute& room) const { return cpu <= room.cpu && memory <= room.memory; }
   bool operator==(const Compute&) const = default;
 };
 
 // What a run's followers request of their anchor's node.
 struct Demand {
-  Compute largest;  // the most that any one of them requests
-  Compute peak;     // the most that they request at once
+  Resources largest;  // the most that any one of them requests
+  Resources peak;     // the most that they request at once
 
   [[nodiscard]] Demand at_least(const Demand& floor) const {
-    return {largest.at_least(floor.largest), peak.at_least(floor.peak)};
+    return {max_of(largest, floor.largest), max_of(peak, floor.peak)};
   }
-  [[nodiscard]] bool covers(const Demand& other) const { return at_least(other) == *this; }
+  [[nodiscard]] bool covers(const Demand& other) const {
+    return fits_in(other.largest, largest) && fits_in(other.peak, peak);
+  }
+  // Counts one more follower that runs beside the others.
+  void add(const Resources& request) { *this = {max_of(largest, request), peak + request}; }
   bool operator==(const Demand&) const = default;
 };
 
@@ -51,15 +49,8 @@ struct Demand {
 struct StatedDemand {
   std::optional<Quantity> cpu;
   std::optional<Quantity> memory;
+  Symbol fault;  // why the annotations cannot be read, if so; then there are no amounts
   bool operator==(const StatedDemand&) const = default;
-};
-
-// What a run's own spec shows.
-struct DeclaredDemand {
-  Demand demand;
-  bool has_unknown_followers = false;  // whose specs are out of our reach
-  bool has_unstated_requests = false;  // which a LimitRange or the engine may fill in
-  bool operator==(const DeclaredDemand&) const = default;
 };
 
 }  // namespace stepdown

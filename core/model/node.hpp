@@ -12,6 +12,9 @@ namespace stepdown {
 
 inline const Symbol kHostnameLabel = "kubernetes.io/hostname";
 
+// How much a node advertises of the two resources that release 0.2.0 booked with.
+enum class RunResources : std::uint8_t { None, Limited, Unlimited };
+
 struct Node {
   Symbol name;
   std::string uid;
@@ -26,6 +29,8 @@ struct Node {
   bool ready = false;     // the Ready condition
   bool impaired = false;  // under DiskPressure, or NetworkUnavailable
   bool cordoned = false;
+  bool closed = false;  // by the taint that keeps booked room, which is not among `taints`
+  RunResources run_resources = RunResources::None;
   bool terminating = false;
   bool undecodable = false;  // only its name, uid and provider ID are known
 

@@ -12,9 +12,11 @@
 #include "core/model/node.hpp"
 #include "core/model/pod.hpp"
 #include "core/model/pod_usage.hpp"
+#include "core/model/resource_quota.hpp"
 #include "core/model/resource_slice.hpp"
 #include "core/model/runner.hpp"
 #include "core/model/storage.hpp"
+#include "core/model/tekton.hpp"
 #include "core/model/workload.hpp"
 
 namespace stepdown {
@@ -45,6 +47,10 @@ struct Objects {
   All<Profile> profiles;
   All<CapacityBuffer> capacity_buffers;
   All<PodTemplate> pod_templates;
+  All<ResourceQuota> quotas;
+  All<tekton::PipelineRun> pipeline_runs;
+  All<tekton::TaskDefinition> task_definitions;
+  All<tekton::Defaults> tekton_defaults;
 
   // Optional kinds that could not be read, or of which the files hold none. Their lists are empty, which says nothing
   // about the cluster.

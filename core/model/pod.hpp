@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/model/demand.hpp"
+#include "core/model/holding.hpp"
 #include "core/model/immutable_string.hpp"
 #include "core/model/placement.hpp"
 #include "core/model/resources.hpp"
@@ -41,6 +43,25 @@ struct Owner {
 
 enum class SafeToEvict : std::uint8_t { Unset, Yes, No, OnCompletion };
 
+// A term of a preferred node affinity.
+struct NodePreference {
+  std::int32_t weight = 0;
+  NodeSelectorTerm term;
+
+  bool operator==(const NodePreference&) const = default;
+};
+
+// What is read only of a pod that may lead a run.
+struct AnchorTraits {
+  StatedDemand stated;
+  std::vector<NodePreference> preferences;
+  Symbol priority_class;
+  Symbol default_sizing;                // kDefaultSizingAnnotation
+  bool requests_run_resources = false;  // release 0.2.0 booked for it; `stated` has what it booked
+
+  bool operator==(const AnchorTraits&) const = default;
+};
+
 // What the autoscaler reads besides. Shared like the spec.
 struct PodTraits {
   std::optional<Owner> controller;
@@ -58,6 +79,9 @@ struct PodTraits {
   Quantity memory_given_back;
   bool starts_containers = false;  // as Docker in Docker does; its metrics may leave those out
   Symbol headroom;                 // the one whose room it holds, if it is no real pod
+  bool booked_room = false;        // it is no real pod, and holds what a run has booked and does not use
+  Shared<AnchorTraits> anchor;
+
   bool operator==(const PodTraits&) const = default;
 };
 
@@ -66,8 +90,8 @@ enum class Phase : std::uint8_t { Pending, Running, Finished };
 // What has gone wrong with a pod. A container can be killed for memory while the pod runs on.
 enum class Failure : std::uint8_t { None, Error, OomKilled, Evicted };
 
-// The scheduler's last word on an unbound pod.
-enum class Scheduling : std::uint8_t { Untried, Unschedulable, Gated };
+// The scheduler's last word on an unbound pod. A held pod has our gate alone, and a gated one has someone else's.
+enum class Scheduling : std::uint8_t { Untried, Unschedulable, Gated, Held };
 
 struct Pod {
   Symbol ns;
@@ -79,12 +103,14 @@ struct Pod {
   Shared<Work> work;
   Symbol node;
   Symbol nominated_node;
+  Symbol let_in_to;  // the value of the last closed taint that it tolerates by name, or kEveryNode
   Time created;
   std::optional<Time> started;
   std::optional<Time> deletion_deadline;
   Phase phase = Phase::Pending;
   Scheduling scheduling = Scheduling::Untried;
   bool never_started = false;  // its kubelet reports that no container has run yet, init ones included
+  bool has_run_gate = false;
   Failure failure = Failure::None;
 
   [[nodiscard]] std::string key() const { return (ns.str() + "/").append(name.view()); }

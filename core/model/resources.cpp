@@ -1,5 +1,7 @@
 #include "core/model/resources.hpp"
 
+#include <fmt/ranges.h>
+
 namespace stepdown {
 namespace {
 
@@ -8,6 +10,18 @@ Quantity Resources::* field_for(const Symbol& resource) {
   if (resource == kMemory) return &Resources::memory;
   if (resource == kEphemeralStorage) return &Resources::ephemeral_storage;
   return resource == kPods ? &Resources::pods : nullptr;
+}
+
+// `combine` takes the two amounts of one resource, and whether that is cpu.
+Resources combined(const Resources& left, const Resources& right, const auto& combine) {
+  Resources result{combine(left.cpu, right.cpu, true), combine(left.memory, right.memory, false),
+                   combine(left.ephemeral_storage, right.ephemeral_storage, false),
+                   combine(left.pods, right.pods, false)};
+  for (const ResourceList* named : {&left.others, &right.others}) {
+    for (const auto& [name, amount] : *named)
+      result.set(name, combine(left.others.get(name), right.others.get(name), false));
+  }
+  return result;
 }
 
 }  // namespace
@@ -41,6 +55,29 @@ void Resources::set(const Symbol& resource, Quantity amount) {
   } else {
     others[resource] = amount;
   }
+}
+
+Resources max_of(const Resources& left, const Resources& right) {
+  return combined(left, right, [](Quantity a, Quantity b, bool) { return std::max(a, b); });
+}
+
+Resources min_of(const Resources& left, const Resources& right) {
+  return combined(left, right, [](Quantity a, Quantity b, bool) { return std::min(a, b); });
+}
+
+Resources percent_of(const Resources& whole, std::int64_t percent) {
+  return combined(whole, whole, [&](Quantity amount, Quantity, bool is_cpu) {
+    const Int128 grain = (is_cpu ? Quantity::millis(1) : Quantity::units(1)).to_nanos();
+    return Quantity::nanos((amount.to_nanos() * percent + 100 * grain - 1) / (100 * grain) * grain);
+  });
+}
+
+std::string describe(const Resources& resources) {
+  std::vector<std::string> amounts;
+  for (const auto& [resource, amount] : resources.list()) {
+    if (resource != kPods) amounts.push_back(fmt::format("{} {}", format_amount(resource, amount), resource));
+  }
+  return amounts.empty() ? "room for a pod" : fmt::to_string(fmt::join(amounts, ", "));
 }
 
 std::string format_amount(const Symbol& resource, Quantity amount) {

@@ -55,6 +55,12 @@ struct Resources {
 [[nodiscard]] inline Resources operator+(Resources left, const Resources& right) { return left += right; }
 [[nodiscard]] inline Resources operator-(Resources left, const Resources& right) { return left -= right; }
 
+// These work on each resource by itself.
+[[nodiscard]] Resources max_of(const Resources& left, const Resources& right);
+[[nodiscard]] Resources min_of(const Resources& left, const Resources& right);
+// Rounds up, as Resources::from does.
+[[nodiscard]] Resources percent_of(const Resources& whole, std::int64_t percent);
+
 // Whether every amount that is asked for is there. A resource that is not asked for may be overdrawn.
 [[nodiscard]] inline bool fits_in(const Resources& request, const Resources& room) {
   const auto fits = [](Quantity asked, Quantity there) { return asked <= there || asked.is_zero(); };
@@ -68,5 +74,8 @@ struct Resources {
 
 // Exact, with the suffixes that people use for the resource: "1500m" of cpu, "1536Mi" of memory.
 [[nodiscard]] std::string format_amount(const Symbol& resource, Quantity amount);
+
+// For people, and so without the count of pods: "3 cpu, 1Gi memory".
+[[nodiscard]] std::string describe(const Resources& resources);
 
 }  // namespace stepdown

@@ -9,6 +9,7 @@
 #include "core/model/hash.hpp"
 #include "core/model/pod.hpp"
 #include "core/model/pool.hpp"
+#include "core/model/tekton.hpp"
 
 namespace stepdown {
 
@@ -79,6 +80,9 @@ std::size_t Shared<T>::population() {
 }
 
 template class Shared<std::string>;
+template class Shared<tekton::PipelineSpec>;
+template class Shared<tekton::TaskSpec>;
+template class Shared<AnchorTraits>;
 template class Shared<Labels>;
 template class Shared<NodeRules>;
 template class Shared<PodContainers>;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/model/placement.hpp"
+#include "core/model/time.hpp"
 
 namespace stepdown {
 
@@ -39,6 +40,7 @@ struct Work {
   Engine engine = Engine::None;
   Role role = Role::None;
   bool placeholder = false;  // an anchor that does no work itself
+  bool may_lead = false;     // a follower that is its run's anchor while it is the first of the run's pods
   Symbol job;                // what recurs: the same task of the same pipeline
   Symbol run;                // one PipelineRun, Workflow or runner's job
   Symbol run_kind;           // what recurs of a run: its pipeline or scale set
@@ -47,8 +49,12 @@ struct Work {
   // Which of its affinity terms ties a follower to its anchor, unless the follower names the node instead.
   std::optional<std::uint32_t> anchor_term;
   std::vector<Symbol> in_turn;  // containers that start together but work one after another, in the spec's order
+  [[nodiscard]] bool may_be_anchor() const { return role == Role::Anchor || may_lead; }
   bool operator==(const Work&) const = default;
 };
+
+// For how long a pod of the engine may wait for its node: somewhat less than the engine itself would wait by default.
+[[nodiscard]] Duration patience_of(Engine engine);
 
 [[nodiscard]] std::string_view name_of(Engine engine);
 [[nodiscard]] std::string_view name_of(Role role);

@@ -13,7 +13,7 @@ bool was_lowered(const Pod& pod) {
 
 bool FailureLog::note(const PodPtr& pod, Time now) {
   if (pod->failure == Failure::None || now - pod->created > kMaxAge) return false;
-  if (pod->work->job.empty() && !was_lowered(*pod)) return false;
+  if (pod->work->job.empty() && pod->work->role != Role::Follower && !was_lowered(*pod)) return false;
   const bool harmed = is_harm(pod->failure);
   if (const auto known = entries_.find(pod->uid); known != entries_.end()) {
     if (!harmed || is_harm(known->second.pod->failure)) return false;

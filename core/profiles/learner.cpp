@@ -5,8 +5,6 @@
 #include <tuple>
 #include <vector>
 
-#include "core/profiles/summary.hpp"
-
 namespace stepdown {
 namespace {
 
@@ -32,7 +30,7 @@ void record_build(Profile& profile, BuildRecord build) {
 
 }  // namespace
 
-void Learner::observe(const Objects& objects, std::span<const LiveRun> runs, Time now) {
+void Learner::observe(const Objects& objects, Time now) {
   profiles_.sync(objects, now);
   const std::vector<PodChange> changes = changes_.advance_to(objects.pods);
   std::vector<const Pod*> ended;
@@ -43,45 +41,13 @@ void Learner::observe(const Objects& objects, std::span<const LiveRun> runs, Tim
   for (const Pod* build : ended) record_end(*build, now);
   last_pass_ = now;
   meter_.observe(objects, changes, now);
-  follow_runs(runs, changes, now);
+
   for (const PodPtr& pod : objects.failed_pods) record_failure(*pod, now);
 
   const bool recalls = !recalled_ && !objects.profiles.empty();
   if (recalls) recall_durations();
   while (latest_.size() > kMaxLatestBuilds) latest_.pop_front();
   if (recalls || !ended.empty()) all_builds_ = Durations{std::vector<Duration>(latest_.begin(), latest_.end())};
-}
-
-void Learner::follow_runs(std::span<const LiveRun> runs, std::span<const PodChange> changes, Time now) {
-  for (const auto& [before, after] : changes) {
-    const auto known = demands_.find(before.get());
-    if (known == demands_.end()) continue;
-    const Demand so_far = known->second;
-    demands_.erase(known);
-    if (has_begun(after.get())) demands_.emplace(after.get(), so_far);
-  }
-  std::map<ProfileKey, Demand> by_kind;
-  for (const LiveRun& run : runs) {
-    const auto key = run.followers == 0 ? std::nullopt : ProfileKey::of(run.anchor->ns, *run.anchor->work);
-    if (!key) continue;
-    Demand& of_kind = by_kind[*key];
-    of_kind = of_kind.at_least(run.demand);
-    if (!has_begun(run.anchor)) continue;
-    Demand& so_far = demands_[run.anchor];
-    so_far = so_far.at_least(run.demand);
-  }
-  for (const auto& [key, demand] : by_kind) record_demand(key, demand, now);
-}
-
-// A run that demands more than its profile says is recorded at once, because the next anchor may come any moment.
-void Learner::record_demand(const ProfileKey& key, const Demand& demand, Time now) {
-  const Profile* known = profiles_.find(key);
-  const auto merged = known != nullptr ? merged_runs(*known) : std::nullopt;
-  if (merged && merged->demand.covers(demand)) return;
-  Profile* profile = profiles_.edit(key, now);
-  if (profile == nullptr) return;
-  if (profile->runs.empty() || profile->runs.back().ended) append_record(profile->runs, {}, kMaxRunRecords);
-  profile->runs.back().demand = profile->runs.back().demand.at_least(demand);
 }
 
 void Learner::record_end(const Pod& pod, Time now) {
@@ -98,9 +64,6 @@ void Learner::record_end(const Pod& pod, Time now) {
     record_build(*profile, {duration, usage});
   } else {
     append_record(profile->builds, {.duration = duration}, kMaxBuildRecords);
-  }
-  if (const auto demand = demands_.find(&pod); demand != demands_.end()) {
-    append_record(profile->runs, {demand->second, true}, kMaxRunRecords);
   }
 }
 

@@ -1,16 +1,8 @@
 #include "core/profiles/profile.hpp"
 
+#include "core/model/stable_hash.hpp"
+
 namespace stepdown {
-namespace {
-
-// FNV-1a. std::hash may differ from one build to the next.
-std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return hash;
-}
-
-}  // namespace
 
 std::string_view name_of(Subject subject) { return subject == Subject::Job ? "Job" : "Run"; }
 

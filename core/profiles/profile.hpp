@@ -19,6 +19,7 @@ namespace stepdown {
 
 inline constexpr std::size_t kMaxBuildRecords = 100;
 inline constexpr std::size_t kMaxRunRecords = 30;
+inline constexpr std::size_t kMaxTaskRecords = 100;
 
 enum class Subject : std::uint8_t { Job, Run };
 
@@ -51,12 +52,23 @@ struct RunRecord {
   bool operator==(const RunRecord&) const = default;
 };
 
+// A pipeline's task whose pod did not request what its spec had led us to expect.
+struct TaskRecord {
+  Symbol name;
+  Resources expected;  // nothing, if its spec was out of our reach
+  Resources requested;
+
+  bool operator==(const TaskRecord&) const = default;
+};
+
 struct Profile {
   ProfileKey key;
   Time updated;                     // to the second
   std::vector<BuildRecord> builds;  // oldest first, here and below; of a kind of run, its anchors'
   std::vector<RunRecord> runs;      // none for a job
   Engine engine = Engine::None;     // of a job
+  std::vector<TaskRecord> tasks;    // of a kind of run
+
   bool operator==(const Profile&) const = default;
 };
 

@@ -1,1 +1,2 @@
-stepdown_library(USES core_demand core_fit core_model core_profiles)
+stepdown_library(USES core_cluster core_demand core_fit core_packing core_profiles core_scaledown core_scaleup
+                 TESTS_USE core_loop)

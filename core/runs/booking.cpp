@@ -1,114 +1,139 @@
 #include "core/runs/booking.hpp"
 
-#include <algorithm>
-#include <tuple>
-
-#include "core/demand/hypothetical_pods.hpp"
-#include "core/fit/node_rules.hpp"
-#include "core/fit/schedulers.hpp"
-#include "core/model/pool.hpp"
-#include "core/model/run_room.hpp"
-
 namespace stepdown {
 namespace {
 
-// Runs that share a node seldom peak together, and when they do a task only waits.
+// Pipelines that share a node seldom peak together, and when they do a task only waits.
 constexpr int kPercentOfPeak = 75;
 // Room that a run can do without is booked only up to here, so that one stray pod does not rule a node out.
 constexpr int kMaxPercentOfNode = 90;
+// A run of which nothing is known gets this share of a node.
+constexpr int kGuessIfFollowersWait = 25;
+constexpr int kGuessIfFollowersFail = 50;
+// One run that made no pod may just have been cancelled.
+constexpr int kRunsToLearnZero = 2;
 
-// A run of which nothing is known gets a share of a node, or of this if the node is larger.
-constexpr Compute kUsualNode{Quantity::units(16), Quantity::units(std::int64_t{64} << 30)};
-constexpr int kDefaultPercentIfWaiting = 25;
-constexpr int kDefaultPercentIfRefused = 50;
-
-struct DemandEstimate {
-  Demand demand;
-  BookingBasis basis;
-};
-
-DemandEstimate estimate_without_annotations(const Compute& room, const Pod& anchor, const DemandSources& sources) {
-  const auto& declared = sources.declared;
-  const auto& learned = sources.learned;
-  Demand demand = declared ? declared->demand : Demand{};
-  const bool all_declared = declared && !declared->has_unknown_followers;
-  if (all_declared && !(declared->has_unstated_requests && learned)) return {demand, BookingBasis::Spec};
-
-  // A pipeline that is still on its first run may have shown only its smallest task.
-  const bool waits = followers_can_wait(anchor);
-  if (learned) demand = demand.at_least(learned->demand);
-  if (all_declared || (learned && (learned->ended || !waits))) return {demand, BookingBasis::Profile};
-
-  const Compute share = room.at_most(kUsualNode).percent(waits ? kDefaultPercentIfWaiting : kDefaultPercentIfRefused);
-  const Compute guess = share - Compute::of(anchor.spec->request);
-  return {demand.at_least({guess, guess}), BookingBasis::Default};
+Resources with_stated(Resources amounts, const StatedDemand& stated) {
+  const Resources rounded =
+      Resources::from({{kCpu, stated.cpu.value_or(amounts.cpu)}, {kMemory, stated.memory.value_or(amounts.memory)}});
+  amounts.cpu = rounded.cpu;
+  amounts.memory = rounded.memory;
+  return amounts;
 }
 
-DemandEstimate estimate_demand(const Compute& room, const Pod& anchor, const DemandSources& sources) {
-  DemandEstimate estimate = estimate_without_annotations(room, anchor, sources);
-  const StatedDemand& stated = sources.stated;
-  for (Compute* amount : {&estimate.demand.largest, &estimate.demand.peak}) {
-    *amount = {stated.cpu.value_or(amount->cpu), stated.memory.value_or(amount->memory)};
-  }
-  if (stated.cpu || stated.memory) estimate.basis = BookingBasis::Annotation;
-  return estimate;
+// Followers that request anything need a pod slot too, which annotations and older profiles leave out.
+Resources with_a_pod_slot(Resources amounts) {
+  const Quantity slots = std::exchange(amounts.pods, {});
+  amounts.pods = amounts == Resources{} ? slots : std::max(slots, Quantity::units(1));
+  return amounts;
 }
 
 }  // namespace
 
-std::string_view name_of(BookingBasis basis) {
-  switch (basis) {
-    case BookingBasis::Annotation: return "annotation";
-    case BookingBasis::Spec: return "spec";
-    case BookingBasis::Profile: return "profile";
-    case BookingBasis::Default: break;
+void Bookings::observe(Run& run, Time now) {
+  if (run.followers.empty()) return;
+  const SizesForRun& sizes = sizes_.of(*run.anchor);
+  for (const Pod* follower : run.followers) {
+    if (sizes.can_hold(follower->spec->request)) run.live.add(follower->spec->request);
   }
-  return "default";
+  if (const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor))
+    pipelines_.observe(run, *pipeline_run, sizes, now);
 }
 
-bool followers_can_wait(const Pod& anchor) { return anchor.work->placeholder; }
-
-bool suits_shape(const Pod& pod, const Node& shape) {
-  const NodeRules& rules = *pod.spec->node_rules;
-  Resources own = pod.spec->request;
-  set_run_room(own, {});
-  return fits_in(own, shape.allocatable) && has_labels(shape, rules.node_selector) &&
-         tolerates_taints(rules.tolerations, shape) && NodeMatcher{rules.affinity}.matches(shape);
+Duration Bookings::patience_for(const Run& run) const {
+  const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor);
+  const Duration usual = patience_of(run.anchor->work->engine);
+  return pipeline_run != nullptr && pipeline_run->timeout ? std::min(usual, *pipeline_run->timeout / 2) : usual;
 }
 
-Booking booking_within(const Compute& room, const Pod& anchor, const DemandSources& sources) {
-  const auto [demand, basis] = estimate_demand(room, anchor, sources);
-  const Compute own = Compute::of(anchor.spec->request);
-  const Compute needed = own + (followers_can_wait(anchor) ? demand.largest : demand.peak);
-  const Compute wanted = (own + demand.peak.percent(kPercentOfPeak)).at_most(room.percent(kMaxPercentOfNode));
-  return {needed.at_most(room).at_least(wanted), basis, !needed.fits_in(room)};
+const LearnedDemand& Bookings::learned_of(const Run& run, const SizesForRun& sizes) {
+  const std::optional<ProfileKey>& kind = run.memory->kind;
+  const auto [known, is_new] =
+      learned_.try_emplace({identity(run.anchor->ns), kind ? identity(kind->name) : nullptr, &sizes});
+  if (const Profile* profile = is_new && kind ? profiles_.find(*kind) : nullptr)
+    known->second = learned_demand(*profile, sizes);
+  return known->second;
 }
 
-std::optional<Booking> booking_among(std::span<const Node> shapes, const Pod& anchor, const DemandSources& sources) {
-  const auto merit = [](const Booking& booking) {
-    return std::tuple{!booking.too_large, booking.amount.cpu, booking.amount.memory};
-  };
-  std::optional<Booking> best;
-  for (const Node& shape : shapes) {
-    if (!suits_shape(anchor, shape)) continue;
-    const Booking booking = booking_within(Compute::of(shape.allocatable), anchor, sources);
-    if (!best || merit(booking) > merit(*best)) best = booking;
+Resources Bookings::guess_for(const Run& run, const SizesForRun& sizes) {
+  if (run.anchor->work->may_lead) return {};  // most of Woodpecker's steps end before the next one comes
+  const Compute own = Compute::of(run.anchor->spec->request);
+  Compute node = (Compute::of(sizes.usual()) + own).at_most(kUsualNode);
+  if (const auto home = ledger_.find(run.anchor->node)) node = node.at_most(Compute::of(sizes_.room_of(*home)));
+  const Resources share =
+      percent_of({node.cpu, node.memory}, run.followers_can_wait() ? kGuessIfFollowersWait : kGuessIfFollowersFail);
+  return max_of(share - Resources{own.cpu, own.memory}, {});
+}
+
+Bookings::Estimate Bookings::estimate(const Run& run, const SizesForRun& sizes, bool may_guess) {
+  Estimate result{run.live, {.basis = BookingBasis::Spec, .more_to_come = true}};
+  if (const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor);
+      pipeline_run != nullptr && (pipeline_run->ended || !pipeline_run->spec->tasks.empty())) {
+    PipelineDemand declared = pipelines_.demand_of(run, *pipeline_run, sizes);
+    result = {declared.demand,
+              {.basis = BookingBasis::Spec, .more_to_come = declared.more_to_come, .fault = std::move(declared.fault)}};
+    if (!declared.has_unknown_tasks) return result;
+  } else {
+    result.booking.awaits_spec = run.anchor->work->placeholder && objects_.available("PipelineRun");
   }
-  return best;
+
+  result.booking.basis = BookingBasis::Profile;
+  const LearnedDemand& learned = learned_of(run, sizes);
+  // A runner has one job. Once its pod has come, only the pods of its container steps can follow.
+  if (run.anchor->work->engine == Engine::Arc && run.live != Demand{}) {
+    result.demand.peak = max_of(run.live.peak, run.live.largest + learned.beside_largest);
+    return result;
+  }
+  result.demand = result.demand.at_least(learned.demand).at_least(run.memory->demand);
+  // A pipeline that is still on its first run may have shown only its smallest task.
+  const bool is_known = result.demand == Demand{} ? learned.ended_runs >= kRunsToLearnZero
+                                                  : learned.ended_runs > 0 || !run.anchor->work->placeholder;
+  if (is_known) return result;
+  result.booking.basis = BookingBasis::Default;
+  const Resources guess = may_guess ? guess_for(run, sizes) : Resources{};
+  result.demand = result.demand.at_least({guess, guess});
+  return result;
 }
 
-PodPtr with_booking(const Pod& anchor, const Compute& amount) {
-  Resources request = anchor.spec->request;
-  set_run_room(request, amount);
-  return with_request(anchor, request);
-}
+Booking Bookings::of(const Run& run) {
+  const Pod& anchor = *run.anchor;
+  const SizesForRun& sizes = sizes_.of(anchor);
+  if (!sizes.ours) return {};
 
-bool may_book(const Pod& pod) {
-  // Kueue and its like hold a pod back for good if it asks for a resource that has no quota.
-  static const Symbol queue = "kueue.x-k8s.io/queue-name";
-  const bool queued = pod.scheduling == Scheduling::Gated || pod.labels->contains(queue);
-  return pod.work->role == Role::Anchor && pod.node.empty() && has_default_filters(*pod.spec) && !queued &&
-         !has_run_room(pod.spec->request);
+  const tekton::PipelineRun* pipeline_run = pipelines_.find(anchor);
+  const StatedDemand& on_anchor = anchor.traits->anchor->stated;
+  const StatedDemand& stated =
+      on_anchor == StatedDemand{} && pipeline_run != nullptr ? pipeline_run->stated : on_anchor;
+  const bool is_stated = stated.cpu || stated.memory;
+  const bool too_large = is_stated && !sizes.can_hold(with_stated({}, stated));
+  // An author's mistake must not buy a node, as a guess could.
+  auto [demand, booking] = estimate(run, sizes, !too_large && stated.fault.empty() && !(stated.cpu && stated.memory));
+  if (too_large || !stated.fault.empty()) {
+    booking.fault = too_large ? too_large_for_any_node(stated) : stated.fault.str();
+  } else if (is_stated && booking.more_to_come) {
+    demand = Demand{with_stated(demand.largest, stated), with_stated(demand.peak, stated)}.at_least(run.live);
+    booking.basis = BookingBasis::Annotation;
+    booking.awaits_spec = false;
+  }
+  for (const Pod* follower : run.followers) {
+    if (!booking.fault.empty() || sizes.can_hold(follower->spec->request)) continue;
+    booking.fault = fmt::format("{} requests {}, which is more than any node has", follower->name,
+                                describe(follower->spec->request));
+  }
+
+  const Resources largest = with_a_pod_slot(demand.largest);
+  const Resources peak = with_a_pod_slot(demand.peak);
+  booking.peak = sizes.most_of(peak, largest, 100);
+  if (run.followers_can_wait()) {
+    booking.least = min_of(largest, booking.peak);
+    booking.amount = sizes.most_of(max_of(largest, percent_of(peak, kPercentOfPeak)), largest, kMaxPercentOfNode);
+    booking.amount = max_of(booking.amount, min_of(run.live.peak, booking.peak));
+  } else {
+    booking.amount = booking.least = booking.peak;
+  }
+  if (anchor.work->engine == Engine::Arc) booking.more_to_come = !fits_in(booking.amount, run.live.peak);
+  booking.more_to_come = booking.more_to_come && booking.amount != Resources{};
+  return booking;
 }
 
 }  // namespace stepdown

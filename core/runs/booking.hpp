@@ -1,52 +1,42 @@
 #pragma once
 
-// How much room an anchor books for its run.
-
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string_view>
-
-#include "core/model/node.hpp"
-#include "core/model/pod.hpp"
-#include "core/profiles/profile.hpp"
+#include "core/runs/learning.hpp"
+#include "core/runs/pipelines.hpp"
 
 namespace stepdown {
 
-// What is known of a run's demand, surest first.
-struct DemandSources {
-  StatedDemand stated;
-  std::optional<DeclaredDemand> declared;
-  std::optional<RunRecord> learned;
+// Works out what each run books, from the surest source that it has: its annotations, its PipelineRun, earlier runs of
+// its kind, or a guess. For one look at the cluster.
+class Bookings {
+ public:
+  Bookings(const Objects& objects, const Ledger& ledger, NodeSizes& sizes, ProfileStore& profiles)
+      : objects_(objects), ledger_(ledger), sizes_(sizes), profiles_(profiles), pipelines_(objects, profiles) {}
+
+  // Fills in Run::live, and notes which of its tasks have come.
+  void observe(Run& run, Time now);
+
+  // Once the profiles have learned from all runs.
+  [[nodiscard]] Booking of(const Run& run);
+
+  // For how long its engine lets the run wait for a node.
+  [[nodiscard]] Duration patience_for(const Run& run) const;
+
+ private:
+  struct Estimate {
+    Demand demand;
+    Booking booking;  // without amounts
+  };
+
+  [[nodiscard]] Estimate estimate(const Run& run, const SizesForRun& sizes, bool may_guess);
+  [[nodiscard]] const LearnedDemand& learned_of(const Run& run, const SizesForRun& sizes);
+  [[nodiscard]] Resources guess_for(const Run& run, const SizesForRun& sizes);
+
+  const Objects& objects_;
+  const Ledger& ledger_;
+  NodeSizes& sizes_;
+  ProfileStore& profiles_;
+  Pipelines pipelines_;
+  ByIdentities<3, LearnedDemand> learned_;  // by namespace, kind of run and sizes
 };
-
-enum class BookingBasis : std::uint8_t { Annotation, Spec, Profile, Default };
-
-[[nodiscard]] std::string_view name_of(BookingBasis basis);
-
-struct Booking {
-  Compute amount;  // with the anchor's own request
-  BookingBasis basis = BookingBasis::Default;
-  bool too_large = false;  // no node has the room that the run must have, so it books all that one has
-};
-
-// Tekton's tasks wait for room. Other engines' followers may be refused by the kubelet, which fails their run.
-[[nodiscard]] bool followers_can_wait(const Pod& anchor);
-
-// Whether the pod may use such a node, and its own request fits.
-[[nodiscard]] bool suits_shape(const Pod& pod, const Node& shape);
-
-// Never more than `room`, the most that a node can give.
-[[nodiscard]] Booking booking_within(const Compute& room, const Pod& anchor, const DemandSources& sources);
-
-// For the best of the shapes that suit the anchor. Nothing if none does: its nodes are not ours to provide.
-[[nodiscard]] std::optional<Booking> booking_among(std::span<const Node> shapes, const Pod& anchor,
-                                                   const DemandSources& sources);
-
-// In place of any that it has.
-[[nodiscard]] PodPtr with_booking(const Pod& anchor, const Compute& amount);
-
-// Whether the webhook may add a booking: the pod is an anchor without one, that the default scheduler will place.
-[[nodiscard]] bool may_book(const Pod& pod);
 
 }  // namespace stepdown

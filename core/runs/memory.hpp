@@ -1,54 +1,102 @@
 #pragma once
 
-// What planning for runs remembers from one pass to the next. All of it may be lost safely.
+// What placing runs remembers from one look to the next. Gates, taints and tolerations give back all that safety needs
+// after a restart.
 
-#include <optional>
+#include <bitset>
+#include <map>
 #include <unordered_map>
-#include <vector>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
-#include "core/model/node.hpp"
-#include "core/model/pod.hpp"
-#include "core/runs/fill_order.hpp"
+#include "core/profiles/profile.hpp"
+#include "core/runs/calls.hpp"
+#include "core/runs/offering.hpp"
+#include "core/runs/policy.hpp"
+#include "core/scaleup/memory.hpp"
 
 namespace stepdown {
 
-// Anchors that booked nothing have overfilled nodes lately.
-struct RoomShortage {
-  PodPtr next_anchor;  // like the largest of them
-  int runs = 0;        // that had no room
-  Time until;
+struct SeenFollower {
+  Symbol task;  // of its pipeline
+  std::size_t name_hash = 0;
+
+  bool operator==(const SeenFollower&) const = default;
 };
 
-// Calls of one sort that keep failing, as they do without the right to make them, are tried only now and then.
-struct FailureStreak {
-  std::size_t failures = 0;
-  Time last_failure;
+struct RunMemory {
+  PodPtr anchor;  // as it was first seen
+  std::optional<ProfileKey> kind;
+  Time first_seen;
+  Time last_seen;
+  Time held_since;
+  Time last_active;  // when it started, or last had a follower
 
-  void record(bool succeeded, Time now) { *this = succeeded ? FailureStreak{} : FailureStreak{failures + 1, now}; }
-  [[nodiscard]] bool persists() const { return failures >= 3; }
+  Demand demand;    // the most that its followers have requested
+  Demand recorded;  // of that, what its profile has been told
+  std::vector<SeenFollower> followers;
+  bool had_follower = false;
+  bool teaches_zero = false;  // should it end with no follower: we have seen all of it
+  bool started = false;
+  bool known_idle = false;  // ARC has never said that this runner has a job
+  bool had_job = false;
+
+  Symbol chosen_node;
+  PodPtr booked_room;  // kept, since it seldom changes and there may be thousands
+  std::string explained;
+  std::bitset<8> told;  // by RunNotice::Kind
 };
 
-// A placed anchor that booked nothing, and a copy that has.
-struct AssumedBooking {
-  PodPtr real;
-  PodPtr planned;
-  Time used;
+// A LetIn that was sent. It is remembered until the pod has a node, because the cache shows it late.
+struct SentLetIn {
+  Symbol node;
+  std::optional<CallResult> result;  // absent while the call is under way
+  Time at;
+  int refused_lifts = 0;
 };
+
+struct NodeMemory {
+  std::optional<bool> asked_closed;
+  std::optional<Time> done;  // when that took effect
+  Time retry_at;
+  Time unclosable_until;
+
+  std::size_t lacking_daemons = 0;
+  Time lacking_since;
+  Time open_for_daemons_until;
+
+  std::optional<Time> raised;  // its run resources, to unlimited
+};
+
+// What scale-up last said of a pending pod, or of a held anchor's run.
+enum class Prospect : std::uint8_t { Unknown, NodeComing, NodeLater, NoNode };
 
 struct RunsMemory {
-  std::vector<Node> shapes;  // as of the last pass
-  std::unordered_map<Shared<NodeRules>, RoomShortage> shortages;
-  bool has_seen_runs = false;
-  boost::unordered_flat_map<const Pod*, AssumedBooking> assumed_bookings;
+  std::vector<NodeTemplate> templates;                  // of the groups that can have nodes, as of the last pass
+  std::unordered_map<ImmutableString, RunMemory> runs;  // these four by uid
+  std::unordered_map<ImmutableString, SentLetIn> let_ins;
+  std::unordered_map<ImmutableString, Prospect> prospects;
+  std::unordered_map<ImmutableString, Time> intruders;
+  std::unordered_map<Symbol, NodeMemory> nodes;
+  std::map<Symbol, Time> refusing_until;  // by namespace
 
-  std::optional<Time> offered;  // when the offer was last renewed
-  FillOrder offered_order;
-  std::optional<Time> closed;  // since when booking has been off or paused
-  bool withdrawn = false;
-  FailureStreak advertising;
-  FailureStreak offering;
+  struct Evicted {
+    Time at;
+    bool refused = false;
+  };
+  std::map<std::string, Evicted> evicted;  // by eviction_key
+
+  Offering offering;
+  std::optional<Time> run_resources_unused_since;
+  bool run_resources_refused = false;
+
+  void began(const RunCall& call, Time now);
+  // Returns whether a failure is news.
+  bool answered(const RunCall& call, CallResult result, const RunsPolicy& policy, Time now);
+
+  // Another leader may have changed any pod or node meanwhile.
+  void forget_calls();
 };
+
+// The same for a pod and its successors, so that one which comes straight back is not evicted again and again.
+[[nodiscard]] std::string eviction_key(const Pod& pod);
 
 }  // namespace stepdown

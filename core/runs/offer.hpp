@@ -1,26 +1,47 @@
 #pragma once
 
-#include <algorithm>
-#include <vector>
+#include <set>
 
-#include "core/model/node.hpp"
-#include "core/runs/fill_order.hpp"
+#include "core/model/demand.hpp"
+#include "core/model/pod.hpp"
+#include "core/packing/fill_order.hpp"
 
 namespace stepdown {
 
-// The controller's word to the webhook that nodes advertise room for runs, and that it will buy more. It lapses
-// unless it is renewed, so that no anchor books room while nobody provides any.
-struct BookingOffer {
-  Time renewed;
-  Duration lasts{};
-  // The kinds of node that can be had: labels, taints, and as allocatable what a new one's daemons leave.
-  std::vector<Node> shapes;
+// What the controller asks of the webhook.
+struct OfferTerms {
+  bool holds_runs = false;
+  // A policy that forbids our toleration would refuse a follower that had it at its creation. So the webhook adds it
+  // only in the namespaces where a pod has been seen to keep it, and elsewhere the controller lets followers in.
+  std::set<Symbol> accepting;
+  std::set<Symbol> refusing;  // where a change of ours to a pod was refused, so that a gate might never be lifted
+  Compute largest_node;       // zero if there is no telling
   FillOrder fill_order;
 
-  [[nodiscard]] bool open_at(Time now) const { return now < renewed + lasts; }
-  // A controller whose clock is ahead must not make its offer last longer.
-  [[nodiscard]] BookingOffer received_at(Time now) const { return {std::min(renewed, now), lasts, shapes, fill_order}; }
-  bool operator==(const BookingOffer&) const = default;
+  bool operator==(const OfferTerms&) const = default;
 };
+
+// It lapses unless it is renewed, so that no run is held for a controller that is not there.
+struct Offer {
+  Time renewed;
+  Duration lasts{};
+  OfferTerms terms;
+
+  [[nodiscard]] bool open_at(Time now) const { return now < renewed + lasts; }
+  bool operator==(const Offer&) const = default;
+};
+
+// What the webhook does to a new pod.
+struct RunAdmission {
+  bool gate = false;
+  bool tolerate = false;  // the closed taint of every node: a follower can go to only one anyway
+  std::string warning;    // for its author
+};
+
+// Under the terms of an open offer.
+[[nodiscard]] RunAdmission admit_to_run(const Pod& pod, const OfferTerms& terms);
+
+// Why the anchor's annotations cannot be met, for its author.
+[[nodiscard]] std::string too_large_for_any_node(const StatedDemand& stated);
 
 }  // namespace stepdown

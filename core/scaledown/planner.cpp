@@ -252,7 +252,7 @@ class ScaleDownPlanner {
     if (slack != nullptr) {
       leniency.may_stay_unplaced = [&](const Pod& pod) {
         lacking += share_of(pod, ledger_.node(node));
-        return lacking <= *slack && is_build(pod) && !pod.node.empty();
+        return lacking <= *slack && (pod.traits->booked_room || (is_build(pod) && !pod.node.empty()));
       };
     }
     auto why = take_away(node, std::move(pods), relocator, &leniency);
@@ -311,8 +311,9 @@ std::vector<const Pod*> remove_deleting_nodes(Ledger& ledger, const ClusterState
   std::vector<const Pod*> displaced;
   for (NodeId id = 0; id < ledger.size(); ++id) {
     const Node& node = ledger.node(id);
-    const bool leaving = cluster.of(node).readiness == Readiness::BeingDeleted || memory.removals.contains(node.name) ||
-                         node.find_taint(kDeletionTaint) != nullptr;
+    const NodeState* state = find_in(cluster.nodes, node.name);
+    const bool leaving = (state != nullptr && state->readiness == Readiness::BeingDeleted) ||
+                         memory.removals.contains(node.name) || node.find_taint(kDeletionTaint) != nullptr;
     if (leaving) {
       std::ranges::copy_if(ledger.pods_on(id), std::back_inserter(displaced), [&](const Pod* pod) {
         const PodTraits& traits = *pod->traits;
@@ -321,13 +322,17 @@ std::vector<const Pod*> remove_deleting_nodes(Ledger& ledger, const ClusterState
       });
       ledger.remove_node(id);
     }
-    if (ledger.lowest_priority() >= cutoff) continue;
+  }
+  return displaced;
+}
+
+void lift_expendable_pods(Ledger& ledger, std::int32_t cutoff, Time now) {
+  for (NodeId id = 0; ledger.lowest_priority() < cutoff && id < ledger.size(); ++id) {
     for (std::size_t at = ledger.pods_on(id).size(); at-- > 0;) {
       const Pod& pod = *ledger.pods_on(id)[at];
       if (pod.spec->priority < cutoff && is_negligible(pod, cutoff, now)) ledger.lift(pod, id);
     }
   }
-  return displaced;
 }
 
 std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger ledger, ScaleDownMemory& memory,

@@ -15,11 +15,14 @@
 
 namespace stepdown {
 
-// Takes out of the ledger the nodes that are being removed, and the pods that anything may preempt.
+// Takes out of the ledger the nodes that are being removed. `cluster` may be that of an earlier pass.
 // Returns the pods of those nodes that will be made again.
 [[nodiscard]] std::vector<const Pod*> remove_deleting_nodes(Ledger& ledger, const ClusterState& cluster,
                                                             const ScaleDownMemory& memory, const ClusterPolicy& policy,
                                                             Time now);
+
+// Takes out of the ledger the pods that anything may preempt.
+void lift_expendable_pods(Ledger& ledger, std::int32_t cutoff, Time now);
 
 struct Situation {
   const Objects& objects;

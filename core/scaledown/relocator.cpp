@@ -4,14 +4,13 @@
 
 #include "core/fit/domain_counts.hpp"
 #include "core/fit/prefetch.hpp"
-#include "core/model/run_room.hpp"
 #include "core/model/sort.hpp"
 
 namespace stepdown {
 namespace {
 
 // Builds never move, and packing them afresh each time finds more nodes to spare.
-bool takes_hints(const Pod& pod) { return !is_build(pod); }
+bool takes_hints(const Pod& pod) { return !is_build(pod) && !pod.traits->booked_room; }
 
 std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<ImmutableString>{}(pod.name); }
 
@@ -24,9 +23,7 @@ void prefetch_hint_keys(std::span<const Pod* const> pods) {
 void sort_largest_first(std::vector<const Pod*>& pods, const Resources& room) {
   sort_by(pods, [&](const Pod* pod) {
     const Resources& request = pod->spec->request;
-    const Compute size =
-        request.others.empty() ? Compute::of(request) : run_room_in(request).at_least(Compute::of(request));
-    return -(ratio(size.cpu, room.cpu) + ratio(size.memory, room.memory));
+    return -(ratio(request.cpu, room.cpu) + ratio(request.memory, room.memory));
   });
 }
 

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "core/cluster/group.hpp"
+#include "core/cluster/node_edit.hpp"
 #include "core/model/objects.hpp"
-#include "core/scaledown/node_edit.hpp"
 #include "core/scaledown/policy.hpp"
 
 namespace stepdown {

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "core/scaledown/node_edit.hpp"
+#include "core/cluster/node_edit.hpp"
 #include "core/scaledown/policy.hpp"
 #include "core/scaledown/verdict.hpp"
 

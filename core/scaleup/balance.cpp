@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/model/run_room.hpp"
-
 namespace stepdown {
 namespace {
 
@@ -36,7 +34,7 @@ bool within(Quantity a, Quantity b, double tolerance) {
 
 bool within(const Resources& a, const Resources& b, double tolerance) {
   return std::ranges::all_of((a - b).list(), [&](const ResourceList::Entry& difference) {
-    return is_run_room(difference.first) || within(a.get(difference.first), b.get(difference.first), tolerance);
+    return within(a.get(difference.first), b.get(difference.first), tolerance);
   });
 }
 

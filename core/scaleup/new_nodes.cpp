@@ -112,9 +112,8 @@ PromisedNodes replace_with_promised(Ledger& ledger, const Objects& objects, cons
       const BootState& boot = memory.boots.at(node->name);
       if (boot.came <= young_since) continue;
       const NodeId real = ledger.find(node->name).value();
-      const Node& planned = ledger.node(real);  // it has room for runs before that is advertised
-      Node hoped = as_promised(planned, *group.node_template->node, boot);
-      if (!ledger.present(real) || (hoped == planned && !storage_is_published)) continue;
+      Node hoped = as_promised(*node, *group.node_template->node, boot);
+      if (!ledger.present(real) || (hoped == *node && !storage_is_published)) continue;
       const std::vector<const Pod*> pods(ledger.pods_on(real).begin(), ledger.pods_on(real).end());
       ledger.remove_node(real);
       const NodeId id = ledger.add_node(std::make_shared<const Node>(std::move(hoped)), node->name);

@@ -5,7 +5,7 @@
 namespace stepdown {
 
 PendingPodPlacer::PendingPodPlacer(Ledger& ledger, const ClusterState& cluster, const PromisedNodes& promised)
-    : present_(ledger), upcoming_(ledger) {
+    : present_(ledger), promised_(ledger), upcoming_(ledger) {
   // The scheduler uses a node that we steer pods away from only when it must, and so its timer keeps running.
   std::vector<NodeId> avoided;
   for (NodeId id = 0; id < ledger.size(); ++id) {
@@ -20,7 +20,7 @@ PendingPodPlacer::PendingPodPlacer(Ledger& ledger, const ClusterState& cluster, 
     }
   }
   for (const NodeId id : avoided) present_.append(id);
-  for (const auto& [id, node] : promised) present_.append(id, node.group);
+  for (const auto& [id, node] : promised) promised_.append(id, node.group);
 }
 
 bool PendingPodPlacer::place_next(PodGroup& pod_group, FirstFitNodes& first_fit, std::size_t& cursor) {
@@ -32,8 +32,12 @@ bool PendingPodPlacer::place_next(PodGroup& pod_group, FirstFitNodes& first_fit,
 bool PendingPodPlacer::place(PodGroup& pod_group) {
   const std::size_t before = pod_group.placed;
   std::size_t present = 0;
+  std::size_t promised = 0;
   std::size_t coming = 0;
-  while ((pod_group.tries_present_nodes && place_next(pod_group, present_, present)) ||
+  // A run is held because core/runs has found no room for it on the present nodes, by rules of its own.
+  const bool tries_present = pod_group.tries_present_nodes && pod_group.origin != Origin::Held;
+  while ((tries_present && place_next(pod_group, present_, present)) ||
+         (pod_group.tries_present_nodes && place_next(pod_group, promised_, promised)) ||
          place_next(pod_group, upcoming_, coming)) {
   }
   return pod_group.placed > before;

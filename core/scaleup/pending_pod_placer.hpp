@@ -38,6 +38,7 @@ class PendingPodPlacer {
   bool place_next(PodGroup& pod_group, FirstFitNodes& first_fit, std::size_t& cursor);
 
   FirstFitNodes present_;
+  FirstFitNodes promised_;
   FirstFitNodes upcoming_;
   std::vector<Placement> placements_;
 };

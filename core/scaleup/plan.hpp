@@ -121,7 +121,6 @@ struct ScaleUpPlan {
   std::vector<Unmet> unmet;                            // with no provider too
   std::unordered_map<const Pod*, NeedAnswer> answers;  // one for each Need
   std::vector<NodeDifference> differences;
-  std::vector<NodeTemplate> templates;  // of the groups that can have nodes
 
   // The limits that kept a node from a pod.
   bool max_nodes_total_reached = false;

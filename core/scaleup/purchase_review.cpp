@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "core/model/overloaded.hpp"
-#include "core/model/run_room.hpp"
 #include "core/scaleup/templates.hpp"
 
 namespace stepdown {
@@ -27,13 +26,7 @@ std::vector<FilterFailure> why_not_without(const Pod& pod, NodeId node, Ledger& 
 }
 
 std::vector<FilterFailure> why_not_if_empty(const Pod& pod, NodeId node, Ledger& ledger) {
-  std::vector<FilterFailure> failures = why_not_without(pod, node, ledger, [](const Pod&) { return true; });
-  // Room for runs shrinks with the node's other pods, so a lack of it says nothing about the group.
-  std::erase_if(failures, [](const FilterFailure& failure) {
-    const auto* lack = std::get_if<filter::InsufficientResources>(&failure);
-    return lack != nullptr && is_run_room(lack->resource);
-  });
-  return failures;
+  return why_not_without(pod, node, ledger, [](const Pod&) { return true; });
 }
 
 Duration doubled(Duration backoff, const ClusterPolicy& policy) { return std::min(2 * backoff, policy.max_backoff); }

@@ -78,8 +78,9 @@ void place_all(PendingPodPlacer& placer, std::vector<PodGroup*>& pod_groups) {
 
 class ScaleUpPlanner {
  public:
-  ScaleUpPlanner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, Needs needs,
-                 ScaleUpMemory& memory, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now)
+  ScaleUpPlanner(const Objects& objects, Ledger& ledger, const ClusterState& cluster, std::vector<Candidate> groups,
+                 Needs needs, ScaleUpMemory& memory, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy,
+                 Time now)
       : objects_(objects),
         ledger_(ledger),
         cluster_(cluster),
@@ -89,15 +90,8 @@ class ScaleUpPlanner {
         now_(now),
         needs_(std::move(needs)),
         histories_(needs_, memory, now),
-        templates_(objects, ledger, cluster, policy, cluster_policy, now) {
-    forget_outdated(memory, cluster, policy, cluster_policy, now);
-    observe_boots(cluster, ledger, memory, cluster_policy, now);
-    candidates_ = existing_candidates(cluster, templates_, memory, policy);
-    reconcile(memory.ordered, candidates_);
-    for (const Candidate& group : candidates_) {
-      if (group.node_template && group.max > 0) plan_.templates.push_back(*group.node_template);
-    }
-  }
+        templates_(objects, ledger, cluster, policy, cluster_policy, now),
+        candidates_(std::move(groups)) {}
 
   ScaleUpPlan plan() && {
     Needs unplaced;
@@ -318,11 +312,24 @@ class ScaleUpPlanner {
 
 }  // namespace
 
-ScaleUpPlan plan_scale_up(const Objects& objects, Ledger& ledger, const ClusterState& cluster, Needs needs,
-                          ScaleUpMemory& memory, const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy,
-                          Time now) {
+std::vector<Candidate> survey_groups(const Objects& objects, const Ledger& ledger, const ClusterState& cluster,
+                                     ScaleUpMemory& memory, const ScaleUpPolicy& policy,
+                                     const ClusterPolicy& cluster_policy, Time now) {
+  forget_outdated(memory, cluster, policy, cluster_policy, now);
+  observe_boots(cluster, ledger, memory, cluster_policy, now);
+  const TemplateMaker templates{objects, ledger, cluster, policy, cluster_policy, now};
+  std::vector<Candidate> groups = existing_candidates(cluster, templates, memory, policy);
+  reconcile(memory.ordered, groups);
+  return groups;
+}
+
+ScaleUpPlan plan_scale_up(const Objects& objects, Ledger& ledger, const ClusterState& cluster,
+                          std::vector<Candidate> groups, Needs needs, ScaleUpMemory& memory,
+                          const ScaleUpPolicy& policy, const ClusterPolicy& cluster_policy, Time now) {
   std::ranges::stable_sort(needs, {}, [](const Need& need) { return std::tie(need.pod->ns, need.pod->name); });
-  return ScaleUpPlanner{objects, ledger, cluster, std::move(needs), memory, policy, cluster_policy, now}.plan();
+  return ScaleUpPlanner{objects, ledger,         cluster, std::move(groups), std::move(needs), memory,
+                        policy,  cluster_policy, now}
+      .plan();
 }
 
 }  // namespace stepdown

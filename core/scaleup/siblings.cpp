@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "core/model/run_room.hpp"
-
 namespace stepdown {
 namespace {
 
@@ -67,7 +65,7 @@ Labels shared_labels(const Node& model, std::span<const NodePtr> siblings, const
 
 void add_devices(Node& node, const Node& source) {
   for (const auto& [resource, amount] : source.allocatable.others) {
-    if (is_run_room(resource) || amount <= node.allocatable.get(resource)) continue;
+    if (amount <= node.allocatable.get(resource)) continue;
     node.allocatable.set(resource, amount);
     node.capacity.set(resource, std::max(amount, source.capacity.get(resource)));
   }

@@ -8,7 +8,6 @@
 #include "core/demand/hypothetical_pods.hpp"
 #include "core/fit/node_rules.hpp"
 #include "core/model/priority.hpp"
-#include "core/model/run_room.hpp"
 #include "core/scaleup/new_nodes.hpp"
 #include "core/scaleup/siblings.hpp"
 
@@ -38,12 +37,6 @@ bool is_temporary(const Taint& taint, const ScaleUpPolicy& policy, const Cluster
          taint.key.str().starts_with("status-taint.cluster-autoscaler.kubernetes.io/") ||
          std::ranges::count(policy.status_taints, taint.key) > 0 ||
          std::ranges::count(kConditionTaints, taint.key.str()) > 0;
-}
-
-bool runs_on(const Pod& daemon, const Node& node) {
-  const NodeRules& rules = *daemon.spec->node_rules;
-  return has_labels(node, rules.node_selector) && tolerates_taints(rules.tolerations, node) &&
-         NodeMatcher{rules.affinity}.matches(node);
 }
 
 bool of_one_set(const Pod& a, const Pod& b) {
@@ -107,8 +100,7 @@ TemplateMaker::TemplateMaker(const Objects& objects, const Ledger& ledger, const
 
 NodePtr TemplateMaker::as_new(Node node) const {
   std::erase_if(node.taints, [&](const Taint& taint) { return is_temporary(taint, policy_, cluster_policy_); });
-  set_run_room(node.capacity, {});
-  set_run_room(node.allocatable, {});
+  node.closed = false;
   node.cordoned = false;
   node.annotations = {};
   node.labels[kTemplateLabel] = "true";
@@ -121,13 +113,11 @@ NodeTemplate TemplateMaker::with_daemons(NodeTemplate node_template, bool all) c
   for (const PodPtr& daemon : daemons_) {
     const auto is_its_pod = [&](const PodPtr& pod) { return of_one_set(*pod, *daemon); };
     if ((all || daemon->spec->priority >= kNodeCriticalPriority) &&
-        std::ranges::none_of(node_template.daemons, is_its_pod) && runs_on(*daemon, *node_template.node)) {
+        std::ranges::none_of(node_template.daemons, is_its_pod) &&
+        allows(*node_template.node, *daemon->spec->node_rules)) {
       node_template.daemons.push_back(daemon);
     }
   }
-  Node node = *node_template.node;
-  set_run_room(node.allocatable, Compute::of(node_template.free_room()));
-  node_template.node = std::make_shared<const Node>(std::move(node));
   return node_template;
 }
 
@@ -181,7 +171,11 @@ NodeTemplate TemplateMaker::of_nodes(std::vector<NodePtr> nodes, const NodeGroup
     if (described != nullptr && group.describes_taints) return true;
     return (expected != nullptr && !has_taint(expected, taint)) || !std::ranges::all_of(nodes, booted_with_it);
   });
-  return with_pods_of(as_new(std::move(node)), ledger_.find(model.name).value(), ledger_);
+  NodeTemplate made = with_pods_of(as_new(std::move(node)), ledger_.find(model.name).value(), ledger_);
+  std::erase_if(made.daemons, [&](const PodPtr& pod) {
+    return pod->spec->priority < cluster_policy_.expendable_priority_cutoff;  // any pod may preempt it
+  });
+  return made;
 }
 
 NodeTemplate TemplateMaker::of_template_node(const Node& template_node) const {

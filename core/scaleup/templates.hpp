@@ -37,7 +37,7 @@ class TemplateMaker {
   // Without what is true of this node only for now.
   [[nodiscard]] NodePtr as_new(Node node) const;
   // Adds the pods of the DaemonSets that match and have none in the template: all, or only the node-critical ones.
-  // What they leave is the node's room for runs.
+
   [[nodiscard]] NodeTemplate with_daemons(NodeTemplate node_template, bool all) const;
   [[nodiscard]] NodeTemplate without_deleted_daemons(NodeTemplate node_template) const;
 

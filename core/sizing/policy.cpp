@@ -14,6 +14,11 @@ std::string_view name(Mode mode) {
   return {};
 }
 
+std::optional<Mode> parse_mode(std::string_view text) {
+  const auto* mode = std::ranges::find(kModes, text, [](Mode each) { return name(each); });
+  return mode != kModes.end() ? std::optional{*mode} : std::nullopt;
+}
+
 std::string_view name(Rule rule) {
   switch (rule) {
     case Rule::Share: return "share";

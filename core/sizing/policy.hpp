@@ -17,6 +17,7 @@ enum class Rule : std::uint8_t { Share, Admissible, Repair, Peak, Init, Measured
 inline constexpr std::array kModes{Mode::Share, Mode::Peak, Mode::Measured, Mode::Off};
 inline constexpr std::array kRules{Rule::Share, Rule::Admissible, Rule::Repair, Rule::Peak, Rule::Init, Rule::Measured};
 
+[[nodiscard]] std::optional<Mode> parse_mode(std::string_view text);
 [[nodiscard]] std::string_view name(Mode mode);
 [[nodiscard]] std::string_view name(Rule rule);
 

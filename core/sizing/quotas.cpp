@@ -41,6 +41,8 @@ std::optional<Charge> charge_of(std::string_view entry) {
   return std::nullopt;
 }
 
+bool counts_pods(const Symbol& entry) { return entry == kPods || entry.str() == "count/pods"; }
+
 // A quota on cpu or memory makes every container name it, unless the pod has resources of its own.
 std::vector<std::string_view> containers_without(const PodContainers& spec, const Charge& charge) {
   std::vector<std::string_view> names;
@@ -62,7 +64,7 @@ Quantity charged_amount(const PodContainers& spec, const Charge& charge) {
 std::optional<std::string> refusal_by(const ResourceQuota& quota, const PodContainers& spec) {
   std::vector<std::string> faults;
   for (const auto& [entry, hard] : quota.hard) {
-    Quantity asked = entry == kPods || entry.str() == "count/pods" ? Quantity::units(1) : Quantity{};
+    Quantity asked = counts_pods(entry) ? Quantity::units(1) : Quantity{};
     Symbol resource = kPods;
     if (const std::optional<Charge> charge = charge_of(entry.str())) {
       if (const auto names = containers_without(spec, *charge); !names.empty()) {
@@ -97,6 +99,19 @@ bool charged_for_raising(const Submission& pod, std::span<const ResourceQuota> q
     if (!covers(quota, pod, stays_best_effort, true)) return false;
     return quota.hard.contains(request) || quota.hard.contains(resource) || !covers(quota, pod, was_best_effort, true);
   });
+}
+
+ResourceList quota_room(const ResourceQuota& quota, const Submission& like) {
+  ResourceList room;
+  if (!covers(quota, like, false, false)) return room;
+  for (const auto& [entry, hard] : quota.hard) {
+    const std::optional<Charge> charge = charge_of(entry.str());
+    if (!charge && !counts_pods(entry)) continue;
+    const Symbol& resource = charge ? charge->resource : kPods;
+    const Quantity left = hard - quota.used.get(entry);
+    room[resource] = room.contains(resource) ? std::min(room.get(resource), left) : left;
+  }
+  return room;
 }
 
 std::optional<std::string> quota_refusal(const Submission& pod, const PodContainers& spec,

@@ -26,6 +26,10 @@ class QuotasByNamespace {
 [[nodiscard]] bool charged_for_raising(const Submission& pod, std::span<const ResourceQuota> quotas,
                                        const Symbol& resource);
 
+// How much more such pods may request before the quota refuses one. A resource that it does not limit is absent.
+// A limit counts as a request, which is the least that it can be.
+[[nodiscard]] ResourceList quota_room(const ResourceQuota& quota, const Submission& like);
+
 // Why a quota would refuse the pod if it had these containers, on top of what the quota says is used.
 [[nodiscard]] std::optional<std::string> quota_refusal(const Submission& pod, const PodContainers& spec,
                                                        std::span<const ResourceQuota> quotas);

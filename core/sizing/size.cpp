@@ -197,8 +197,8 @@ Sizing size(const Submission& pod, const Namespace* ns, const Limits& limits, Po
 
   const std::string chosen = !pod.mode.empty() || ns == nullptr ? pod.mode : ns->annotations.get(kModeKey).str();
   if (!chosen.empty()) {
-    const auto* mode = std::ranges::find(kModes, chosen, [](Mode each) { return name(each); });
-    if (mode == kModes.end()) {
+    const std::optional<Mode> mode = parse_mode(chosen);
+    if (!mode) {
       return {Outcome::CannotSize,
               {fmt::format("not sized: {} on the {} is \"{:.20}\", not share, peak, measured or off", kSizingAnnotation,
                            pod.mode.empty() ? "namespace" : "pod", chosen)}};

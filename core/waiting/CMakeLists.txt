@@ -1,1 +1,1 @@
-stepdown_library(USES core_cluster core_scaleup TESTS_USE core_loop)
+stepdown_library(USES core_cluster core_runs core_scaleup TESTS_USE core_loop)

@@ -25,6 +25,10 @@ WaitCauseText text_of(WaitCause cause) {
     case WaitCause::Pinned: return {"pinned", ""};
     case WaitCause::NoRoom: return {"no_room", ""};
     case WaitCause::Gated: return {"gated", ""};
+    case WaitCause::Placing: return {"placing", "wait a moment"};
+    case WaitCause::ResourceQuota:
+      return {"resource_quota",
+              "raise the quota, or wait for builds to end; a lower maxRunners keeps waiting runners from taking quota"};
     case WaitCause::Halted: break;
   }
   return {"halted", "see the controller's log for what has stopped it"};
@@ -90,39 +94,45 @@ WaitReason wait_reason(const Unmet& unmet, const ClusterState& cluster) {
   return {chief.value().cause, chief.value().group, fmt::to_string(fmt::join(messages, " and "))};
 }
 
-std::vector<Wait> explain_waits(const All<Pod>& pods, const ScaleUpPlan& plan, const ClusterState& cluster,
-                                const ScaleUpMemory& memory, const ClusterPolicy& policy, bool stale) {
+std::vector<Wait> explain_waits(const All<Pod>& pods, const RunsPlan& runs, const ScaleUpPlan& plan,
+                                const ClusterState& cluster, const ClusterPolicy& policy, bool stale) {
   static const WaitReason gated{WaitCause::Gated, {}, "it has scheduling gates"};
   static const WaitReason expendable{WaitCause::NoRoom, {}, "its priority is too low for a node to be bought"};
   static const WaitReason halted{WaitCause::Halted, {}, "the provider has not been heard from lately"};
   static const WaitReason untaken{WaitCause::Scheduler, {}, "the scheduler has yet to place it"};
 
-  // By key, because the plan may have a changed copy of the pod.
-  std::unordered_map<std::string, WaitReason> planned;
-  for (const Unmet& unmet : plan.unmet_pods()) {
-    const WaitReason reason = wait_reason(unmet, cluster);
-    for (const Pod* pod : unmet.pods) planned.emplace(pod->key(), reason);
-  }
-  if (plan.new_group) {
-    for (const Pod* pod : plan.new_group->pods()) planned.emplace(pod->key(), booting(plan.new_group->group));
-  }
-  std::unordered_map<Symbol, WaitReason> boots;
-  for (const GroupState& group : cluster.groups) boots.emplace(group.id(), booting(group.id()));
-
-  const auto reason_for = [&](const Pod& pod) {
+  std::vector<WaitReason> unmet;
+  for (const Unmet& each : plan.unmet) unmet.push_back(wait_reason(each, cluster));
+  const auto of_need = [&](const Pod& pod) {
     if (pod.scheduling == Scheduling::Gated) return gated;
     if (pod.spec->priority < policy.expendable_priority_cutoff) return expendable;
     if (stale && pod.scheduling == Scheduling::Unschedulable) return halted;
-    const std::string key = pod.key();
-    if (const auto found = planned.find(key); found != planned.end()) return found->second;
-    const auto history = memory.pods.find(key);
-    if (history == memory.pods.end() || !history->second.purchase) return untaken;
-    const auto boot = boots.find(history->second.purchase->group);
-    return boot != boots.end() ? boot->second : untaken;
+    if (const auto* not_met = plan.answer<need::NotMet>(pod)) return unmet[not_met->why];
+    const auto* bought = plan.answer<need::Bought>(pod);
+    return bought != nullptr ? booting(bought->group) : untaken;
   };
+  const auto of_pod = [&](const Pod& pod) -> WaitReason {
+    const auto found = runs.held.find(&pod);
+    if (found == runs.held.end()) return of_need(pod);
+    const auto& [cause, message, since, need] = found->second;
+    if (need == nullptr)
+      return {cause == HeldRun::Cause::Quota ? WaitCause::ResourceQuota : WaitCause::Placing, {}, message};
+    const WaitReason reason = of_need(*need);
+    return {reason.cause, reason.group, fmt::format("{}; {}", message, reason.message)};
+  };
+
   std::vector<Wait> waits;
   for (const PodPtr& pod : pods) {
-    if (pod->pending()) waits.push_back({pod.get(), reason_for(*pod)});
+    if (!pod->pending()) continue;
+    const auto anchor = runs.following.find(pod.get());
+    if (anchor != runs.following.end() && anchor->second->pending()) {
+      const WaitReason reason = of_pod(*anchor->second);
+      waits.push_back({pod.get(),
+                       {reason.cause, reason.group,
+                        fmt::format("its anchor {} has no node yet: {}", anchor->second->name, reason.message)}});
+    } else {
+      waits.push_back({pod.get(), of_pod(*pod)});
+    }
   }
   std::ranges::sort(waits, {},
                     [](const Wait& wait) { return std::tie(wait.pod->created, wait.pod->ns, wait.pod->name); });

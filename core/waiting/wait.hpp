@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/cluster/state.hpp"
-#include "core/scaleup/memory.hpp"
+#include "core/runs/plan.hpp"
 #include "core/scaleup/plan.hpp"
 
 namespace stepdown {
@@ -20,7 +20,9 @@ enum class WaitCause : std::uint8_t {
   Pinned,
   NoRoom,  // and no group of ours would help
   Gated,
-  Halted,  // no group grows now
+  Placing,        // its run is held for the moment that it takes to keep its room
+  ResourceQuota,  // its run is held until its namespace has the quota for it
+  Halted,         // no group grows now
 };
 
 [[nodiscard]] std::string_view name_of(WaitCause cause);
@@ -42,10 +44,8 @@ struct Wait {
 
 [[nodiscard]] WaitReason wait_reason(const Unmet& unmet, const ClusterState& cluster);
 
-// One for each pending pod, oldest first. The memory is as `plan` left it. While the provider's view is stale the plan
-// is not carried out.
-[[nodiscard]] std::vector<Wait> explain_waits(const All<Pod>& pods, const ScaleUpPlan& plan,
-                                              const ClusterState& cluster, const ScaleUpMemory& memory,
-                                              const ClusterPolicy& policy, bool stale);
+// One for each pending pod, oldest first. While the provider's view is stale the plan is not carried out.
+[[nodiscard]] std::vector<Wait> explain_waits(const All<Pod>& pods, const RunsPlan& runs, const ScaleUpPlan& plan,
+                                              const ClusterState& cluster, const ClusterPolicy& policy, bool stale);
 
 }  // namespace stepdown

@@ -15,6 +15,15 @@ LimitRangeItem decode_limit_item(Json item) {
           .default_request = decode_resource_list(item["defaultRequest"])};
 }
 
+void take_run_resources(Node& node) {
+  if (node.capacity.others.contains(kRunMillicores)) node.run_resources = RunResources::Limited;
+  if (node.allocatable.get(kRunMillicores) >= Quantity::units(kUnlimitedRunMillicores))
+    node.run_resources = RunResources::Unlimited;
+  for (Resources* list : {&node.capacity, &node.allocatable}) {
+    for (const Symbol& resource : {kRunMillicores, kRunMemory}) list->others.erase(resource);
+  }
+}
+
 // With what the DaemonSet controller and the API server add to every pod that is made from the template.
 PodSpec decode_daemon_spec(Json pod_template, const Pod& pod) {
   PodSpec spec = decode_pod_spec(pod_template, pod);
@@ -49,10 +58,15 @@ Node decode_node(Json object) {
   node.allocatable =
       status["allocatable"] ? Resources::from(decode_resource_list(status["allocatable"])) : node.capacity;
   node.ready_changed = node.created;
+  take_run_resources(node);
   for (const Json& taint : spec["taints"].items()) {
     const auto effect = decode_effect(taint["effect"]);
     if (!effect) throw Error("the taint {} has no effect", taint["key"].text());
-    node.taints.push_back({taint["key"].text(), taint["value"].text(), *effect});
+    if (taint["key"].text() == kClosedTaint) {
+      node.closed = true;
+    } else {
+      node.taints.push_back({taint["key"].text(), taint["value"].text(), *effect});
+    }
   }
   for (const Json& condition : status["conditions"].items()) {
     const std::string_view type = condition["type"].string();

@@ -4,6 +4,7 @@
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"
 #include "io/codec/pod_spec.hpp"
+#include "io/codec/runs.hpp"
 #include "io/codec/sizing.hpp"
 
 namespace stepdown {
@@ -61,13 +62,45 @@ PodTraits decode_traits(Json metadata, Json spec, const Work& work) {
   return traits;
 }
 
+AnchorTraits decode_anchor_traits(Json metadata, Json spec, const Resources& request) {
+  AnchorTraits traits{.stated = decode_stated_demand(metadata),
+                      .priority_class = spec["priorityClassName"].text(),
+                      .default_sizing = metadata["annotations"][kDefaultSizingAnnotation].text()};
+  for (const Json& each : spec["affinity"]["nodeAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"].items()) {
+    traits.preferences.push_back({each["weight"].int32(), decode_node_selector_term(each["preference"])});
+  }
+  for (const Json& container : spec["containers"].items()) {
+    const Json booked = container["resources"]["limits"];
+    if (!booked[kRunMillicores.str()]) continue;
+    const Quantity cpu = Quantity::millis(decode_quantity(booked[kRunMillicores.str()]).to_units());
+    const Quantity memory = booked[kRunMemory.str()] ? decode_quantity(booked[kRunMemory.str()]) : Quantity{};
+    traits.stated = {std::max(cpu - request.cpu, Quantity{}), std::max(memory - request.memory, Quantity{})};
+    traits.requests_run_resources = true;
+  }
+  return traits;
+}
+
+Symbol decode_let_in_to(Json spec) {
+  Symbol node;
+  for (const Json& toleration : spec["tolerations"].items()) {
+    if (toleration["key"].text() != kClosedTaint) continue;
+    if (toleration["operator"].string() == "Exists") return kEveryNode;
+    node = toleration["value"].text();
+  }
+  return node;
+}
+
+bool is_run_gate(Json gate) { return gate["name"].text() == kRunGate; }
+
 Phase parse_phase(std::string_view phase) {
   if (phase == "Succeeded" || phase == "Failed") return Phase::Finished;
   return phase.empty() || phase == "Pending" ? Phase::Pending : Phase::Running;
 }
 
 Scheduling decode_scheduling(Json spec, Json status) {
-  if (!spec["schedulingGates"].items().empty()) return Scheduling::Gated;
+  if (const std::vector<Json> gates = spec["schedulingGates"].items(); !gates.empty()) {
+    return std::ranges::all_of(gates, is_run_gate) ? Scheduling::Held : Scheduling::Gated;
+  }
   for (const Json& condition : status["conditions"].items()) {
     if (condition["type"].string() == "PodScheduled" && condition["reason"].string() == "Unschedulable") {
       return Scheduling::Unschedulable;
@@ -108,7 +141,9 @@ Pod decode_pod(Json object) {
   pod.work = Shared{decode_work(object, pod.spec->affinity)};
   PodTraits traits = decode_traits(metadata, spec, *pod.work);
   add_sizing_traits(object, *pod.work, traits);
+  if (pod.work->may_be_anchor()) traits.anchor = Shared{decode_anchor_traits(metadata, spec, pod.spec->request)};
   pod.traits = Shared{std::move(traits)};
+  pod.let_in_to = decode_let_in_to(spec);
   pod.failure = decode_failure(status);
   pod.created = decode_time(metadata["creationTimestamp"]).value_or(Time{});
   pod.started = decode_time(status["startTime"]);
@@ -118,6 +153,7 @@ Pod decode_pod(Json object) {
   if (pod.node.empty()) {
     pod.nominated_node = status["nominatedNodeName"].text();
     pod.scheduling = decode_scheduling(spec, status);
+    pod.has_run_gate = std::ranges::any_of(spec["schedulingGates"].items(), is_run_gate);
   }
   return pod;
 }
@@ -129,6 +165,8 @@ Pod decode_pod_leniently(Json object) {
     Pod pod = decode_identity(object);
     pod.spec = Shared{PodSpec{.unmodelled = error.what()}};
     pod.traits = Shared{PodTraits{.undecodable = true}};
+    pod.has_run_gate = object["spec"]["schedulingGates"].is_array() &&
+                       object["spec"]["schedulingGates"].dump().find(kRunGate) != std::string::npos;
     return pod;
   }
 }

@@ -88,14 +88,17 @@ std::optional<Selector> decode_selector(Json selector) {
   return decoded;
 }
 
+NodeSelectorTerm decode_node_selector_term(Json term) {
+  NodeSelectorTerm decoded;
+  append_requirements(decoded.labels, term["matchExpressions"]);
+  append_requirements(decoded.fields, term["matchFields"]);
+  return decoded;
+}
+
 std::optional<NodeAffinity> decode_node_affinity(Json node_selector) {
   if (!node_selector) return std::nullopt;
   NodeAffinity terms;
-  for (const Json& term : node_selector["nodeSelectorTerms"].items()) {
-    NodeSelectorTerm& decoded = terms.emplace_back();
-    append_requirements(decoded.labels, term["matchExpressions"]);
-    append_requirements(decoded.fields, term["matchFields"]);
-  }
+  for (const Json& term : node_selector["nodeSelectorTerms"].items()) terms.push_back(decode_node_selector_term(term));
   return terms;
 }
 

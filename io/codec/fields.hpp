@@ -26,6 +26,7 @@ namespace stepdown {
 [[nodiscard]] std::optional<Effect> decode_effect(Json value);
 // A selector that Kubernetes could not parse is kept: see Selector::fault.
 [[nodiscard]] std::optional<Selector> decode_selector(Json selector);
+[[nodiscard]] NodeSelectorTerm decode_node_selector_term(Json term);
 [[nodiscard]] std::optional<NodeAffinity> decode_node_affinity(Json node_selector);
 
 }  // namespace stepdown

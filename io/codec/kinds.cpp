@@ -8,6 +8,8 @@
 
 #include "io/codec/decode.hpp"
 #include "io/codec/profile.hpp"
+#include "io/codec/runs.hpp"
+#include "io/codec/sizing.hpp"
 
 namespace stepdown {
 namespace {
@@ -61,6 +63,14 @@ std::vector<Kind> make_kinds() {
       {"autoscaling.x-k8s.io", "v1beta1", "CapacityBuffer", "capacitybuffers", Namespaced,
        into(&Objects::capacity_buffers, decode_capacity_buffer), Optional},
       {"", "v1", "PodTemplate", "podtemplates", Namespaced, into(&Objects::pod_templates, decode_pod_template), Optional},
+      {"", "v1", "ResourceQuota", "resourcequotas", Namespaced, into(&Objects::quotas, decode_resource_quota), Optional},
+      {"tekton.dev", "v1", "PipelineRun", "pipelineruns", Namespaced,
+       into(&Objects::pipeline_runs, decode_pipeline_run), Optional},
+      {"tekton.dev", "v1", "Task", "tasks", Namespaced, into(&Objects::task_definitions, decode_task), Optional},
+      {"resolution.tekton.dev", "v1beta1", "ResolutionRequest", "resolutionrequests", Namespaced,
+       into(&Objects::task_definitions, decode_resolution_request), Optional},
+      {"", "v1", "ConfigMap", "configmaps", Namespaced, into(&Objects::tekton_defaults, decode_tekton_defaults),
+       Optional, "metadata.name=config-defaults"},
   };
   // clang-format on
 }

@@ -9,33 +9,20 @@
 namespace stepdown {
 namespace {
 
-constexpr std::string_view kShapesAnnotation = "stepdown.dev/node-shapes";
-constexpr std::string_view kFillOrderAnnotation = "stepdown.dev/fill-order";
-// An object's annotations may hold 256 KiB in all.
-constexpr std::size_t kMaxShapesText = 200 << 10;
+constexpr std::string_view kOfferAnnotation = "stepdown.dev/offer";
 
-std::string encode_shapes(const std::vector<Node>& shapes) {
-  std::string list;
-  for (const Node& node : shapes) {
-    nlohmann::json shape = nlohmann::json::object();
-    for (const auto& [key, value] : node.labels) shape["labels"][key.str()] = value.str();
-    for (const Taint& taint : node.taints) shape["taints"].push_back(taint.str());
-    for (const auto& [resource, amount] : node.allocatable.list()) {
-      shape["room"][resource.str()] = format_amount(resource, amount);
-    }
-    const std::string text = shape.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-    if (list.size() + text.size() < kMaxShapesText) list.append(list.empty() ? "" : ",").append(text);
-  }
-  return "[" + list + "]";
+// An object's annotations may hold 256 KiB in all, and a namespace's name has up to 63 characters.
+constexpr std::size_t kMaxNamespaces = 1500;
+
+nlohmann::json names_json(const auto& names) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const Symbol& name : names | std::views::take(kMaxNamespaces)) list.push_back(name.str());
+  return list;
 }
 
-std::string encode_fill_order(const FillOrder& order) {
-  nlohmann::json tiers = nlohmann::json::array();
-  for (const std::vector<Symbol>& tier : order) {
-    nlohmann::json& hostnames = tiers.emplace_back();
-    for (const Symbol& hostname : tier) hostnames.push_back(hostname.str());
-  }
-  return tiers.dump();
+std::set<Symbol> decode_names(Json list) {
+  const std::vector<Symbol> names = decode_symbols(list);
+  return {names.begin(), names.end()};
 }
 
 // The API server would refuse a pod whose preference has no value, or one that no label can have.
@@ -51,48 +38,53 @@ FillOrder decode_fill_order(Json tiers) {
 
 }  // namespace
 
-BookingOffer decode_offer(Json lease) {
+Offer decode_offer(Json lease) {
   const Json spec = lease["spec"];
-  BookingOffer offer{decode_time(spec["renewTime"]).value_or(Time{}),
-                     std::chrono::seconds{spec["leaseDurationSeconds"].int32()}};
-  const Json annotations = lease["metadata"]["annotations"];
+  Offer offer{decode_time(spec["renewTime"]).value_or(Time{}),
+              std::chrono::seconds{spec["leaseDurationSeconds"].int32()}};
+  const Json text = lease["metadata"]["annotations"][kOfferAnnotation];
+  if (!text) return offer;
   JsonParser parser;
-  if (const Json order = annotations[kFillOrderAnnotation])
-    offer.fill_order = decode_fill_order(parser.parse(order.string()));
-  const Json shapes = annotations[kShapesAnnotation];
-  if (!shapes) return offer;
-  for (const Json& shape : parser.parse(shapes.string()).items()) {
-    Node& node = offer.shapes.emplace_back();
-    node.labels = decode_labels(shape["labels"]);
-    for (const Json& taint : shape["taints"].items()) node.taints.push_back(Taint::parse(taint.string()));
-    node.allocatable = Resources::from(decode_resource_list(shape["room"]));
-  }
+  const Json terms = parser.parse(text.string());
+  offer.terms = {.holds_runs = terms["holdsRuns"].boolean(),
+                 .accepting = decode_names(terms["accepting"]),
+                 .refusing = decode_names(terms["refusing"]),
+                 .largest_node = Compute::of(Resources::from(decode_resource_list(terms["largestNode"]))),
+                 .fill_order = decode_fill_order(terms["fillOrder"])};
   return offer;
 }
 
-std::string encode_offer(const BookingOffer& offer) {
+std::string encode_offer(const Offer& offer) {
+  const OfferTerms& given = offer.terms;
+  nlohmann::json terms{{"holdsRuns", given.holds_runs},
+                       {"accepting", names_json(given.accepting)},
+                       {"refusing", names_json(given.refusing)}};
+  terms["largestNode"] = {{"cpu", given.largest_node.cpu.decimal()}, {"memory", given.largest_node.memory.binary()}};
+  for (const std::vector<Symbol>& tier : given.fill_order) terms["fillOrder"].push_back(names_json(tier));
+
   // The API server insists on microseconds here.
   const Time second = std::chrono::floor<std::chrono::seconds>(offer.renewed);
   const std::string renewed = fmt::format("{:.19}.{:03}000Z", format_time(second), (offer.renewed - second).count());
   nlohmann::json lease{{"apiVersion", "coordination.k8s.io/v1"}, {"kind", "Lease"}};
   lease["metadata"]["name"] = kOfferLease;
-  lease["metadata"]["annotations"][std::string{kShapesAnnotation}] = encode_shapes(offer.shapes);
-  lease["metadata"]["annotations"][std::string{kFillOrderAnnotation}] = encode_fill_order(offer.fill_order);
+  lease["metadata"]["annotations"][std::string{kOfferAnnotation}] = terms.dump();
   lease["spec"] = {{"renewTime", renewed}, {"leaseDurationSeconds", offer.lasts / 1s}};
   return lease.dump();
 }
 
 StatedDemand decode_stated_demand(Json metadata) {
+  Symbol fault;
   const auto stated = [&](std::string_view key, std::string_view example) -> std::optional<Quantity> {
     const Json value = metadata["annotations"][key];
     if (!value) return std::nullopt;
     const auto amount = Quantity::parse(value.text());
     if (!amount || *amount < Quantity{}) {
-      throw Error("the annotation {} is \"{:.40}\", not a quantity such as {}", key, value.text(), example);
+      fault = fmt::format("the annotation {} is \"{:.40}\", not a quantity such as {}", key, value.text(), example);
     }
     return amount;
   };
-  return {stated("stepdown.dev/run-cpu", "4"), stated("stepdown.dev/run-memory", "8Gi")};
+  const StatedDemand demand{stated("stepdown.dev/run-cpu", "4"), stated("stepdown.dev/run-memory", "8Gi")};
+  return fault.empty() ? demand : StatedDemand{.fault = fault};
 }
 
 }  // namespace stepdown

@@ -29,14 +29,18 @@ NodeRules decode_node_rules(Json spec) {
   NodeRules rules{decode_labels(spec["nodeSelector"]),
                   decode_node_affinity(spec["affinity"]["nodeAffinity"][kRequired])};
   for (const Json& json : spec["tolerations"].items()) {
+    if (json["key"].text() == kClosedTaint) continue;  // see Pod::let_in_to
     if (auto toleration = decode_toleration(json)) rules.tolerations.push_back(std::move(*toleration));
   }
   return rules;
 }
 
-Symbol find_unmodelled(Json spec, const NodeRules& rules) {
+Symbol find_unmodelled(Json spec) {
   if (!spec["resourceClaims"].items().empty()) return "resource claims";
-  if (rules.tolerations.size() < spec["tolerations"].items().size()) return "a toleration with an unknown operator";
+  for (const Json& toleration : spec["tolerations"].items()) {
+    const std::string_view op = toleration["operator"].string();
+    if (op != "Exists" && !decode_toleration(toleration)) return "a toleration with an unknown operator";
+  }
   return {};
 }
 
@@ -130,7 +134,9 @@ Resources decode_request(Json spec, Json status) {
   count_resizes(pod.containers, status["containerStatuses"], status);
   count_resizes(pod.init_containers, status["initContainerStatuses"], status);
   if (!pod.pod_level.requests.empty()) count_resize(pod.pod_level.requests, status, status);
-  return effective_request(pod);
+  Resources request = effective_request(pod);
+  for (const Symbol& resource : {kRunMillicores, kRunMemory}) request.others.erase(resource);
+  return request;
 }
 
 }  // namespace
@@ -164,7 +170,7 @@ PodSpec decode_pod_spec(Json object, const Pod& pod) {
           .priority = spec["priority"].int32(),
           .never_preempts = spec["preemptionPolicy"].string() == "Never",
           .scheduler = scheduler == "default-scheduler" ? "" : scheduler,
-          .unmodelled = find_unmodelled(spec, *rules)};
+          .unmodelled = find_unmodelled(spec)};
 }
 
 }  // namespace stepdown

@@ -35,11 +35,14 @@ BuildRecord decode_build_record(Json build) {
   return {.duration = std::min(*duration, kLongest), .usage = decode_build_usage(build)};
 }
 
+Resources decode_amounts(Json amounts) { return max_of(Resources::from(decode_resource_list(amounts)), {}); }
+
 RunRecord decode_run_record(Json run) {
-  const auto compute = [](Json amounts) {
-    return Compute::of(Resources::from(decode_resource_list(amounts))).at_least({});
-  };
-  return {{compute(run["largest"]), compute(run["peak"])}, run["ended"].boolean()};
+  return {{decode_amounts(run["largest"]), decode_amounts(run["peak"])}, run["ended"].boolean()};
+}
+
+TaskRecord decode_task_record(Json task) {
+  return {task["name"].text(), decode_amounts(task["expected"]), decode_amounts(task["requested"])};
 }
 
 template <class Record>
@@ -53,8 +56,10 @@ std::vector<Record> decode_latest(Json list, std::size_t most, Record (*decode)(
   return records;
 }
 
-nlohmann::json encode_compute(const Compute& compute) {
-  return {{"cpu", format_amount(kCpu, compute.cpu)}, {"memory", format_amount(kMemory, compute.memory)}};
+nlohmann::json encode_amounts(const Resources& amounts) {
+  nlohmann::json json = nlohmann::json::object();
+  for (const auto& [resource, amount] : amounts.list()) json[resource.str()] = format_amount(resource, amount);
+  return json;
 }
 
 }  // namespace
@@ -65,7 +70,8 @@ Profile decode_profile(Json object) {
                   .updated = decode_time(spec["updated"]).value_or(Time{}),
                   .builds = decode_latest(spec["builds"], kMaxBuildRecords, decode_build_record),
                   .runs = decode_latest(spec["runs"], kMaxRunRecords, decode_run_record),
-                  .engine = decode_engine(spec["engine"])};
+                  .engine = decode_engine(spec["engine"]),
+                  .tasks = decode_latest(spec["tasks"], kMaxTaskRecords, decode_task_record)};
   if (const std::string name = profile.key.object_name(); object["metadata"]["name"].text() != name) {
     throw Error("a profile of \"{:.80}\" must be named {}", profile.key.name, name);
   }
@@ -84,9 +90,14 @@ std::string encode_profile(const Profile& profile) {
   }
   if (profile.engine != Engine::None) spec["engine"] = name_of(profile.engine);
   for (const RunRecord& run : profile.runs) {
-    spec["runs"].push_back({{"largest", encode_compute(run.demand.largest)},
-                            {"peak", encode_compute(run.demand.peak)},
+    spec["runs"].push_back({{"largest", encode_amounts(run.demand.largest)},
+                            {"peak", encode_amounts(run.demand.peak)},
                             {"ended", run.ended}});
+  }
+  if (profile.key.subject == Subject::Run) spec["tasks"] = nlohmann::json::array();
+  for (const auto& [name, expected, requested] : profile.tasks) {
+    spec["tasks"].push_back(
+        {{"name", name.str()}, {"expected", encode_amounts(expected)}, {"requested", encode_amounts(requested)}});
   }
   const nlohmann::json object{{"apiVersion", "stepdown.dev/v1alpha1"},
                               {"kind", "Profile"},

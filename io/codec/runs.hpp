@@ -3,26 +3,30 @@
 // What booking reads and writes. Decoders throw an Error that names the field at fault.
 
 #include <string>
+#include <string_view>
 
-#include "core/engines/tekton_demand.hpp"
+#include "core/model/tekton.hpp"
 #include "core/runs/offer.hpp"
 #include "io/codec/json.hpp"
 
 namespace stepdown {
 
 // The Lease that holds the offer, in the controller's namespace.
-inline constexpr std::string_view kOfferLease = "stepdown-run-room";
+inline constexpr std::string_view kOfferLease = "stepdown-placement";
 
-[[nodiscard]] BookingOffer decode_offer(Json lease);
+[[nodiscard]] Offer decode_offer(Json lease);
+
 // The whole Lease, which also serves as a merge patch.
-[[nodiscard]] std::string encode_offer(const BookingOffer& offer);
+[[nodiscard]] std::string encode_offer(const Offer& offer);
 
-// From the annotations stepdown.dev/run-cpu and stepdown.dev/run-memory.
+// From the annotations stepdown.dev/run-cpu and stepdown.dev/run-memory. A bad one is a fault in the result.
 [[nodiscard]] StatedDemand decode_stated_demand(Json metadata);
 
-// One that has ended is left empty, since a cluster may keep thousands.
 [[nodiscard]] tekton::PipelineRun decode_pipeline_run(Json run);
-[[nodiscard]] tekton::PipelineSpec decode_pipeline(Json pipeline);
-[[nodiscard]] tekton::TaskSpec decode_task(Json task);
+[[nodiscard]] tekton::TaskDefinition decode_task(Json task);
+[[nodiscard]] tekton::TaskDefinition decode_resolution_request(Json request);
+
+// Empty for any ConfigMap but Tekton's own config-defaults.
+[[nodiscard]] tekton::Defaults decode_tekton_defaults(Json config_map);
 
 }  // namespace stepdown

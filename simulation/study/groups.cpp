@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "core/machine/machine.hpp"
-#include "core/model/run_room.hpp"
 
 namespace stepdown::simulation {
 namespace {
@@ -19,10 +18,7 @@ Symbol type_of(const Node& node) {
 }  // namespace
 
 Node for_any_build(const Node& node) {
-  Node plain{.labels = node.labels, .capacity = node.capacity, .allocatable = node.allocatable, .ready = true};
-  set_run_room(plain.capacity, {});
-  set_run_room(plain.allocatable, {});
-  return plain;
+  return {.labels = node.labels, .capacity = node.capacity, .allocatable = node.allocatable, .ready = true};
 }
 
 std::vector<GroupSpec> groups_like(const Objects& cluster, const Selector& nodes) {

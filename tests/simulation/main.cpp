@@ -32,11 +32,26 @@ int main(int argc, char** argv) {
     sum.pauses += day.pauses;
     sum.evictions += day.evictions;
     sum.crashes += day.crashes;
+    sum.bookings += day.bookings;
+    sum.preemptions += day.preemptions;
+    sum.jobs_refused += day.jobs_refused;
+    for (const auto& [excuse, count] : day.excuses) sum.excuses[excuse] += count;
   }
   fmt::print("{} cluster-days: {} passes, {} builds, {} evictions, {} crashes, {} failovers, {} pauses\n", days,
              sum.passes, builds, sum.evictions, sum.crashes, sum.failovers, sum.pauses);
   fmt::print("{} machines removed, {} of them with no node; {} removals aborted, {} in doubt\n", sum.nodes_removed,
              sum.unregistered_removed, sum.removals[RemovalEnd::Aborted], sum.removals[RemovalEnd::InDoubt]);
+  fmt::print("{} runs booked, {} jobs refused by a kubelet, {} preemptions\n", sum.bookings, sum.jobs_refused,
+             sum.preemptions);
+  // A few days are too small a sample for the ceilings.
+  constexpr std::uint64_t kLeastDays = 1000;
+  int above_ceiling = 0;
+  for (const auto& [excuse, name, ceiling] : simulation::kExcuseCeilings) {
+    const double per_day = sum.excuses[excuse] / static_cast<double>(days);
+    const bool is_above = days >= kLeastDays && per_day > ceiling;
+    above_ceiling += is_above ? 1 : 0;
+    fmt::print("{:8.3f} a day (at most {}){}: {}\n", per_day, ceiling, is_above ? ", TOO MANY" : "", name);
+  }
   fmt::print("days with a broken promise: {}\n", failed);
-  return failed == 0 ? 0 : 1;
+  return failed + above_ceiling == 0 ? 0 : 1;
 }

@@ -104,14 +104,19 @@ Scenario rough_scenario(std::uint64_t seed, Duration length) {
                     .replicas = chance.one_in(4) ? 2 : 1,
                     .policy = policy_from_flags(random_flags(chance))};
   for (int left = chance.below(3); left > 0; --left) {
-    scenario.services.push_back({1 + chance.below(3), chance.pick({0, 1, 1, 2})});
+    scenario.services.push_back({1 + chance.below(3), chance.pick({0, 1, 1, 2}), chance.pick({0, 0, 0, -5})});
   }
   const Traffic traffic{.shape = chance.pick({Shape::Steady, Shape::Tides, Shape::Bursts}),
                         .mean_gap = chance.pick<Duration>({6min, 15min}),
                         .max_cores = 4,
                         .pipelines = chance.pick({0.0, 0.2}),
-                        .tolerant = chance.pick({0.0, 0.3})};
+                        .tolerant = chance.pick({0.0, 0.3}),
+                        .runners = chance.pick({0.0, 0.3}),
+                        .urgent = chance.pick({0.0, 0.0, 0.1})};
   scenario.arrivals = arrivals(traffic, length, chance);
+  if (chance.one_in(5)) {
+    for (Arrival& arrival : scenario.arrivals) arrival.declared = Declared::Nothing;
+  }
   make_nodes_differ(scenario, chance);
   return scenario;
 }

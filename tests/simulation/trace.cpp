@@ -15,6 +15,10 @@ void Trace::operator()(const Report& report) {
     text += fmt::format("\n  {} {} {} {}", judged.node->name, name_of(judged.verdict),
                         why ? sentence(*why, judged) : "", judged.replacement ? sentence(*judged.replacement) : "");
   }
+  for (const Symbol& node : plan.runs.closed_nodes) text += fmt::format("\n  {} is closed", node);
+  for (const auto& [pod, reason] : plan.waits) {
+    if (plan.runs.held.contains(pod)) text += fmt::format("\n  {} is held: {}", pod->name, reason.message);
+  }
   for (const Growth& growth : plan.scale_up.growths) {
     text += fmt::format("\n  add {} to {} for", growth.add, growth.group);
     for (const Pod* pod : growth.pods()) text += " " + pod->name.str();

@@ -1,4 +1,3 @@
-#include "core/model/run_room.hpp"
 #include "tests/unit/support/passes.hpp"
 #include "tests/unit/support/print.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "core/cluster/marks.hpp"
 #include "core/loop/pass.hpp"
-#include "core/model/run_room.hpp"
 #include "core/runs/booking.hpp"
 #include "tests/unit/support/print.hpp"
 

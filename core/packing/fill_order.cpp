@@ -1,0 +1,44 @@
+#include "core/packing/fill_order.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+namespace stepdown {
+namespace {
+
+// The scheduler gives 200 points to the feasible node of the greatest weight, and to the others in proportion. It gives
+// up to 100 for being empty, so each weight is about half of the one before.
+constexpr std::array kTierWeights{100, 55, 30, 16, 9, 5, 2, 1};
+// How many of a group's nodes are in each tier or an earlier one.
+constexpr std::array<std::size_t, kTierWeights.size()> kTierEnds{1, 2, 3, 5, 8, 12, 18, 32};
+constexpr std::size_t kMaxHostnames = 32;
+constexpr double kFull = 0.9;  // few builds fit such a node, so it would waste a tier
+
+}  // namespace
+
+int weight_of_tier(std::size_t tier) { return kTierWeights[std::min(tier, kTierWeights.size() - 1)]; }
+
+FillOrder fill_order_of(std::vector<NodeToFill> nodes) {
+  std::erase_if(nodes, [](const NodeToFill& node) { return node.fullness >= kFull || node.hostname.empty(); });
+  // The node with the most work left will be paid for anyway. This saved more than fullness or time alone.
+  std::ranges::sort(nodes, {}, [](const NodeToFill& node) {
+    return std::tuple{node.retiring, -to_seconds(node.time_to_empty) * node.fullness, node.hostname};
+  });
+  std::map<Symbol, std::size_t> ranked;
+  std::vector<std::pair<std::size_t, Symbol>> by_rank;
+  for (const NodeToFill& node : nodes) by_rank.emplace_back(ranked[node.group]++, node.hostname);
+  std::ranges::sort(by_rank);
+  by_rank.resize(std::min(by_rank.size(), kMaxHostnames));
+
+  FillOrder order;
+  for (const auto& [rank, hostname] : by_rank) {
+    order.resize(std::ranges::upper_bound(kTierEnds, rank) - kTierEnds.begin() + 1);
+    order.back().push_back(hostname);
+  }
+  for (std::vector<Symbol>& tier : order) std::ranges::sort(tier);
+  return order;
+}
+
+}  // namespace stepdown

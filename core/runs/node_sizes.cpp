@@ -1,0 +1,75 @@
+#include "core/runs/node_sizes.hpp"
+
+#include "core/demand/hypothetical_pods.hpp"
+#include "core/fit/node_rules.hpp"
+#include "core/scaleup/new_nodes.hpp"
+
+namespace stepdown {
+
+bool SizesForRun::can_hold(const Resources& followers) const {
+  return std::ranges::any_of(rooms, [&](const Resources& room) { return fits_in(followers, room); });
+}
+
+Resources SizesForRun::most_of(const Resources& wanted, const Resources& least, int percent_of_node) const {
+  Resources best;
+  std::tuple<bool, Quantity, Quantity> best_merit;
+  for (const Resources& room : rooms) {
+    const Resources given = min_of(wanted, max_of(percent_of(room, percent_of_node), min_of(least, room)));
+    const std::tuple merit{fits_in(least, room), given.cpu, given.memory};
+    if (merit < best_merit) continue;
+    best = given;
+    best_merit = merit;
+    if (best == wanted) break;
+  }
+  return best;
+}
+
+const Resources& SizesForRun::usual() const {
+  const auto larger = std::ranges::upper_bound(rooms, kUsualNode.cpu, {}, &Resources::cpu);
+  return larger == rooms.begin() ? rooms.front() : *std::prev(larger);
+}
+
+const Resources& NodeSizes::room_of(NodeId node) {
+  std::optional<Resources>& room = rooms_[node];
+  if (room) return *room;
+  room = ledger_.node(node).allocatable;
+  for (const Pod* pod : ledger_.unsorted_pods_on(node)) {
+    if (comes_with_node(*pod)) *room -= pod->spec->request;
+  }
+  return *room;
+}
+
+const SizesForRun& NodeSizes::of(const Pod& anchor) {
+  const SizesForRun*& same_spec = by_spec_[anchor.spec.address()];
+  if (same_spec != nullptr) return *same_spec;
+  const Resources& own = anchor.spec->request;
+  const auto [known, is_new] = sizes_.try_emplace({anchor.spec->node_rules.address(), own});
+  SizesForRun& sizes = known->second;
+  same_spec = &sizes;
+  if (!is_new) return sizes;
+
+  // Nodes of one type differ a little in memory and in their daemons, and the largest stands for them all.
+  std::map<std::tuple<Quantity, std::int64_t, ResourceList>, Resources> by_type;
+  const auto add = [&](const Node& node, const Resources& room) {
+    if (!fits_in(own, room)) return false;
+    Resources& largest =
+        by_type[{node.allocatable.cpu, node.allocatable.memory.to_units() >> 30, node.allocatable.others}];
+    largest = max_of(largest, room - own);
+    return true;
+  };
+  for (const NodeTemplate& each : templates_) {
+    if (allows(*each.node, *anchor.spec->node_rules) && add(*each.node, each.free_room())) sizes.ours = true;
+  }
+  const PodPtr any_such_anchor = next_build_like(anchor);
+  const Fitter fitter = ledger_.fitter(*any_such_anchor);
+  for (NodeId id = 0; id < rooms_.size(); ++id) {
+    const Node& node = ledger_.node(id);
+    if (!ledger_.present(id) || !fitter.suits(id) || !add(node, room_of(id))) continue;
+    sizes.ours = sizes.ours || (!policy_.has_provider && policy_.managed_nodes.matches(node.labels));
+  }
+  for (const Resources& room : std::views::values(by_type)) sizes.rooms.push_back(room);
+  std::ranges::sort(sizes.rooms);
+  return sizes;
+}
+
+}  // namespace stepdown

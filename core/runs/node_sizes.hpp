@@ -1,0 +1,47 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/fit/ledger.hpp"
+#include "core/runs/run.hpp"
+
+namespace stepdown {
+
+// The sizes of node that one run may use: what each has once its daemons have taken theirs.
+struct SizesForRun {
+  std::vector<Resources> rooms;  // the smallest first, and less the anchor's own request
+  bool ours = false;             // else its nodes are someone else's to provide, and it books nothing
+
+  [[nodiscard]] bool can_hold(const Resources& followers) const;
+
+  // The most of `wanted` that one of them can give. It is one that can hold `least`, if any can.
+  [[nodiscard]] Resources most_of(const Resources& wanted, const Resources& least, int percent_of_node) const;
+
+  // The one by which an unknown demand is guessed: the largest of an ordinary size, so that no guess buys a huge node.
+  [[nodiscard]] const Resources& usual() const;
+};
+
+// For one look at the cluster.
+class NodeSizes {
+ public:
+  NodeSizes(Ledger& ledger, std::span<const NodeTemplate> templates, const RunsPolicy& policy)
+      : ledger_(ledger), templates_(templates), policy_(policy), rooms_(ledger.size()) {}
+
+  [[nodiscard]] const SizesForRun& of(const Pod& anchor);
+
+  // What the node has once its daemons have taken theirs.
+  [[nodiscard]] const Resources& room_of(NodeId node);
+
+ private:
+  Ledger& ledger_;
+  std::span<const NodeTemplate> templates_;
+  const RunsPolicy& policy_;
+  std::vector<std::optional<Resources>> rooms_;
+  std::map<std::pair<const void*, Resources>, SizesForRun> sizes_;  // by an anchor's node rules and request
+  std::unordered_map<const void*, const SizesForRun*> by_spec_;
+};
+
+// A guess counts a node as no larger than this.
+inline constexpr Compute kUsualNode{Quantity::units(16), Quantity::units(std::int64_t{64} << 30)};
+
+}  // namespace stepdown

@@ -1,0 +1,441 @@
+#include "core/runs/placer.hpp"
+
+#include "core/demand/hypothetical_pods.hpp"
+#include "core/fit/schedulers.hpp"
+#include "core/fit/storage.hpp"
+#include "core/runs/booking.hpp"
+#include "core/runs/making_room.hpp"
+#include "core/runs/migration.hpp"
+#include "core/runs/node_choice.hpp"
+#include "core/runs/quota_books.hpp"
+
+namespace stepdown {
+namespace {
+
+// Tekton saves a run's resolved spec just after it has made the assistant.
+constexpr Duration kTimeForSpec = 5s;
+// An anchor that the scheduler still refuses after this long has a reason that we cannot see.
+constexpr Duration kTimeForScheduler = 1min;
+// That of the built-in class system-cluster-critical.
+constexpr std::int32_t kCriticalPriority = 2'000'000'000;
+
+// The order of the scheduler's own queue.
+bool goes_first(const Pod* a, const Pod* b) {
+  return std::tie(b->spec->priority, a->created, a->ns, a->name) <
+         std::tie(a->spec->priority, b->created, b->ns, b->name);
+}
+
+class RunPlacer {
+ public:
+  RunPlacer(const Objects& objects, Ledger& ledger, Bookings& bookings, NodeSizes& sizes, RunsMemory& memory,
+            const RunsPolicy& policy, RunsPlan& plan, Time now)
+      : objects_(objects),
+        ledger_(ledger),
+        bookings_(bookings),
+        memory_(memory),
+        policy_(policy),
+        plan_(plan),
+        now_(now),
+        books_(ledger, plan.hypothetical, sizes, memory, policy, now),
+        quotas_(objects),
+        closer_(objects, ledger, memory, policy, plan, now),
+        usher_(ledger, memory, policy, plan, now),
+        chooser_(ledger, books_, sizes, closer_),
+        must_open_(ledger.size()) {}
+
+  void place(std::span<const Run> runs, std::span<const Pod* const> pending) {
+    for (const Run& run : runs) note_pods_of(run);
+    std::vector<const Pod*> queue;
+    for (const Pod* pod : pending) {
+      if (!plan_.following.contains(pod) && !charge_if_on_its_way(*pod)) queue.push_back(pod);
+    }
+    book_started(runs);
+    std::ranges::sort(queue, goes_first);
+    for (const Pod* pod : queue) {
+      const Run* const* run = find_in(unplaced_runs_, pod);
+      if (pod->scheduling == Scheduling::Gated) continue;
+      run != nullptr&& is_placed_as_a_run(**run) ? place_run(**run) : place_pod(*pod);
+    }
+    carry_out(pending);
+    // Scale-up charges these itself, and notices if the scheduler goes on refusing one.
+    for (const auto& [pod, node] : plain_pods_) ledger_.lift(*pod, node);
+  }
+
+ private:
+  struct Placement {
+    const Pod* pod;
+    NodeId node;
+  };
+
+  // An anchor that is let in as soon as its node is closed.
+  struct Start {
+    const Run* run;
+    NodeId node;
+    bool awaits_room;   // that placeholders have yet to give up
+    std::string lacks;  // why it starts without its room, if it does
+  };
+
+  void note_pods_of(const Run& run) {
+    if (run.anchor->node.empty()) {
+      unplaced_runs_.emplace(run.anchor, &run);
+      plan_.bookings.emplace(run.anchor, run.booking);
+    }
+    for (const Pod* follower : run.followers) {
+      if (follower->pending()) plan_.following.emplace(follower, run.anchor);
+    }
+  }
+
+  // The scheduler keeps a pod unbound while its volume is made, and then binds it without filtering again.
+  [[nodiscard]] std::optional<NodeId> node_of_new_volume(const Pod& pod) const {
+    for (const ClaimRef& reference : pod.spec->claims) {
+      const Claim* claim = ledger_.storage().claim(pod.ns, reference.name);
+      if (claim != nullptr && claim->state == Claim::State::Pending && !claim->selected_node.empty())
+        return ledger_.find(claim->selected_node);
+    }
+    return std::nullopt;
+  }
+
+  // Such a pod gets there whatever we book, so it is charged before any booking is.
+  bool charge_if_on_its_way(const Pod& pod) {
+    const Run* const* run = find_in(unplaced_runs_, &pod);
+    std::optional<NodeId> node = pod.scheduling == Scheduling::Untried ? node_of_new_volume(pod) : std::nullopt;
+    if (!node && run == nullptr) node = ledger_.find(pod.nominated_node);
+    if (!node) {
+      node = usher_.destination(pod);
+      if (!node || !ledger_.fitter(pod).fits(*node) || (run != nullptr && is_refused_by_scheduler(**run))) return false;
+    }
+    if (!ledger_.present(*node)) return false;
+    ledger_.place(pod, *node);
+    if (run == nullptr) {
+      plain_pods_.push_back({&pod, *node});
+    } else {
+      on_their_way_.emplace(*run, *node);
+      hold(**run, HeldRun::Cause::Placing, fmt::format("it has been let into {}", ledger_.node(*node).name));
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_refused_by_scheduler(const Run& run) const {
+    const Pod& anchor = *run.anchor;
+    const auto node = anchor.scheduling == Scheduling::Unschedulable ? usher_.destination(anchor) : std::nullopt;
+    return node && now_ - usher_.sent_at(anchor).value_or(run.memory->first_seen) > kTimeForScheduler;
+  }
+
+  // Books for the runs whose anchors have a node, or are on their way to one.
+  void book_started(std::span<const Run> runs) {
+    std::vector<std::tuple<const Run*, NodeId, Resources>> started;
+    for (const Run& run : runs) {
+      const NodeId* awaited = run.anchor->node.empty() ? find_in(on_their_way_, &run) : nullptr;
+      const std::optional<NodeId> node = awaited != nullptr ? *awaited : ledger_.find(run.anchor->node);
+      if (node && ledger_.present(*node)) {
+        started.emplace_back(&run, *node, charge_followers(run, *node));
+      } else if (!run.anchor->node.empty()) {
+        for (const Pod* follower : run.followers) plan_.following.erase(follower);
+      }
+    }
+    for (const auto& [run, node, in_place] : started) {
+      books_.book(*run, node, in_place);
+      if (!books_.is_idle(*run)) quotas_.charge(*run);
+      const Symbol& chosen = run->memory->chosen_node;
+      if (!run->anchor->node.empty() && !run->anchor->let_in_to.empty() && !chosen.empty() &&
+          chosen != run->anchor->node) {
+        plan_.tell(
+            *run, RunNotice::Kind::Missed,
+            fmt::format("room was kept for its run on {}, but the scheduler chose {}", chosen, run->anchor->node));
+      }
+    }
+  }
+
+  // Returns what the run's followers take of the node. One that does not fit there waits as any pinned pod does.
+  Resources charge_followers(const Run& run, NodeId node) {
+    Resources in_place;
+    for (const Pod* follower : run.followers) {
+      if (follower->pending()) {
+        followers_.push_back({follower, node});
+        if (!ledger_.fitter(*follower).fits(node)) {
+          if (!run.anchor->node.empty()) plan_.following.erase(follower);
+          continue;
+        }
+        ledger_.place(*follower, node);
+      } else if (follower->node != ledger_.node(node).name) {
+        continue;
+      }
+      in_place += follower->spec->request;
+    }
+    return in_place;
+  }
+
+  // An anchor with no gate is left to the scheduler first, since that may have a node for it at any moment.
+  [[nodiscard]] bool is_placed_as_a_run(const Run& run) const {
+    const Pod& anchor = *run.anchor;
+    const bool needs_room = run.booking.amount != Resources{} || awaits_spec(run);
+    return needs_room && anchor.scheduling != Scheduling::Untried && anchor.spec->unmodelled.empty() &&
+           !(anchor.has_run_gate && usher_.is_refused_in(anchor.ns)) && !is_refused_by_scheduler(run);
+  }
+
+  [[nodiscard]] bool awaits_spec(const Run& run) const {
+    return run.booking.awaits_spec && run.anchor->has_run_gate && now_ < run.memory->first_seen + kTimeForSpec;
+  }
+
+  [[nodiscard]] Prospect prospect_of(const Pod& pod) const {
+    const Prospect* known = find_in(memory_.prospects, pod.uid);
+    return known != nullptr ? *known : Prospect::Unknown;
+  }
+
+  HeldRun& hold(const Run& run, HeldRun::Cause cause, std::string message) {
+    plan_.has_waiting_pods = true;
+    return plan_.held[run.anchor] = {cause, std::move(message), run.memory->held_since};
+  }
+
+  void place_run(const Run& run) {
+    const Pod& anchor = *run.anchor;
+    const Booking& booking = run.booking;
+    if (awaits_spec(run)) {
+      hold(run, HeldRun::Cause::Placing, "Tekton has yet to resolve its pipeline");
+      return plan_.look_again_at(run.memory->first_seen + kTimeForSpec);
+    }
+    const Newcomer newcomer{anchor, anchor.spec->request + booking.amount, max_of(booking.peak - booking.amount, {}),
+                            !run.followers_can_wait()};
+    const Duration held_for = now_ - run.memory->held_since;
+    const Duration patience = bookings_.patience_for(run);
+
+    // Followers that exist hold quota as they wait, so their run is better started than held.
+    const std::optional<std::string> shortage = quotas_.shortage(run);
+    if (shortage && run.followers.empty() && held_for < patience && quotas_.will_free_some(anchor.ns)) {
+      hold(run, HeldRun::Cause::Quota, *shortage);
+      return;
+    }
+    quotas_.charge(run);
+
+    // Room that is someone else's is taken only where no node can be had, and never on a guess.
+    const Prospect prospect = prospect_of(anchor);
+    const bool gets_no_node = prospect == Prospect::NodeLater || prospect == Prospect::NoNode;
+    const Reach furthest = !gets_no_node || booking.is_guess() ? Reach::Placeholders
+                           : run.followers_can_wait()          ? Reach::LowerPriority
+                                                               : Reach::Yielding;
+    if (const auto choice = chooser_.best_fit(newcomer, furthest, run.memory->chosen_node)) {
+      return start(run, choice->node, choice->reach == Reach::Placeholders && held_for < patience,
+                   shortage.value_or(""));
+    }
+
+    const auto awaited = gets_no_node ? chooser_.worth_waiting_for(newcomer) : std::nullopt;
+    const bool is_futile = prospect == Prospect::NoNode && !awaited;
+    const Duration limit = booking.is_guess() || is_futile ? std::min(patience, policy_.provision_time) : patience;
+    if (shortage) return let_go(run, newcomer, *shortage, false);
+    // An anchor that suits no node may only be waiting for its volume.
+    if (is_futile && chooser_.has_suitable_node(anchor)) {
+      return let_go(run, newcomer, "no node can be added, and none would have room even if its builds had ended", true);
+    }
+    if (held_for >= limit) {
+      return let_go(run, newcomer, fmt::format("no node has had room for {}", format_age(limit)), !booking.is_guess());
+    }
+    ask_for_node(run, booking.amount);
+    const bool is_overtaken = held_for >= policy_.provision_time || anchor.spec->priority > 0;
+    if (awaited && is_overtaken && !booking.is_guess() && reserving_.insert(anchor.spec->node_rules).second)
+      books_.reserve(run, *awaited);
+  }
+
+  void ask_for_node(const Run& run, const Resources& amount) {
+    const Pod* whole = plan_.hypothetical.emplace_back(whole_run(*run.anchor, amount)).get();
+    const char* verb = run.booking.is_guess() ? "may need" : "needs";
+    hold(run, HeldRun::Cause::Room, fmt::format("its run {} {} on one node", verb, describe(whole->spec->request)))
+        .need = whole;
+    if (whole->spec->priority >= policy_.expendable_cutoff) {
+      plan_.needs.push_back({whole, Origin::Held});
+    } else {
+      memory_.prospects[whole->uid] = Prospect::NoNode;
+    }
+  }
+
+  // With no node even for the anchor, one is still asked for: for the whole run, or for the followers that exist.
+  void let_go(const Run& run, const Newcomer& newcomer, const std::string& why, bool asks_for_whole) {
+    if (const auto node = chooser_.roomiest(newcomer, run.memory->chosen_node)) return start(run, *node, false, why);
+    if (policy_.holds && run.anchor->has_run_gate) plan_.tell(run, RunNotice::Kind::LetGo, why);
+    bare_lifts_.push_back(run.anchor);
+    ask_for_node(run, asks_for_whole ? run.booking.amount : min_of(run.live.peak, run.booking.amount));
+  }
+
+  void start(const Run& run, NodeId node, bool awaits_room, std::string lacks) {
+    run.memory->chosen_node = ledger_.node(node).name;
+    ledger_.place(*run.anchor, node);
+    books_.book(run, node, {});
+    hold(run, HeldRun::Cause::Placing, fmt::format("room is being made for its run on {}", run.memory->chosen_node));
+    starts_.push_back({&run, node, awaits_room, std::move(lacks)});
+  }
+
+  void place_pod(const Pod& pod) {
+    if (pod.has_run_gate) return bare_lifts_.push_back(&pod);
+    if (pod.scheduling == Scheduling::Untried && has_default_filters(*pod.spec)) return;
+    plan_.has_waiting_pods = true;
+    const Prospect prospect = prospect_of(pod);
+    const bool cannot_wait =
+        prospect == Prospect::NodeLater || prospect == Prospect::NoNode || pod.spec->priority >= kCriticalPriority;
+    // A daemon's room was never free to book.
+    const Newcomer newcomer{.pod = pod,
+                            .request = pod.traits->daemon ? Resources{} : pod.spec->request,
+                            .takes_reserved = cannot_wait && now_ - pod.created >= patience_of(pod.work->engine) / 2};
+    const auto choice = chooser_.best_fit(newcomer, cannot_wait ? Reach::LowerPriority : Reach::Placeholders);
+    if (!choice) return;
+    ledger_.place(pod, choice->node);
+    plain_pods_.push_back({&pod, choice->node});
+  }
+
+  void carry_out(std::span<const Pod* const> pending) {
+    if (!policy_.holds) return release_all(pending);
+    // A pod that may not be changed would wait where it has room, so its node opens instead.
+    for (const auto* placements : {&plain_pods_, &followers_}) {
+      for (const auto& [pod, node] : *placements) {
+        if (usher_.is_refused_in(pod->ns) && !tolerates_closed_nodes(*pod)) must_open_[node] = true;
+      }
+    }
+    for (const Start& each : starts_) {
+      if (usher_.is_refused_in(each.run->anchor->ns)) must_open_[each.node] = true;
+    }
+    std::vector<NodeCloser::State> states;
+    std::vector<NodeId> settled;
+    for (NodeId id = 0; id < ledger_.size(); ++id) {
+      states.push_back(closer_.set(id, books_.of(id).keeps_room && !must_open_[id]));
+      const bool is_settled = states[id] == NodeCloser::State::Closed || states[id] == NodeCloser::State::Open;
+      if (is_settled && books_.of(id).keeps_room) settled.push_back(id);
+    }
+    make_booked_room(settled, objects_, ledger_, books_, memory_, policy_, plan_, now_);
+
+    for (const Start& each : starts_) release_if_ready(each, states[each.node]);
+    for (const auto& [run, node] : on_their_way_) {
+      if (run->anchor->has_run_gate) usher_.let_in(*run->anchor, ledger_.node(node).name, true);
+    }
+    for (const auto& [pod, node] : followers_) let_follower_in(*pod, node, states[node]);
+    for (const auto& [pod, node] : plain_pods_) {
+      const bool is_refused = pod->scheduling == Scheduling::Unschedulable || !has_default_filters(*pod->spec);
+      if (!is_refused || !plan_.closed_nodes.contains(ledger_.node(node).name)) continue;
+      // We cannot tell which node such a pod can use.
+      const bool is_unpredictable = !pod->spec->unmodelled.empty() || !has_default_filters(*pod->spec);
+      usher_.let_in(*pod, is_unpredictable ? kEveryNode : ledger_.node(node).name);
+    }
+    for (const Pod* pod : bare_lifts_) usher_.lift_gate(*pod);
+  }
+
+  void release_if_ready(const Start& start, NodeCloser::State state) {
+    const Run& run = *start.run;
+    const Node& node = ledger_.node(start.node);
+    if (state == NodeCloser::State::Closing) return closer_.wait_for(start.node);
+    if (state == NodeCloser::State::AwaitsDaemons || start.awaits_room) return;
+    if (run.anchor->traits->anchor->requests_run_resources &&
+        !prepare_for_old_anchor(*run.anchor, node, usher_, memory_, plan_, now_))
+      return;
+    usher_.let_in(*run.anchor, node.name, true);
+    start.lacks.empty() ? plan_.tell(run, RunNotice::Kind::Booked, std::string{name_of(run.booking.basis)})
+                        : plan_.tell(run, RunNotice::Kind::LetGo, start.lacks);
+    for (const Pod* follower : run.followers) let_follower_in(*follower, start.node, state);
+  }
+
+  void let_follower_in(const Pod& follower, NodeId node, NodeCloser::State state) {
+    if (!follower.pending() || follower.scheduling == Scheduling::Gated) return;
+    // Until its leader is bound, the scheduler would take such a step for the first of its run, and put it anywhere.
+    const Pod* const* leader = find_in(plan_.following, &follower);
+    if (follower.work->may_lead && leader != nullptr && (*leader)->node.empty()) return;
+    usher_.let_in(follower, state == NodeCloser::State::Open ? Symbol{} : ledger_.node(node).name);
+  }
+
+  void release_all(std::span<const Pod* const> pending) {
+    for (NodeId id = 0; id < ledger_.size(); ++id) closer_.set(id, false);
+    for (const Pod* pod : pending) usher_.lift_gate(*pod);
+    if (std::ranges::any_of(pending, [](const Pod* pod) { return pod->traits->anchor->requests_run_resources; })) {
+      prepare_every_node(objects_.nodes, memory_, plan_, now_);
+    }
+    plan_.has_waiting_pods = false;
+  }
+
+  const Objects& objects_;
+  Ledger& ledger_;
+  Bookings& bookings_;
+  RunsMemory& memory_;
+  const RunsPolicy& policy_;
+  RunsPlan& plan_;
+  Time now_;
+  NodeBooks books_;
+  QuotaBooks quotas_;
+  NodeCloser closer_;
+  Usher usher_;
+  NodeChooser chooser_;
+
+  std::unordered_map<const Pod*, const Run*> unplaced_runs_;  // by anchor
+  std::map<const Run*, NodeId> on_their_way_;
+  std::unordered_set<Shared<NodeRules>> reserving_;  // one run of each pool reserves a node
+  std::vector<Start> starts_;
+  std::vector<Placement> followers_;  // pending ones, of the runs that have a node
+  std::vector<Placement> plain_pods_;
+  std::vector<const Pod*> bare_lifts_;
+  std::vector<bool> must_open_;
+};
+
+void forget_placed_pods(std::span<const Pod* const> pending, RunsMemory& memory) {
+  if (memory.let_ins.empty() && memory.prospects.empty()) return;
+  std::unordered_set<std::string_view> uids;
+  for (const Pod* pod : pending) uids.insert(pod->uid.view());
+  const auto is_placed = [&](const auto& entry) { return !uids.contains(entry.first.view()); };
+  std::erase_if(memory.let_ins, is_placed);
+  std::erase_if(memory.prospects, is_placed);
+}
+
+Prospect prospect_from(const Unmet* unmet) {
+  if (unmet == nullptr || unmet->stalled) return Prospect::NodeComing;
+  const auto may_pass = [](const auto& group) {
+    const NoScaleUpReason& why = group.second;
+    return why != NoScaleUpReason{GroupSkipReason::MaxSize} && why != NoScaleUpReason{GroupSkipReason::MaxNodesTotal} &&
+           !std::holds_alternative<ResourceLimitReached>(why);
+  };
+  return std::ranges::any_of(unmet->suitable, may_pass) ? Prospect::NodeLater : Prospect::NoNode;
+}
+
+}  // namespace
+
+RunsPlan plan_runs(const Objects& objects, Ledger& ledger, ProfileStore& profiles, RunsMemory& memory,
+                   const RunsPolicy& policy, Time now) {
+  RunsPlan plan;
+  std::vector<Run> runs = find_runs(objects, memory, policy.scan_interval, now);
+  std::vector<const Pod*> pending;
+  for (const PodPtr& pod : objects.pods) {
+    if (pod->pending()) pending.push_back(pod.get());
+  }
+  forget_placed_pods(pending, memory);
+  std::erase_if(memory.refusing_until, [&](const auto& entry) { return entry.second <= now; });
+  const bool has_marks =
+      std::ranges::any_of(objects.nodes, &Node::closed) || std::ranges::any_of(pending, &Pod::has_run_gate);
+  plan.has_runs = !memory.runs.empty() || has_marks;
+  if (!plan.has_runs) return plan;
+
+  NodeSizes sizes{ledger, memory.templates, policy};
+  Bookings bookings{objects, ledger, sizes, profiles};
+  for (Run& run : runs) bookings.observe(run, now);
+  learn_from_runs(runs, objects.failed_pods, sizes, profiles, memory, policy.scan_interval, now);
+  for (Run& run : runs) {
+    run.booking = bookings.of(run);
+    if (policy.holds && !run.booking.fault.empty())
+      plan.tell(run, RunNotice::Kind::BadDemand, run.booking.fault + ", so no room is booked for that");
+    if (!run.anchor->let_in_to.empty() && !memory.refusing_until.contains(run.anchor->ns))
+      plan.accepting.insert(run.anchor->ns);
+  }
+  RunPlacer{objects, ledger, bookings, sizes, memory, policy, plan, now}.place(runs, pending);
+  return plan;
+}
+
+bool note_prospects(const RunsPlan& runs, const ScaleUpPlan& scale_up, RunsMemory& memory) {
+  bool is_news = false;
+  const auto note = [&](const Need& need) {
+    const Prospect prospect = prospect_from(scale_up.why_unmet(*need.pod));
+    const Prospect before = std::exchange(memory.prospects[need.pod->uid], prospect);
+    is_news = is_news || (prospect != before && prospect != Prospect::NodeComing);
+  };
+  if (!runs.has_runs) return false;
+
+  std::ranges::for_each(runs.needs, note);
+  for (const auto& [pod, answer] : scale_up.answers) {
+    const Unmet* unmet = scale_up.why_unmet(*pod);
+    if (unmet != nullptr ? unmet->origin == Origin::Pending : pod->pending() && memory.prospects.contains(pod->uid))
+      note({pod});
+  }
+  return is_news;
+}
+
+}  // namespace stepdown

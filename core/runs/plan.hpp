@@ -1,0 +1,70 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "core/demand/need.hpp"
+#include "core/runs/run.hpp"
+
+namespace stepdown {
+
+// Why an anchor has no node yet.
+struct HeldRun {
+  enum class Cause : std::uint8_t {
+    Placing,  // it will start in a moment
+    Quota,
+    Room,  // no node has it, and scale-up is asked for one
+  };
+
+  Cause cause = Cause::Placing;
+  std::string message;        // a clause
+  Time since;                 // not before any other gate of its anchor was lifted
+  const Pod* need = nullptr;  // the pod of its Need, if it has one
+};
+
+// News of a run, for events and metrics. Each is told once.
+struct RunNotice {
+  enum class Kind : std::uint8_t {
+    Booked,     // the message is the name of its basis
+    BadDemand,  // an annotation that cannot be read, or a request that no node can hold
+    LetGo,      // it starts without the room that it needs
+    Missed,     // the scheduler put its anchor on another node than the one that we had closed for it
+    RoomTaken,  // by this pod, which tolerates every taint
+    Evicted,
+  };
+
+  Kind kind = Kind::Booked;
+  PodRef pod;
+  std::string message;
+};
+
+// Points into the Objects.
+struct RunsPlan {
+  std::unordered_map<const Pod*, HeldRun> held;  // by anchor
+  std::unordered_map<const Pod*, const Pod*>
+      following;  // pending followers that wait for no room of their own, with their anchors
+  std::unordered_map<const Pod*, Booking> bookings;  // of the anchors that have no node
+  Needs needs;
+  std::set<Symbol> closed_nodes;  // as they should be
+  std::set<Symbol> accepting;     // as in OfferTerms
+  bool has_runs = false;
+  bool has_waiting_pods = false;  // whose fate any change of the cluster may decide
+
+  std::vector<RunCall> calls;
+  std::vector<RunNotice> notices;
+  std::optional<Time> look_again;
+  All<Pod> hypothetical;  // the Needs and the ledger point at these
+
+  // Whether the pod's room is seen to here, so that it is no Need by itself.
+  [[nodiscard]] bool answers_for(const Pod& pod) const { return held.contains(&pod) || following.contains(&pod); }
+
+  void look_again_at(Time time) { look_again = std::min(time, look_again.value_or(Time::max())); }
+
+  void tell(const Run& run, RunNotice::Kind kind, std::string message) {
+    auto told = run.memory->told[static_cast<std::size_t>(kind)];
+    if (!told) notices.push_back({kind, PodRef::of(*run.anchor), std::move(message)});
+    told = true;
+  }
+};
+
+}  // namespace stepdown

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/model/selector.hpp"
+#include "core/scaledown/policy.hpp"
+
+namespace stepdown {
+
+struct RunsPolicy {
+  bool holds = false;  // else bookings are only counted: no run is held, and no node is closed
+  bool has_provider = false;
+  Selector managed_nodes;
+  Duration scan_interval{};
+  Duration provision_time{};  // also for how long a guess holds a run, and an idle run keeps its room from others
+  Duration binding_time{};    // for the bindings that were under way as a node closed to show
+  std::int32_t expendable_cutoff = 0;
+  DrainPolicy drain;
+
+  [[nodiscard]] Duration retry_time() const { return std::min<Duration>(scan_interval, 1s); }
+};
+
+}  // namespace stepdown

@@ -1,0 +1,60 @@
+#pragma once
+
+// Whenever a promise is waived or a check is skipped, that is counted here. Each count has a ceiling, so that an audit
+// cannot be made to pass by excusing more and more.
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace stepdown::simulation {
+
+enum class Excuse : std::uint8_t {
+  // A build went with its machine.
+  CameAfterLastRecheck,
+  // A group was asked to fall below its minimum.
+  OwnCommandHidden,
+  // A follower had no room beside its anchor.
+  RoomNotPromised,
+  NodeOpenedForAbsentController,
+  RoomTakenByTolerantPod,
+  RoomTakenByLateBinding,
+  RoomTakenByUnpromisedRun,
+  RoomTakenByHigherPriority,
+  RoomOfIdleRunnerYielded,
+  // A build waited for longer than the bound.
+  ControllerAway,
+  CloudOrNodeFault,
+  PoolFull,
+  BehindItsNodesBuilds,
+  // A check at the end of a day was skipped.
+  TooManyUnreadyNodes,
+  NoGroupCouldGrow,
+};
+
+struct ExcuseCeiling {
+  Excuse excuse;
+  std::string_view name;
+  double per_day;  // on average over many rough days
+};
+
+inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
+    {Excuse::CameAfterLastRecheck, "a lost build came after the last recheck", 100},
+    {Excuse::OwnCommandHidden, "a delete was sent while an earlier one was hidden", 100},
+    {Excuse::RoomNotPromised, "a follower had no room, and none was promised", 100},
+    {Excuse::NodeOpenedForAbsentController, "a follower had no room, as its node was opened in a pause or an outage",
+     100},
+    {Excuse::RoomTakenByTolerantPod, "a follower's room was taken by a pod that tolerates every taint", 100},
+    {Excuse::RoomTakenByLateBinding, "a follower's room was taken by a binding that showed too late", 100},
+    {Excuse::RoomTakenByUnpromisedRun, "a follower's room was taken by a run that had none promised", 100},
+    {Excuse::RoomTakenByHigherPriority, "a follower's room was taken by a higher priority", 100},
+    {Excuse::RoomOfIdleRunnerYielded, "a follower's room was given away after its runner had long been idle", 100},
+    {Excuse::ControllerAway, "a long wait, while the controller was away or its caches were stale", 100},
+    {Excuse::CloudOrNodeFault, "a long wait, while launches or nodes failed", 100},
+    {Excuse::PoolFull, "a long wait, in a pool that was full", 100},
+    {Excuse::BehindItsNodesBuilds, "a long wait, for the builds on its anchor's node", 100},
+    {Excuse::TooManyUnreadyNodes, "no final check, with too many nodes unready", 100},
+    {Excuse::NoGroupCouldGrow, "no final check of pending pods, as no group could grow", 100},
+});
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,106 @@
+#include "simulation/kubernetes.hpp"
+#include "simulation/scheduler.hpp"
+
+namespace stepdown::simulation {
+
+void Kubernetes::wake_scheduler() {
+  if (queue_.empty() || std::exchange(scheduler_woken_, true)) return;
+  announce(event::ClusterChanged{});
+  world_.clock.after(500ms, [this] { schedule(); });
+}
+
+void Kubernetes::schedule() {
+  scheduler_woken_ = false;
+  std::vector<Host> hosts;
+  for (const auto& [name, node] : nodes_.all()) hosts.push_back({node.get()});
+  std::unordered_map<Symbol, std::span<Host>> by_name;  // empty for a node that is not there
+  for (Host& host : hosts) by_name[host.node->name] = {&host, 1};
+  const All<Pod> pods = pods_.list();
+  for (const PodPtr& pod : pods) {
+    for (Host& host : by_name[records_.at(pod->name.str()).chosen]) {
+      host.used += pod->spec->request;
+      if (!pod->node.empty()) host.pods.push_back(pod.get());
+    }
+  }
+
+  std::vector<std::string> queue = std::exchange(queue_, {});
+  std::ranges::stable_sort(queue, std::greater{},
+                           [&](const std::string& name) { return pods_.find(name)->spec->priority; });
+  std::set<std::pair<const PodSpec*, Symbol>> refused;  // nothing is freed within a round
+  PodPtr preemptor;
+  std::vector<const Pod*> victims;
+  for (const std::string& name : queue) {
+    const PodPtr pod = pods_.find(name);
+    PodRecord& record = records_.at(name);
+    std::span<Host> allowed = hosts;
+    if (!record.owner.follows.empty()) {
+      const PodPtr leader = pods_.find(record.owner.follows);
+      allowed = by_name[leader ? leader->node : Symbol{}];
+    }
+    if (pod->has_run_gate || refused.contains({&*pod->spec, pod->let_in_to})) allowed = {};
+    if (Host* host = choose_node(*pod, record.preferred, allowed, world_.scenario.scheduler_packs, world_.chance)) {
+      const Node* node = host->node;
+      record.chosen = node->name;
+      record.chosen_at = world_.clock.now();
+      host->used += pod->spec->request;
+      const Duration lag = world_.chance.up_to(world_.faults.bind_lag);
+      if (lag > kMaxSilentBinding)
+        pods_.edit(name, record.chosen_at, [&](Pod& each) { each.nominated_node = node->name; });
+      world_.clock.after(lag, [this, name, to = node->name] { bind(name, to); });
+      continue;
+    }
+    queue_.push_back(name);
+    if (pod->has_run_gate) continue;
+    refused.insert({&*pod->spec, pod->let_in_to});
+    if (victims.empty()) {
+      victims = choose_victims(*pod, allowed);
+      preemptor = pod;
+    }
+    if (pod->scheduling == Scheduling::Unschedulable && pod->nominated_node.empty()) continue;
+    pods_.edit(name, world_.clock.now(), [](Pod& each) {
+      each.scheduling = Scheduling::Unschedulable;
+      each.nominated_node = {};
+    });
+    announce(event::PodUnschedulable{});
+  }
+  if (!victims.empty()) preempt(*preemptor, victims);
+}
+
+// A pod may preempt for room that it really needs, as the cluster's priorities allow. An anchor needs next to none.
+void Kubernetes::preempt(const Pod& pod, std::span<const Pod* const> victims) {
+  for (const Pod* victim : victims) {
+    const std::string name = victim->name.str();
+    const PodRecord& preemptor = records_.at(pod.name.str());
+    if (preemptor.is_booked && records_.at(name).owner.purpose != Purpose::Service &&
+        victim->node != preemptor.promised_node) {
+      world_.promise_broken(fmt::format("{} preempted {}, though it had room booked elsewhere", pod.name, name));
+    }
+    ++world_.result.preemptions;
+    disrupt(name);
+    erase(name);
+  }
+}
+
+void Kubernetes::bind(const std::string& name, const Symbol& node) {
+  if (!records_.contains(name)) return;
+  const Time now = world_.clock.now();
+  if (!nodes_.find(node.str())) {
+    pods_.edit(name, now, [](Pod& pod) { pod.nominated_node = {}; });
+    records_.at(name).chosen = {};
+    queue_.push_back(name);
+    return wake_scheduler();
+  }
+  pods_.edit(name, now, [&](Pod& pod) {
+    pod.node = node;
+    pod.nominated_node = {};
+    pod.phase = Phase::Running;
+    pod.scheduling = Scheduling::Untried;
+    pod.started = now;
+  });
+  used_.insert(node);
+  update_budgets();
+  wake_scheduler();
+  records_.at(name).owner.started();
+}
+
+}  // namespace stepdown::simulation

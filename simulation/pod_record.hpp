@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/model/pod.hpp"
+#include "core/packing/fill_order.hpp"
+
+namespace stepdown::simulation {
+
+// What a pod is for, as its owner knows it. The promises go by this, and not by what the controller makes of the pod.
+enum class Purpose : std::uint8_t { Service, Task, Anchor };
+
+// What a pod's owner knows and hears of it.
+struct PodOwner {
+  Purpose purpose = Purpose::Service;
+  std::function<void()> started = [] {};
+  std::function<void()> disrupted = [] {};  // evicted, preempted, refused, or gone with its node
+  std::string follows;                      // the pod whose node it must share
+  Resources peak;                           // of an anchor's followers
+};
+
+// What the models know of a pod, and the controller cannot see.
+struct PodRecord {
+  PodOwner owner;
+  FillOrder preferred;
+  Symbol chosen;  // its node, before the binding is stored
+  Time chosen_at;
+
+  // Of an anchor: the controller said that it had booked a known demand, and nominated this node.
+  bool is_booked = false;
+  Symbol promised_node;
+  Time promised_at;
+
+  [[nodiscard]] bool has_promised_room() const { return is_booked && !chosen.empty() && chosen == promised_node; }
+};
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,91 @@
+#include "simulation/wait_audit.hpp"
+
+#include "simulation/manifests.hpp"
+#include "simulation/run_audit.hpp"
+
+namespace stepdown::simulation {
+namespace {
+
+constexpr Duration kTick = 1min;
+
+}  // namespace
+
+bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud) {
+  if (!cloud.spec_of(group.id).missing_cpu.is_zero()) return false;
+  return group.target < group.max && cloud.is_discovered(group.id) && !cloud.spec_of(group.id).of_another_cluster &&
+         (world.scenario.cloud_names_clusters || group.target < 3);
+}
+
+WaitAudit::WaitAudit(World& world, const Kubernetes& kubernetes, const Cloud& cloud)
+    : world_(world), kubernetes_(kubernetes), cloud_(cloud) {
+  if (world.scenario.settles) tick();
+}
+
+void WaitAudit::tick() {
+  world_.clock.after(kTick, [this] { tick(); });
+  auto before = std::exchange(waiting_, {});
+  for (const auto& [name, record] : kubernetes_.records()) {
+    if (!record.chosen.empty() || record.owner.purpose == Purpose::Service) continue;
+    const PodPtr anchor = kubernetes_.pods().find(record.owner.follows);
+    if (anchor && anchor->node.empty()) continue;  // that is the anchor's wait
+    judge(*kubernetes_.pods().find(name), waiting_[name] = std::move(before[name]));
+  }
+}
+
+void WaitAudit::judge(const Pod& pod, Waiting& waiting) {
+  const std::optional<Excuse> excuse = excuse_for(pod);
+  (excuse ? waiting.excused[*excuse] : waiting.unexcused) += kTick;
+  if (waiting.unexcused == kBound + kTick && !excuse) {
+    world_.promise_broken(fmt::format("{} waited for over {} with no excuse", pod.name, format_duration(kBound)));
+  }
+  if (!waiting.judged && world_.clock.now() - pod.created > kBound + kTick && !waiting.excused.empty()) {
+    waiting.judged = true;
+    world_.excuse(std::ranges::max_element(waiting.excused, {}, [](const auto& each) { return each.second; })->first);
+  }
+}
+
+// Beside all that the runs there could ever request.
+bool WaitAudit::has_room_somewhere(const Pod& pod) const {
+  const auto& records = kubernetes_.records();
+  std::map<Symbol, Resources> taken;
+  for (const auto& [name, record] : records) {
+    const PodPtr other = kubernetes_.pods().find(name);
+    // Room gathers for a run that has waited long, and older pods go first.
+    if (record.chosen.empty() && record.owner.follows.empty() && other->created < pod.created) return false;
+    taken[record.chosen] += other->spec->request + record.owner.peak;
+  }
+  const Resources wanted = pod.spec->request + records.at(pod.name.str()).owner.peak;
+  return std::ranges::any_of(kubernetes_.nodes().all(), [&](const auto& entry) {
+    const Node& node = *entry.second;
+    return node.ready && !node.cordoned && std::ranges::count(node.taints, Effect::NoSchedule, &Taint::effect) == 0 &&
+           fits_in(wanted, node.allocatable - taken[node.name]);
+  });
+}
+
+std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
+  const Time now = world_.clock.now();
+  const Scenario& scenario = world_.scenario;
+  const ClusterPolicy& policy = scenario.policy.cluster;
+  const PodRecord& record = kubernetes_.records().at(pod.name.str());
+  if (!record.owner.follows.empty()) {
+    const PodPtr anchor = kubernetes_.pods().find(record.owner.follows);
+    const auto is_task = [&](const PodPtr& other) {
+      return kubernetes_.records().at(other->name.str()).owner.purpose == Purpose::Task;
+    };
+    if (anchor && std::ranges::any_of(kubernetes_.pods_on(anchor->node), is_task)) return Excuse::BehindItsNodesBuilds;
+    if (const auto excuse = excuse_for_no_room(pod, kubernetes_, world_)) return excuse;
+  }
+  // Each step of a purchase may be seen late.
+  const Duration lag = 3 * (scenario.faults.watch_lag + scenario.faults.view_lag);
+  if (now - world_.last_leading_pass > 2 * scenario.policy.scan_interval || now - pod.created < lag)
+    return Excuse::ControllerAway;
+  if (has_room_somewhere(pod)) return std::nullopt;
+  if (now < world_.faulty_until + policy.provision_time + policy.max_backoff) return Excuse::CloudOrNodeFault;
+  const auto would_help = [&](const NodeGroup& group) {
+    return could_grow(group, world_, cloud_) &&
+           fits_in(pod.spec->request + record.owner.peak, cloud_.spec_of(group.id).node.allocatable);
+  };
+  return std::ranges::any_of(cloud_.groups(), would_help) ? std::nullopt : std::optional{Excuse::PoolFull};
+}
+
+}  // namespace stepdown::simulation

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "simulation/cloud.hpp"
+
+namespace stepdown::simulation {
+
+// Bounds each build's wait. Every minute of it either has an excuse or counts toward the bound.
+class WaitAudit {
+ public:
+  // Long enough for two slow boots in a row, or for a hold on a guess.
+  static constexpr Duration kBound = 30min;
+
+  WaitAudit(World& world, const Kubernetes& kubernetes, const Cloud& cloud);
+
+ private:
+  struct Waiting {
+    Duration unexcused{};
+    std::map<Excuse, Duration> excused;
+    bool judged = false;
+  };
+
+  void tick();
+  void judge(const Pod& pod, Waiting& waiting);
+  [[nodiscard]] std::optional<Excuse> excuse_for(const Pod& pod) const;
+  [[nodiscard]] bool has_room_somewhere(const Pod& pod) const;
+
+  World& world_;
+  const Kubernetes& kubernetes_;
+  const Cloud& cloud_;
+  std::map<std::string, Waiting> waiting_;
+};
+
+// The controller rightly stops buying from a group whose machines it cannot tell from another cluster's, or are too
+// small.
+[[nodiscard]] bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud);
+
+}  // namespace stepdown::simulation
