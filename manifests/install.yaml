@@ -14,7 +14,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 description: Puts stepdown's controller ahead of pending builds, without evicting a running one.
 # The highest that a class may have, other than the system's.
 value: 1000000000
@@ -29,7 +29,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -48,7 +48,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -59,7 +59,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 ---
 # The replicas fill it in. Shipping it empty spares them the right to create Secrets, which cannot be limited by name.
 apiVersion: v1
@@ -71,7 +71,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 type: Opaque
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -82,7 +82,7 @@ metadata:
     app.kubernetes.io/component: profiles
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   group: stepdown.dev
   scope: Namespaced
@@ -171,18 +171,31 @@ spec:
                       largest:
                         description: The most that any one follower requested.
                         type: object
-                        properties:
-                          cpu: {type: string, maxLength: 32}
-                          memory: {type: string, maxLength: 32}
+                        additionalProperties: {type: string, maxLength: 32}
                       peak:
                         description: The most that the followers at once requested.
                         type: object
-                        properties:
-                          cpu: {type: string, maxLength: 32}
-                          memory: {type: string, maxLength: 32}
+                        additionalProperties: {type: string, maxLength: 32}
                       ended:
                         description: False if the run was still going on.
                         type: boolean
+                tasks:
+                  description: The tasks of a pipeline whose pods did not request what their specs foretold.
+                  type: array
+                  maxItems: 100
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: {type: string, maxLength: 4096}
+                      expected:
+                        description: What its spec foretold.
+                        type: object
+                        additionalProperties: {type: string, maxLength: 32}
+                      requested:
+                        description: What its pod requested.
+                        type: object
+                        additionalProperties: {type: string, maxLength: 32}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -192,7 +205,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   - apiGroups: [""]
     resources: [nodes, pods, namespaces, persistentvolumeclaims, persistentvolumes, replicationcontrollers]
@@ -213,7 +226,18 @@ rules:
     resources: [resourceslices]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [limitranges, podtemplates]
+    resources: [limitranges, podtemplates, resourcequotas]
+    verbs: [list, watch]
+  # These say what the tasks of a pipeline will request.
+  - apiGroups: [tekton.dev]
+    resources: [pipelineruns, tasks]
+    verbs: [list, watch]
+  - apiGroups: [resolution.tekton.dev]
+    resources: [resolutionrequests]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [config-defaults]
     verbs: [list, watch]
   - apiGroups: [autoscaling.x-k8s.io]
     resources: [capacitybuffers]
@@ -239,11 +263,12 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   - apiGroups: [""]
     resources: [limitranges, namespaces, resourcequotas]
     verbs: [list, watch]
+  # Sizing asks whether a task's requests are for the whole task.
   - apiGroups: [tekton.dev]
     resources: [taskruns]
     verbs: [list, watch]
@@ -263,7 +288,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -281,7 +306,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -300,7 +325,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   # Kubernetes cannot limit `create` by name.
   - apiGroups: [coordination.k8s.io]
@@ -327,8 +352,12 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-placement]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [stepdown-webhook]
@@ -343,7 +372,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -362,7 +391,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -381,7 +410,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   selector:
     app.kubernetes.io/name: stepdown
@@ -399,7 +428,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   selector:
     app.kubernetes.io/name: stepdown
@@ -418,7 +447,7 @@ metadata:
     app.kubernetes.io/component: controller
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   replicas: 1
   selector:
@@ -432,7 +461,7 @@ spec:
         app.kubernetes.io/component: controller
         app.kubernetes.io/instance: stepdown
         app.kubernetes.io/name: stepdown
-        app.kubernetes.io/version: 0.2.0
+        app.kubernetes.io/version: 0.3.0
       annotations:
         prometheus.io/port: "8085"
         prometheus.io/scrape: "true"
@@ -467,7 +496,7 @@ spec:
               app.kubernetes.io/component: controller
       containers:
         - name: controller
-          image: "stepdown:0.2.0"
+          image: "stepdown:0.3.0"
           imagePullPolicy: IfNotPresent
           command: [stepdown]
           terminationMessagePolicy: FallbackToLogsOnError
@@ -508,7 +537,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   replicas: 2
   strategy:
@@ -524,7 +553,7 @@ spec:
         app.kubernetes.io/component: webhook
         app.kubernetes.io/instance: stepdown
         app.kubernetes.io/name: stepdown
-        app.kubernetes.io/version: 0.2.0
+        app.kubernetes.io/version: 0.3.0
       annotations:
         prometheus.io/port: "8085"
         prometheus.io/scrape: "true"
@@ -558,7 +587,7 @@ spec:
               app.kubernetes.io/component: webhook
       containers:
         - name: webhook
-          image: "stepdown:0.2.0"
+          image: "stepdown:0.3.0"
           imagePullPolicy: IfNotPresent
           command: [stepdown]
           terminationMessagePolicy: FallbackToLogsOnError
@@ -608,7 +637,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: stepdown
     app.kubernetes.io/name: stepdown
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
   annotations:
     admissions.enforcer/disabled: "true"
 webhooks:
@@ -646,6 +675,75 @@ webhooks:
           object.metadata.labels["app.kubernetes.io/component"] == "affinity-assistant" ||
           has(object.metadata.labels) &&
           ["tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask", "actions-ephemeral-runner",
-          "actions-runner", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
+          "actions-runner", "runner-pod", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
           "prow.k8s.io/job", "created-by-prow", "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid",
-          "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels)
+          "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels) ||
+          has(object.metadata.ownerReferences) &&
+          object.metadata.ownerReferences.exists(owner, owner.kind in ["EphemeralRunner", "Job"]) ||
+          has(object.spec.affinity) && has(object.spec.affinity.podAffinity) &&
+          has(object.spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution) &&
+          object.spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution.exists(term,
+          has(term.labelSelector) && (has(term.labelSelector.matchLabels) &&
+          term.labelSelector.matchLabels.exists(key, term.labelSelector.matchLabels[key] == "affinity-assistant") ||
+          has(term.labelSelector.matchExpressions) &&
+          term.labelSelector.matchExpressions.exists(each, has(each.values) && "affinity-assistant" in each.values)))
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: stepdown-leases
+  labels:
+    app.kubernetes.io/component: leases
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.3.0
+spec:
+  priorityLevelConfiguration: {name: leader-election}
+  # Just after Kubernetes' own schemas for that level.
+  matchingPrecedence: 250
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: stepdown-controller
+            namespace: stepdown
+        - kind: ServiceAccount
+          serviceAccount:
+            name: stepdown-webhook
+            namespace: stepdown
+      resourceRules:
+        - apiGroups: [coordination.k8s.io]
+          resources: [leases]
+          verbs: ["*"]
+          namespaces: ["*"]
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: stepdown-calls
+  labels:
+    app.kubernetes.io/component: calls
+    app.kubernetes.io/instance: stepdown
+    app.kubernetes.io/name: stepdown
+    app.kubernetes.io/version: 0.3.0
+spec:
+  priorityLevelConfiguration: {name: workload-high}
+  matchingPrecedence: 1000
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: stepdown-controller
+            namespace: stepdown
+        - kind: ServiceAccount
+          serviceAccount:
+            name: stepdown-webhook
+            namespace: stepdown
+      resourceRules:
+        - apiGroups: ["*"]
+          resources: ["*"]
+          verbs: ["*"]
+          namespaces: ["*"]
+          clusterScope: true

@@ -16,6 +16,10 @@ fullnameOverride: ""
 commonLabels: {}
 # Install and upgrade the Profile CRD. Turn this off in all releases but one, if a cluster has several.
 installCRDs: true
+# On Kubernetes 1.30 and later, narrow stepdown's right to patch pods, and the webhook's to patch nodes, to a few fields.
+installAdmissionPolicies: true
+# Give stepdown's calls to the API server a higher priority than those of builds.
+installFlowSchemas: true
 # Refuse a flag in extraArgs that the program does not have. Turn this off for an image that is newer than the chart.
 checkExtraArgs: true
 
@@ -104,8 +108,11 @@ controller:
   cloudProvider: none
   # Steer new pods away from spare nodes. Unset: on with a provider, off without. True without one only steers.
   retireNodes:
-  # Have pipelines and runners book room before they start. Unset: on with a provider, off without.
+  # Hold pipelines and runners until their room is booked. Unset: on with a provider, off without.
   bookRuns:
+  # Grant the rights to take release 0.2.0's extended resources off the nodes. Unset: while Helm finds that
+  # release's Lease, which `helm template` and Argo CD never do.
+  migrateBookings:
   # Decide and report, with no right to change a node.
   dryRun: false
   # A label selector, such as "pool=ci": the only nodes to retire or remove.
@@ -146,7 +153,7 @@ controller:
     # The API group of the machine templates, which are read to scale from zero.
     infrastructureGroups: [infrastructure.cluster.x-k8s.io]
 
-  # `helm uninstall` runs `stepdown untaint`, if this controller steers or scales.
+  # `helm uninstall` runs `stepdown untaint`, if this controller steers or scales. It also lets held runs go.
   untaintOnUninstall: true
 
   httpPort: 8085

@@ -52,6 +52,24 @@ groups:
           summary: A build has waited {{ $value | humanizeDuration }} for a node ({{ $labels.cause }}).
           description: Run kubectl stepdown status to see who waits and why.
 
+      # Placing takes about a second, so a run that stays there has a gate that cannot be lifted.
+      - alert: StepdownRunHeldTooLong
+        expr: >-
+          max by (cause) (stepdown_longest_hold_seconds{cause="placing"}) > 60
+          or max by (cause) (stepdown_longest_hold_seconds) > 900
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A run has been held for {{ $value | humanizeDuration }} ({{ $labels.cause }}).
+          description: Run kubectl stepdown status to see which and why. Pausing the controller lets every run go.
+
+      - alert: StepdownRunsLackRoom
+        expr: sum by (kind) (increase(stepdown_run_mishaps_total[30m])) > 2
+        labels: {severity: warning}
+        annotations:
+          summary: Runs keep starting without the room that they need ({{ $labels.kind }}).
+          description: Their tasks may queue or fail. An event on each pod gives the reason.
+
       - alert: StepdownGroupFull
         expr: sum by (group) (stepdown_waiting_builds{cause="group_full"}) > 0
         for: 10m

@@ -86,11 +86,24 @@ spec:
                       {{ $field }}:
                         description: The most that {{ $what }} requested.
                         type: object
-                        properties:
-                          cpu: {type: string, maxLength: 32}
-                          memory: {type: string, maxLength: 32}
+                        additionalProperties: {type: string, maxLength: 32}
                       {{- end }}
                       ended:
                         description: False if the run was still going on.
                         type: boolean
+                tasks:
+                  description: The tasks of a pipeline whose pods did not request what their specs foretold.
+                  type: array
+                  maxItems: 100
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: {type: string, maxLength: 4096}
+                      {{- range $field, $what := dict "expected" "its spec foretold" "requested" "its pod requested" }}
+                      {{ $field }}:
+                        description: What {{ $what }}.
+                        type: object
+                        additionalProperties: {type: string, maxLength: 32}
+                      {{- end }}
 {{- end }}

@@ -9,14 +9,6 @@
 {{- end }}
 {{- end }}
 
-{{/* "true" if it advertises room for runs, and else empty. */}}
-{{- define "stepdown.controller.books" -}}
-{{- $mode := include "stepdown.controller.mode" . }}
-{{- with .Values.controller }}
-{{- if and .enabled (ne $mode "observing") (ternary .bookRuns (eq $mode "scaling") (kindIs "bool" .bookRuns)) }}true{{ end }}
-{{- end }}
-{{- end }}
-
 {{- define "stepdown.controller.reservedFlags" -}}
 address: set controller.httpPort
 cloud-provider: set controller.cloudProvider

@@ -3,7 +3,8 @@
 {{- $part := dict "root" . "name" "controller" }}
 {{- $mode := include "stepdown.controller.mode" . }}
 {{- $scaling := eq $mode "scaling" }}
-{{- $books := include "stepdown.controller.books" . }}
+{{- $books := include "stepdown.runs.booked" . }}
+{{- $migrates := include "stepdown.runs.migrating" . }}
 {{- $lease := "stepdown-controller" }}
 {{- $status := "stepdown-status" }}
 {{- if $scaling }}
@@ -44,7 +45,18 @@ rules:
     resources: [resourceslices]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [limitranges, podtemplates]
+    resources: [limitranges, podtemplates, resourcequotas]
+    verbs: [list, watch]
+  # These say what the tasks of a pipeline will request.
+  - apiGroups: [tekton.dev]
+    resources: [pipelineruns, tasks]
+    verbs: [list, watch]
+  - apiGroups: [resolution.tekton.dev]
+    resources: [resolutionrequests]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [config-defaults]
     verbs: [list, watch]
   - apiGroups: [autoscaling.x-k8s.io]
     resources: [capacitybuffers]
@@ -68,16 +80,26 @@ rules:
   - apiGroups: [actions.github.com]
     resources: [ephemeralrunners]
     verbs: [delete]
+  {{- if include "stepdown.runs.mayBeHeld" . }}
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, patch]
+  - apiGroups: [""]
+    resources: [pods/status]
+    verbs: [patch]
   {{- end }}
-  {{- if $books }}
+  {{- end }}
+  {{- if $migrates }}
   - apiGroups: [""]
     resources: [nodes/status]
     verbs: [patch]
   {{- end }}
-  {{- if $scaling }}
+  {{- if or $scaling $books }}
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
+  {{- end }}
+  {{- if $scaling }}
   {{- include "stepdown.controller.rivalLeaseRule" . | nindent 2 }}
   {{- end }}
   {{- if and $scaling (eq $controller.cloudProvider "simulated") }}
@@ -120,11 +142,17 @@ rules:
     resources: [leases]
     resourceNames: [{{ quote $lease }}]
     verbs: [get, update]
-  {{- if $books }}
+  {{- if ne $mode "observing" }}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-placement]
+    verbs: [patch]
+  {{- end }}
+  {{- if $migrates }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [stepdown-run-room]
-    verbs: [patch, delete]
+    verbs: [delete]
   {{- end }}
   - apiGroups: [""]
     resources: [configmaps]

@@ -5,6 +5,7 @@ shuts down it cannot put a taint back. The hook therefore brings a service accou
 {{- $mode := include "stepdown.controller.mode" . }}
 {{- if and .Values.controller.enabled .Values.controller.untaintOnUninstall (ne $mode "observing") }}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+{{- $lifts := include "stepdown.runs.mayBeHeld" . }}
 {{- $part := dict "root" . "name" "untaint" "annotations" $hook "values" (omit .Values.controller "env" "envFrom") -}}
 
 {{ include "stepdown.serviceAccount" $part }}
@@ -19,13 +20,17 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, patch]
-  {{- if include "stepdown.controller.books" . }}
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list{{ if $lifts }}, get, patch{{ end }}]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-placement]
+    verbs: [list, delete]
+  {{- if include "stepdown.runs.migrating" . }}
   - apiGroups: [""]
     resources: [nodes/status]
     verbs: [patch]
-  - apiGroups: [""]
-    resources: [pods]
-    verbs: [list]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [stepdown-run-room]
@@ -34,6 +39,10 @@ rules:
   {{- if eq $mode "scaling" }}
   {{- include "stepdown.controller.rivalLeaseRule" . | nindent 2 }}
   {{- end }}
+{{- if and $lifts (include "stepdown.policy.wanted" .) }}
+---
+{{ include "stepdown.policy.pods" (merge (dict "accounts" (list "untaint")) $part) }}
+{{- end }}
 ---
 apiVersion: batch/v1
 kind: Job

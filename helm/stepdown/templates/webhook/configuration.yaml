@@ -34,9 +34,18 @@ webhooks:
           object.metadata.labels["app.kubernetes.io/component"] == "affinity-assistant" ||
           has(object.metadata.labels) &&
           ["tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask", "actions-ephemeral-runner",
-          "actions-runner", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
+          "actions-runner", "runner-pod", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
           "prow.k8s.io/job", "created-by-prow", "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid",
-          "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels)
+          "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels) ||
+          has(object.metadata.ownerReferences) &&
+          object.metadata.ownerReferences.exists(owner, owner.kind in ["EphemeralRunner", "Job"]) ||
+          has(object.spec.affinity) && has(object.spec.affinity.podAffinity) &&
+          has(object.spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution) &&
+          object.spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution.exists(term,
+          has(term.labelSelector) && (has(term.labelSelector.matchLabels) &&
+          term.labelSelector.matchLabels.exists(key, term.labelSelector.matchLabels[key] == "affinity-assistant") ||
+          has(term.labelSelector.matchExpressions) &&
+          term.labelSelector.matchExpressions.exists(each, has(each.values) && "affinity-assistant" in each.values)))
     {{- with $webhook.objectSelector }}
     objectSelector:
       {{- toYaml . | nindent 6 }}

@@ -14,7 +14,7 @@
   "repair" $webhook.repair
   "size-init-containers" $webhook.sizeInitContainers
   "dry-run" $webhook.dryRun
-  "book-runs" (ternary "" "false" (eq (include "stepdown.controller.books" .) "true"))
+  "book-runs" (ternary "" "false" (eq (include "stepdown.runs.booked" .) "true"))
   "shutdown-delay" "5s" }}
 {{- if $webhook.raiseRequests }}{{ $_ := set $flags "raise-requests" true }}{{ end }}
 {{- with $webhook.guardEvictions }}

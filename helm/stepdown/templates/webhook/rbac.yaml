@@ -1,5 +1,6 @@
 {{- if .Values.webhook.enabled }}
-{{- $books := include "stepdown.controller.books" . }}
+{{- $releases := include "stepdown.runs.releasedByWebhook" . }}
+{{- $selfManaged := eq .Values.webhook.certificate.source "self-managed" }}
 {{- $part := dict "root" . "name" "webhook" -}}
 {{ include "stepdown.serviceAccount" (merge (pick .Values.webhook.serviceAccount "annotations") $part) }}
 ---
@@ -13,28 +14,30 @@ rules:
   - apiGroups: [""]
     resources: [limitranges, namespaces, resourcequotas]
     verbs: [list, watch]
+  # Sizing asks whether a task's requests are for the whole task.
   - apiGroups: [tekton.dev]
-    resources: [taskruns{{ if $books }}, pipelineruns, pipelines, tasks{{ end }}]
+    resources: [taskruns]
     verbs: [list, watch]
   - apiGroups: [stepdown.dev]
     resources: [profiles]
     verbs: [list, watch]
-{{- if $books }}
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    resourceNames: [stepdown-run-room]
-    verbs: [list, watch]
+{{- /* Whenever it finds a Lease that holds no runs, it looks for gates and closed nodes that were left behind. */}}
+{{- if or $releases (and (include "stepdown.runs.offered" .) (not .Values.webhook.dryRun)) }}
+  - apiGroups: [""]
+    resources: [nodes, pods]
+    verbs: [list{{ if $releases }}, get, patch{{ end }}]
 {{- end }}
 {{- if .Values.webhook.guardEvictions }}
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
 {{- end }}
-{{- if eq .Values.webhook.certificate.source "self-managed" }}
+{{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [{{ include "stepdown.name" $part }}]
     verbs: [get, patch]
+{{- end }}
 ---
 {{ include "stepdown.binding" (merge (dict "kind" "Role") $part) }}
 ---
@@ -43,6 +46,11 @@ kind: Role
 metadata:
   {{- include "stepdown.metadata" $part | nindent 2 }}
 rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [stepdown-placement]
+    verbs: [list, watch]
+{{- if $selfManaged }}
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [{{ include "stepdown.webhook.secret" . }}]

@@ -1,0 +1,32 @@
+{{/* Which rights the holding of runs needs. Each of these is "true" or empty. */}}
+
+{{/* The controller writes the Lease that the webhook follows, since it packs builds or books runs. */}}
+{{- define "stepdown.runs.offered" -}}
+{{- if and .Values.controller.enabled (ne (include "stepdown.controller.mode" .) "observing") }}true{{ end }}
+{{- end }}
+
+{{/* New runs are held until their room is booked. */}}
+{{- define "stepdown.runs.booked" -}}
+{{- $scaling := eq (include "stepdown.controller.mode" .) "scaling" }}
+{{- $wanted := .Values.controller.bookRuns }}
+{{- if and (include "stepdown.runs.offered" .) (ternary $wanted $scaling (kindIs "bool" $wanted)) }}true{{ end }}
+{{- end }}
+
+{{/* There may be gates to lift. An upgrade that ends booking keeps the right, or the runs that it found held would stay so. */}}
+{{- define "stepdown.runs.mayBeHeld" -}}
+{{- $lease := lookup "coordination.k8s.io/v1" "Lease" .Release.Namespace "stepdown-placement" }}
+{{- $offer := dig "metadata" "annotations" "stepdown.dev/offer" "{}" $lease | fromJson }}
+{{- if or (include "stepdown.runs.booked" .) $offer.holdsRuns }}true{{ end }}
+{{- end }}
+
+{{/* The extended resources of release 0.2.0 are still on the nodes. The controller deletes that Lease after them. */}}
+{{- define "stepdown.runs.migrating" -}}
+{{- $wanted := .Values.controller.migrateBookings }}
+{{- $found := not (empty (lookup "coordination.k8s.io/v1" "Lease" .Release.Namespace "stepdown-run-room")) }}
+{{- if and (include "stepdown.runs.offered" .) (ternary $wanted $found (kindIs "bool" $wanted)) }}true{{ end }}
+{{- end }}
+
+{{/* The webhook lifts gates and opens nodes when the controller is away. */}}
+{{- define "stepdown.runs.releasedByWebhook" -}}
+{{- if and .Values.webhook.enabled (not .Values.webhook.dryRun) (include "stepdown.runs.mayBeHeld" .) }}true{{ end }}
+{{- end }}

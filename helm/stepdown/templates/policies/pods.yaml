@@ -1,0 +1,10 @@
+{{- $accounts := list }}
+{{- if and (include "stepdown.runs.offered" .) (include "stepdown.runs.mayBeHeld" .) }}
+{{- $accounts = append $accounts "controller" }}
+{{- end }}
+{{- if include "stepdown.runs.releasedByWebhook" . }}
+{{- $accounts = append $accounts "webhook" }}
+{{- end }}
+{{- if and $accounts (include "stepdown.policy.wanted" .) }}
+{{- include "stepdown.policy.pods" (dict "root" . "name" "pods" "accounts" $accounts) }}
+{{- end }}
