@@ -1,14 +1,16 @@
 """One control plane serves every test that asks for `cluster`, and is cleared after each."""
 
 import re
+from functools import partial
 
 import pytest
 
 from interceptor import Interceptor
 from tools.harness import ControlPlane, Kubelet, Stepdown
 
-pytest.register_assert_rewrite("controller_support")
-from controller_support import Scene  # noqa: E402
+pytest.register_assert_rewrite("controller_support", "pipeline_support")
+from controller_support import HOME, Scene  # noqa: E402
+from pipeline_support import Pool  # noqa: E402
 
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
 
@@ -55,6 +57,19 @@ def interceptor(cluster):
 @pytest.fixture
 def scene(cluster, kubelet, interceptor, stepdown):
     return Scene(cluster, kubelet, stepdown, interceptor)
+
+
+@pytest.fixture
+def start_pool(cluster, stepdown, scene):
+    return partial(Pool, cluster, stepdown, scene)
+
+
+@pytest.fixture
+def pause(api):
+    def set_to(value):
+        api.patch("Namespace", HOME, {"metadata": {"annotations": {"stepdown.dev/paused": value}}})
+    yield set_to
+    set_to(None)
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -1,29 +1,71 @@
-"""Plays Tekton's part, and sets up the webhook that books room for runs."""
+"""Plays Tekton's part, and sets up the two servers that hold runs."""
 
 import time
 
 import yaml
 from controller_support import HOME
-from webhook_support import Webhook
+from webhook_support import Webhook, try_out
 
-from tools.harness import pipelines, wait_for
+from tools.harness import holding, pipelines, wait_for
 
-MILLICORES = "stepdown.dev/run-millicores"
-OFFER = "stepdown-run-room"
-
-
-def booked_millicores(pod):
-    """The API server writes 3000 as 3k."""
-    return int(pod["spec"]["containers"][0]["resources"]["requests"].get(MILLICORES, "0").replace("k", "000"))
+FAST_CLIENT = ["--kube-client-qps=100", "--kube-client-burst=100"]
 
 
-def would_book(api, anchor=None):
-    path = api.path("Pod", namespace="default") + "?dryRun=All"
-    return booked_millicores(api.request("POST", path, anchor or pipelines.assistant("trial")))
+def needs(cpu):
+    """An anchor's annotations."""
+    return {"stepdown.dev/run-cpu": cpu, "stepdown.dev/run-memory": "1Gi"}
+
+
+def would_hold(api):
+    return holding.is_held(try_out(api, pipelines.assistant("trial")))
 
 
 def start_webhook(cluster, stepdown, *flags):
     return Webhook(cluster, stepdown, f"--namespace={HOME}", *flags).register()
+
+
+class Pool:
+    """Both servers, with a group of one to `most` nodes of 4 cores. Its pods are in the namespace "default"."""
+
+    def __init__(self, cluster, stepdown, scene, *flags, most=9, **options):
+        self._api, self._scene = cluster.api, scene
+        self.webhook = start_webhook(cluster, stepdown)
+        self.controller = scene.simulated(*FAST_CLIENT, *flags, group={"min": 1, "max": most}, **options)
+        [self.first_node] = wait_for(scene.nodes, "the first node")
+        wait_for(lambda: not scene.taints(self.first_node) and would_hold(self._api), "anchors to be held")
+
+    def pod(self, name):
+        return self._api.get("Pod", name, "default")
+
+    def node_of(self, name):
+        return self.pod(name)["spec"].get("nodeName")
+
+    def is_held(self, name):
+        return holding.is_held(self.pod(name))
+
+    def why_held(self, name):
+        """What Tekton and `kubectl describe` show."""
+        [condition] = self.pod(name)["status"]["conditions"]
+        assert (condition["type"], condition["reason"]) == ("PodScheduled", "SchedulingGated")
+        return condition["message"]
+
+    def closed_nodes(self):
+        return {node["metadata"]["name"] for node in self._api.items("Node") if holding.is_closed(node)}
+
+    def start(self, pod):
+        """Returns the pod once it runs."""
+        self._api.create(pod)
+        self._scene.wait_running(pod["metadata"]["name"])
+        return self.pod(pod["metadata"]["name"])
+
+    def kill_webhook(self):
+        """As the chart has it, the API server then admits pods unchanged."""
+        [configuration] = self._api.items("MutatingWebhookConfiguration")
+        hooks = [{**hook, "failurePolicy": "Ignore"} for hook in configuration["webhooks"]]
+        self._api.patch("MutatingWebhookConfiguration", configuration["metadata"]["name"], {"webhooks": hooks})
+        self.webhook.kill()
+        trial = self._api.path("Pod", namespace="default") + "?dryRun=All"
+        wait_for(lambda: self._api.call("POST", trial, pipelines.assistant("trial"))[0] == 201, "pods to be admitted")
 
 
 def install_profiles(cluster, chart):

@@ -22,14 +22,6 @@ def leads(controller):
 
 
 @pytest.fixture
-def pause(api):
-    def set_to(value):
-        api.patch("Namespace", HOME, {"metadata": {"annotations": {"stepdown.dev/paused": value}}})
-    yield set_to
-    set_to(None)
-
-
-@pytest.fixture
 def rival(api):
     """Cluster Autoscaler's Lease in kube-system, good for an hour."""
     api.create(objects.manifest("coordination.k8s.io/v1", "Lease", LEASE, "kube-system",
@@ -126,8 +118,7 @@ def test_scaling_stops_while_too_many_nodes_are_unready(api, scene, interceptor)
     scene.event("ClusterUnhealthy", STATUS)
     passes(controller, 10)
     assert controller.status()["halted"] == "ClusterUnhealthy"
-    # Room for runs is still advertised, or anchors that have booked could not start.
-    assert all("stepdown.dev/run-memory" in write for write in interceptor.seen(NODE_WRITES))
+    assert not interceptor.seen(NODE_WRITES)
     api.delete("Node", "dead-2")
     scene.wait_running("build")
 

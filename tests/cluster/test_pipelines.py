@@ -1,96 +1,131 @@
 """Room for runs, under the real scheduler. The tests play Tekton's part."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from controller_support import HOME, passes
-from pipeline_support import (MILLICORES, OFFER, booked_millicores, install_profiles, run_pipeline, start_webhook,
-                              would_book)
+from controller_support import KEEP, passes
+from pipeline_support import FAST_CLIENT, install_profiles, needs, run_pipeline, start_webhook, would_hold
+from webhook_support import try_out
 
-from tools.harness import Mirror, objects, pipelines, wait_for
-from tools.harness.custom_resources import define
+from tools.harness import Mirror, holding, objects, pipelines, wait_for
+from tools.harness.custom_resources import define, remove_definition
 
 CHART = Path(__file__).parents[2] / "helm/stepdown"
-FAST_CLIENT = ["--kube-client-qps=100", "--kube-client-burst=100"]
 
 
-def node_of(api, pod):
-    return api.get("Pod", pod, "default")["spec"].get("nodeName")
-
-
-def advertising(api):
-    return [node for node in api.items("Node") if MILLICORES in node["status"]["allocatable"]]
-
-
-@pytest.fixture
-def booking(cluster, stepdown, scene):
-    """Starts both servers, with a group of one to `most` nodes of 4 cores. Gives the controller."""
-    def start(most=9):
-        start_webhook(cluster, stepdown)
-        controller = scene.simulated(*FAST_CLIENT, group={"min": 1, "max": most})
-        wait_for(lambda: advertising(cluster.api) and would_book(cluster.api), "anchors to book")
-        return controller
-
-    return start
-
-
-def test_new_builds_fill_a_busy_node_where_the_scheduler_would_spread_them(scene, api, booking):
-    booking()
-    stays = {"cluster-autoscaler.kubernetes.io/scale-down-disabled": "true"}
-    api.create(objects.node("roomy", annotations=stays))
+@pytest.mark.parametrize("book_runs", ["true", "false"])
+def test_new_builds_fill_a_busy_node_where_the_scheduler_would_spread_them(cluster, stepdown, scene, api, book_runs):
+    start_webhook(cluster, stepdown)
+    scene.simulated(f"--book-runs={book_runs}", group={"min": 1, "max": 9})
+    [busy] = wait_for(scene.nodes, "the first node")
+    api.create(objects.node("roomy", annotations=KEEP))
     api.create(objects.pod("probe", nodeSelector={"kubernetes.io/hostname": "roomy"}))
     scene.wait_running("probe")  # so the scheduler has seen the new node lose its not-ready taint
-    [busy] = api.names("Node") - {"roomy"}
     api.create(objects.build("first", cpu="2", node=busy))
 
     def a_job(name):
         return objects.build(name, cpu="1", annotations={"stepdown.dev/job": "unit"})
 
-    trial = api.path("Pod", namespace="default") + "?dryRun=All"
-    wait_for(lambda: "affinity" in api.request("POST", trial, a_job("trial"))["spec"], "builds to prefer a node")
+    wait_for(lambda: "affinity" in try_out(api, a_job("trial"))["spec"], "builds to prefer a node")
     api.create(objects.pod("service", cpu="1"))
     scene.wait_running("service")
     api.create(a_job("second"))
     scene.wait_running("second")
-    assert (node_of(api, "service"), node_of(api, "second")) == ("roomy", busy)
+    assert [api.get("Pod", name, "default")["spec"]["nodeName"] for name in ("service", "second")] == ["roomy", busy]
+    assert would_hold(api) == (book_runs == "true")
 
 
-def test_a_burst_of_pipelines_spreads_over_new_nodes_which_then_go(scene, api, booking):
-    booking()
+def test_a_run_is_held_until_its_node_is_closed_and_finishes_beside_plain_builds(scene, api, interceptor, start_pool):
+    pool = start_pool()
+    home, at_the_lift = pool.first_node, []
+    interceptor.on(r"^PATCH \S+/pods/run .*schedulingGates", before=lambda: at_the_lift.append(
+        (pool.closed_nodes(), pool.pod("run")["status"].get("nominatedNodeName"))))
+
+    assert holding.is_held(api.create(pipelines.assistant("run", annotations=needs("2500m"))))
+
+    scene.wait_running("run")
+    assert (at_the_lift, pool.node_of("run")) == ([({home}, home)], home)
+    # The small build fits beside the booked room. The large one fits the node only by taking that room.
+    assert pool.start(objects.build("small", cpu="1"))["spec"]["nodeName"] == home
+    for task in ("compile", "test"):
+        assert pool.start(objects.build(f"large-before-{task}", cpu="2500m"))["spec"]["nodeName"] != home
+        pool.start(pipelines.task("run", task, cpu="2500m"))
+        scene.kubelet.finish(f"run-{task}")
+        wait_for(lambda: pool.pod(f"run-{task}")["status"]["phase"] == "Succeeded", "the task to end")
+    assert pool.controller.metric("stepdown_closed_nodes") == 1
+
+    api.delete("Pod", "run", "default")
+
+    wait_for(lambda: not pool.closed_nodes(), "the node to open")
+    assert pool.controller.metric("stepdown_bookings_total", basis="annotation") == 1
+    assert (pool.controller.metric("stepdown_run_mishaps_total"), scene.kubelet.lost) == (0, {})
+
+
+def test_a_burst_of_pipelines_spreads_over_new_nodes_which_then_go(scene, api, start_pool):
+    pool = start_pool()
     runs = [f"run-{index}" for index in range(4)]
     for run in runs:
-        api.create(pipelines.assistant(run, annotations={"stepdown.dev/run-cpu": "3"}))
+        api.create(pipelines.assistant(run, annotations=needs("3")))
         api.create(pipelines.task(run, "test", cpu="3"))
     for run in runs:
         scene.wait_running(f"{run}-test")
-    assert len({node_of(api, run) for run in runs}) == 4
+    assert len({pool.node_of(run) for run in runs}) == 4
 
     for run in runs:
         scene.kubelet.finish(f"{run}-test")
         api.delete("Pod", run, "default")
-    wait_for(lambda: len(scene.nodes()) == 1, "the pool to shrink")
+    wait_for(lambda: len(scene.nodes()) == 1 and not pool.closed_nodes(), "the pool to shrink and open")
     assert scene.kubelet.lost == {}
 
 
-def test_an_assistant_books_what_its_pipeline_run_will_request(api, booking):
+def test_the_pod_the_commands_and_the_metrics_say_why_a_run_is_held(scene, api, stepdown, start_pool):
+    pool = start_pool(most=1)
+    pool.start(objects.build("in-the-way", cpu="2"))
+
+    api.create(pipelines.assistant("run", annotations=needs("3")))
+
+    wait_for(lambda: "the group ci is at its maximum of 1" in pool.why_held("run"), "the pod's condition")
+    lead, _, why = pool.why_held("run").partition(": ")
+    assert lead == "stepdown holds this pod" and why.startswith("its run needs 3050m cpu")
+    wait_for(lambda: why in stepdown.run("status").stdout, "`status` to say the same")
+    [wait] = json.loads(stepdown.run("status", "-o", "json").stdout)["waiting"]
+    assert wait["cause"] == "group_full"
+    assert why in stepdown.run("explain", "pod", "default/run").stdout
+    assert pool.controller.metric("stepdown_held_runs", cause="group_full") == 1
+    assert pool.controller.metric("stepdown_longest_hold_seconds", cause="group_full") > 0
+
+    scene.kubelet.finish("in-the-way")
+
+    scene.wait_running("run")
+    wait_for(lambda: pool.controller.metric("stepdown_held_runs") == 0, "the metric to fall")
+
+
+def test_a_run_books_what_its_pipeline_run_will_request(api, start_pool):
     for kind in ("PipelineRun", "Task"):
         define(api, "tekton.dev", kind, "v1")
     step = {"name": "compile", "computeResources": {"requests": {"cpu": "2500m", "memory": "1Gi"}}}
     api.create(objects.manifest("tekton.dev/v1", "Task", "compile", "default", spec={"steps": [step]}))
-    api.create(objects.manifest("tekton.dev/v1", "PipelineRun", "by-spec", "default", spec={
+    api.create(objects.manifest("tekton.dev/v1", "PipelineRun", "by-spec", "default", spec={}, status={
         "pipelineSpec": {"tasks": [{"name": "first", "taskRef": {"name": "compile"}}]}}))
-    booking()
-    wait_for(lambda: would_book(api, pipelines.assistant("by-spec")) == 2550, "the task and the assistant")
+    try:
+        pool = start_pool(most=1)
+        pool.start(objects.build("in-the-way", cpu="2"))
 
-    assert would_book(api, pipelines.assistant("typo", annotations={"stepdown.dev/run-cpu": "two"})) == 0
-    assert "stepdown.dev/run-cpu is" in api.warnings[0]
+        api.create(pipelines.assistant("by-spec"))
+
+        wait_for(lambda: "its run needs 2550m cpu" in pool.why_held("by-spec"), "the task and the assistant")
+    finally:
+        # Where Tekton is installed, the assistants of other tests would wait for their PipelineRuns.
+        for plural in ("pipelineruns", "tasks"):
+            remove_definition(api, f"{plural}.tekton.dev")
 
 
-def test_a_kind_of_run_is_learned_and_outlives_both_servers(cluster, stepdown, api, booking):
+def test_a_kind_of_run_is_learned_and_outlives_both_servers(cluster, stepdown, api, start_pool):
     install_profiles(cluster, CHART)
     try:
-        booking()
+        pool = start_pool(most=1)
         pods = Mirror(api, "Pod")
         run_pipeline(api, pods, "first", tasks=1, cpu="3")
         pods.close()
@@ -98,45 +133,46 @@ def test_a_kind_of_run_is_learned_and_outlives_both_servers(cluster, stepdown, a
                  "the run to be stored")
         for server in stepdown.servers:
             server.restart()
-        wait_for(lambda: would_book(api) == 3050, "the next run to book what the last one took")
+        pool.start(objects.build("in-the-way", cpu="2"))
+        wait_for(lambda: would_hold(api), "anchors to be held")
+
+        api.create(pipelines.assistant("second"))
+
+        wait_for(lambda: "its run needs 3050m cpu" in pool.why_held("second"), "it to book what the last one took")
     finally:
-        api.delete("CustomResourceDefinition", "profiles.stepdown.dev")
-        wait_for(lambda: not api.find("CustomResourceDefinition", "profiles.stepdown.dev"), "the CRD to go")
+        remove_definition(api, "profiles.stepdown.dev")
 
 
-@pytest.mark.parametrize("how", ["pause", "untaint"])
-def test_no_anchor_is_left_waiting_for_room_that_nobody_provides(scene, api, stepdown, booking, how):
-    controller = booking(most=1)
-    for run in ("placed", "waiting"):
-        assert booked_millicores(api.create(pipelines.assistant(run, annotations={"stepdown.dev/run-cpu": "3"})))
-        scene.wait_running("placed")
-    passes(controller, 10)
-    assert not node_of(api, "waiting")
+@pytest.mark.parametrize("cpu, complaint", [("two", "stepdown.dev/run-cpu is"), ("400", "more than any node has")])
+def test_a_bad_demand_is_told_to_its_author_and_buys_no_node(scene, api, interceptor, start_pool, cpu, complaint):
+    pool = start_pool()
+    pool.start(objects.build("neighbour", cpu="3500m"))  # so that even a guess would need another node
 
-    try:
-        if how == "pause":
-            api.patch("Namespace", HOME, {"metadata": {"annotations": {"stepdown.dev/paused": "true"}}})
-        else:
-            controller.kill()
-            assert "unlimited room" in stepdown.run("untaint").stdout
-        scene.wait_running("waiting")
-        assert would_book(api) == 0
-        assert not api.find("Lease", OFFER, HOME)
-        if how == "untaint":
-            assert stepdown.run("untaint").returncode == 0
-        wait_for(lambda: not advertising(api), "the nodes to be as before")
-    finally:
-        api.patch("Namespace", HOME, {"metadata": {"annotations": None}})
+    api.create(pipelines.assistant("typo", annotations=needs(cpu)))
+
+    assert complaint in api.warnings[0]
+    assert complaint in scene.event("BadRunDemand", "typo")
+    scene.wait_running("typo")
+    passes(pool.controller, 10)
+    assert pool.controller.metric("stepdown_run_mishaps_total", kind="bad_demand") == 1
+    assert len(interceptor.seen("^POST /api/v1/nodes")) == 1 and not pool.closed_nodes()
 
 
-def test_anchors_stop_booking_when_the_controller_is_down(api, booking):
-    booking().kill()
-    wait_for(lambda: would_book(api) == 0, "the offer to lapse")
+def test_a_task_that_no_node_can_hold_is_reported_and_buys_no_node(scene, api, interceptor, start_pool):
+    pool = start_pool()
+    pool.start(pipelines.assistant("greedy"))
+
+    api.create(pipelines.task("greedy", "compile", cpu="400"))
+
+    assert "greedy-compile requests 400 cpu" in scene.event("BadRunDemand", "greedy")
+    pool.start(pipelines.assistant("next"))
+    passes(pool.controller, 10)
+    assert len(interceptor.seen("^POST /api/v1/nodes")) == 1
 
 
 def test_without_the_webhook_tasks_that_queue_buy_nodes_for_the_runs_to_come(scene, api):
     scene.simulated(*FAST_CLIENT, group={"min": 1, "max": 9})
-    wait_for(lambda: advertising(api), "the first node")
+    wait_for(scene.nodes, "the first node")
     pods = Mirror(api, "Pod")
     with ThreadPoolExecutor() as pool:
         runs = [pool.submit(run_pipeline, api, pods, f"run-{index}", 1, "3") for index in range(3)]

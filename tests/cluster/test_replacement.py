@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from controller_support import HOME, passes
-from pipeline_support import run_pipeline, run_to_its_end, start_webhook, would_book
+from pipeline_support import run_pipeline, run_to_its_end, start_webhook, would_hold
 from webhook_support import Webhook, configuration
 
 from tools.harness import Mirror, objects, program, wait_for
@@ -21,7 +21,7 @@ def test_every_node_of_a_pool_is_replaced_under_load_and_through_a_crash(cluster
     start_webhook(cluster, stepdown)
     controller = scene.simulated("--kube-client-qps=100", "--kube-client-burst=100", "--scale-down-unneeded-time=1m",
                                  group={"min": 3, "max": 9, "bootTime": f"{BOOT_SECONDS}s"})
-    wait_for(lambda: would_book(api), "anchors to book")
+    wait_for(lambda: would_hold(api), "anchors to be held")
     pods, work = Mirror(api, "Pod"), []
 
     def keep_coming(pool, until):

@@ -1,9 +1,10 @@
-"""Idle runners of Actions Runner Controller, against a real API server. The tests play ARC's part."""
+"""Runners of Actions Runner Controller, against a real API server. The tests play ARC's part."""
 
 import pytest
 
 from controller_support import passes
-from tools.harness import objects, wait_for
+from pipeline_support import needs
+from tools.harness import objects, runners, wait_for
 
 GROUP, KIND = "actions.github.com", "EphemeralRunner"
 FINALIZER = "ephemeralrunner.actions.github.com/runner-registration-finalizer"
@@ -60,3 +61,36 @@ def test_a_runner_whose_job_is_recorded_at_the_last_moment_is_not_dismissed(scen
     wait_for(lambda: taken, "the attempt")
     passes(controller, 10)
     assert not runner()
+
+
+def test_a_build_does_not_take_the_room_of_a_job_that_has_yet_to_come(api, start_pool):
+    pool = start_pool()
+    waiting = pool.start(runners.runner("waiting", cpu="500m", annotations=needs("3")))
+    assert pool.closed_nodes() == {pool.first_node}
+
+    assert pool.start(objects.build("plain", cpu="2"))["spec"]["nodeName"] != pool.first_node
+
+    pool.start(runners.job(waiting, cpu="3", memory="1Gi"))
+    wait_for(lambda: not pool.closed_nodes(), "the node to open, since the job has its room")
+
+
+def test_a_runner_of_higher_priority_waits_and_preempts_no_busy_one(scene, api, start_pool):
+    pool = start_pool(most=1)
+    busy = pool.start(runners.runner("busy", cpu="500m", annotations=needs("3")))
+    pool.start(runners.job(busy, cpu="3"))
+    api.create(objects.manifest("scheduling.k8s.io/v1", "PriorityClass", "urgent", value=1000))
+    try:
+        # Even by itself it fits only if the scheduler takes the busy runner away.
+        urgent = runners.runner("urgent", cpu="1", annotations=needs("3"), priorityClassName="urgent")
+        wait_for(lambda: api.call("POST", api.path("Pod", namespace="default"), urgent)[0] == 201, "the class")
+    finally:
+        api.delete("PriorityClass", "urgent")
+    wait_for(lambda: "at its maximum" in pool.why_held("urgent"), "the hold to be explained")
+    passes(pool.controller, 10)
+    assert pool.is_held("urgent") and scene.kubelet.lost == {}
+
+    for name in ("busy-workflow", "busy"):
+        scene.kubelet.finish(name)
+
+    scene.wait_running("urgent")
+    assert scene.kubelet.lost == {}

@@ -1,6 +1,6 @@
 """A real Kubernetes control plane on loopback, for the cluster tests and the demo. Needs only the standard library."""
 
-from . import objects, pipelines
+from . import holding, objects, pipelines, runners
 from .api import Api, ApiError, Json, Mirror
 from .control_plane import ControlPlane
 from .kubelet import Kubelet
@@ -10,5 +10,5 @@ from .waiting import holds_for, wait_for
 
 __all__ = [
     "Api", "ApiError", "ControlPlane", "Json", "Kubelet", "Mirror", "Process", "Server", "Stepdown",
-    "free_port", "holds_for", "objects", "pipelines", "program", "stepdown_program", "wait_for",
+    "free_port", "holding", "holds_for", "objects", "pipelines", "program", "runners", "stepdown_program", "wait_for",
 ]

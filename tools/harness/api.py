@@ -1,6 +1,7 @@
 """A small client of the Kubernetes API. Objects are plain dictionaries, and kinds are named as in manifests."""
 
 import json
+import re
 import ssl
 import threading
 import time
@@ -80,7 +81,7 @@ class Api:
     def path(self, kind: str, name: str = "", namespace: str = "") -> str:
         """A name may end in a subresource: "web-1/status"."""
         version = self.versions[kind]
-        plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+        plural = re.sub("y$", "ie", kind.lower()) + ("es" if kind.endswith("s") else "s")
         parts = ["apis" if "/" in version else "api", version, namespace and f"namespaces/{namespace}", plural, name]
         return "/" + "/".join(filter(None, parts))
 

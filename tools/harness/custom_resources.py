@@ -19,3 +19,9 @@ def define(api: Api, group: str, kind: str, served: str = "v1beta2") -> None:
     api.create(objects.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec={
         "group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [version]}))
     wait_for(lambda: f'"{plural}"'.encode() in api.call("GET", f"/apis/{group}/{served}")[1], f"{kind} to be served")
+
+
+def remove_definition(api: Api, name: str) -> None:
+    """Returns once it has gone, and its objects with it."""
+    api.delete("CustomResourceDefinition", name)
+    wait_for(lambda: not api.find("CustomResourceDefinition", name), f"{name} to go")
