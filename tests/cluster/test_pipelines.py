@@ -1,7 +1,6 @@
 """Room for runs, under the real scheduler. The tests play Tekton's part."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -170,12 +169,15 @@ def test_a_task_that_no_node_can_hold_is_reported_and_buys_no_node(scene, api, i
     assert len(interceptor.seen("^POST /api/v1/nodes")) == 1
 
 
-def test_without_the_webhook_tasks_that_queue_buy_nodes_for_the_runs_to_come(scene, api):
+def test_without_the_webhook_a_closed_node_sends_the_next_run_to_a_new_one(scene, api):
     scene.simulated(*FAST_CLIENT, group={"min": 1, "max": 9})
-    wait_for(scene.nodes, "the first node")
-    pods = Mirror(api, "Pod")
-    with ThreadPoolExecutor() as pool:
-        runs = [pool.submit(run_pipeline, api, pods, f"run-{index}", 1, "3") for index in range(3)]
-        wait_for(lambda: len(scene.nodes()) >= 3, "more nodes")
-    pods.close()
-    assert all(run.result() for run in runs) and scene.kubelet.lost == {}
+    runs = ["first", "second"]
+    for count, run in enumerate(runs, 1):
+        api.create(pipelines.assistant(run, annotations=needs("3")))
+        scene.wait_running(run)
+        wait_for(lambda: sum(map(holding.is_closed, api.items("Node"))) == count, "its node to close")
+
+    for run in runs:
+        api.create(pipelines.task(run, "test", cpu="3"))
+        scene.wait_running(f"{run}-test")
+    assert len(scene.nodes()) == 2 and scene.kubelet.lost == {}
