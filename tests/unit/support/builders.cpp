@@ -80,6 +80,11 @@ PodBuilder& PodBuilder::with(const std::function<void(PodTraits&)>& change) {
   return *this;
 }
 
+PodBuilder& PodBuilder::with(const std::function<void(AnchorTraits&)>& change) {
+  change(anchor_);
+  return *this;
+}
+
 PodBuilder& PodBuilder::with(const std::function<void(NodeRules&)>& change) {
   change(rules_);
   return *this;
@@ -178,13 +183,26 @@ PodBuilder& PodBuilder::claim(const Symbol& name) {
   return *this;
 }
 
+PodBuilder& PodBuilder::held() {
+  pod_.has_run_gate = true;
+  pod_.scheduling = Scheduling::Held;
+  return *this;
+}
+
+PodBuilder& PodBuilder::states(std::string_view cpu) {
+  anchor_.stated.cpu = Quantity::parse(cpu).value();
+  return *this;
+}
+
 PodBuilder::operator PodPtr() const {
   PodSpec spec = spec_;
   spec.node_rules = Shared{rules_};
   Pod pod = pod_;
   pod.labels = Shared{labels_};
   pod.spec = Shared{std::move(spec)};
-  pod.traits = Shared{traits_};
+  PodTraits traits = traits_;
+  traits.anchor = Shared{anchor_};
+  pod.traits = Shared{std::move(traits)};
 
   const auto lookup = [](const Labels& map) {
     return [&map](std::string_view key) -> std::optional<std::string> {
@@ -231,5 +249,7 @@ void add(Objects& objects, CsiNode csi_node) { append(objects.csi_nodes, std::mo
 void add(Objects& objects, CsiDriver csi_driver) { append(objects.csi_drivers, std::move(csi_driver)); }
 void add(Objects& objects, StorageCapacity capacity) { append(objects.storage_capacities, std::move(capacity)); }
 void add(Objects& objects, LimitRange range) { append(objects.limit_ranges, std::move(range)); }
+void add(Objects& objects, ResourceQuota quota) { append(objects.quotas, std::move(quota)); }
+void add(Objects& objects, tekton::PipelineRun run) { append(objects.pipeline_runs, std::move(run)); }
 
 }  // namespace stepdown

@@ -70,9 +70,15 @@ class PodBuilder {
   PodBuilder& spreads(std::string_view selector, const Symbol& topology_key, std::int32_t max_skew = 1);
   PodBuilder& claim(const Symbol& name);
 
+  // With the gate that the webhook gives an anchor.
+  PodBuilder& held();
+  // As the annotation stepdown.dev/run-cpu does.
+  PodBuilder& states(std::string_view cpu);
+
   PodBuilder& with(const std::function<void(Pod&)>& change);
   PodBuilder& with(const std::function<void(PodSpec&)>& change);
   PodBuilder& with(const std::function<void(PodTraits&)>& change);
+  PodBuilder& with(const std::function<void(AnchorTraits&)>& change);
   PodBuilder& with(const std::function<void(NodeRules&)>& change);
   // Applied to what core/engines makes of the labels, annotations, owner and affinity.
   PodBuilder& with(const std::function<void(Work&)>& change);
@@ -86,6 +92,7 @@ class PodBuilder {
   PodSpec spec_;
   NodeRules rules_;
   PodTraits traits_;
+  AnchorTraits anchor_;
   std::vector<std::function<void(Work&)>> work_changes_;
 };
 
@@ -110,6 +117,8 @@ void add(Objects& objects, CsiNode csi_node);
 void add(Objects& objects, CsiDriver csi_driver);
 void add(Objects& objects, StorageCapacity capacity);
 void add(Objects& objects, LimitRange range);
+void add(Objects& objects, ResourceQuota quota);
+void add(Objects& objects, tekton::PipelineRun run);
 
 template <class... Things>
 [[nodiscard]] Objects objects_of(const Things&... things) {

@@ -24,7 +24,7 @@ json a_review() {
 struct Webhook {
   Webhook() { limits.add({.container = {.default_request = {{kCpu, "1"_q}}}}); }
 
-  std::shared_ptr<const BookingOffer> offer;
+  std::shared_ptr<const Offer> offer;
 
   net::Response post(std::string body, bool dry_run = false) {
     const LookUp look_up = [this](const Submission& sent) -> Surroundings {
@@ -140,7 +140,8 @@ TEST_CASE_FIXTURE(Webhook, "what cannot be sized is allowed, with a warning") {
 }
 
 TEST_CASE_FIXTURE(Webhook, "a build prefers the hosts of the fill order, unless it has a say of its own") {
-  offer = std::make_shared<const BookingOffer>(BookingOffer{.fill_order = {{"a"}, {"b", "c"}}});
+  offer = std::make_shared<const Offer>(Offer{.terms = {.fill_order = {{"a"}, {"b", "c"}}}});
+  pod["metadata"]["labels"]["tekton.dev/taskRun"] = "build";
   const json::json_pointer preferred{"/spec/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution"};
   pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] = json::object();
   const json changed = patched();
@@ -156,6 +157,35 @@ TEST_CASE_FIXTURE(Webhook, "a build prefers the hosts of the fill order, unless 
     pod["spec"].update(json::parse(own));
     CHECK_FALSE(patched().contains(preferred));
   }
+}
+
+TEST_CASE_FIXTURE(Webhook, "an anchor is gated once, and only while there is an offer to hold runs") {
+  pod["metadata"]["labels"]["app.kubernetes.io/component"] = "affinity-assistant";
+  CHECK_FALSE(patched()["spec"].contains("schedulingGates"));
+  offer = std::make_shared<const Offer>();
+  CHECK_FALSE(patched()["spec"].contains("schedulingGates"));
+
+  offer = std::make_shared<const Offer>(Offer{.terms = {.holds_runs = true}});
+  pod["spec"]["schedulingGates"] = json::parse(R"([{"name": "kueue.x-k8s.io/admission"}])");
+  pod = patched();
+  CHECK(pod["spec"]["schedulingGates"] ==
+        json::parse(R"([{"name": "kueue.x-k8s.io/admission"}, {"name": "stepdown.dev/room-for-run"}])"));
+  CHECK_FALSE(response().contains("patch"));
+}
+
+TEST_CASE_FIXTURE(Webhook, "our gate is dropped from a pod whose node a later webhook has named") {
+  pod["spec"].update(json::parse(R"({"nodeName": "a", "schedulingGates": [{"name": "stepdown.dev/room-for-run"}]})"));
+  CHECK(patched()["spec"]["schedulingGates"].empty());
+}
+
+TEST_CASE_FIXTURE(Webhook, "a follower gets the toleration once, and no gate") {
+  offer = std::make_shared<const Offer>(Offer{.terms = {.holds_runs = true, .accepting = {"ci"}}});
+  pod["metadata"]["labels"]["runner-pod"] = "runner";
+  pod = patched();
+  CHECK(pod["spec"]["tolerations"] ==
+        json::array({{{"key", kClosedTaint}, {"operator", "Exists"}, {"effect", "NoSchedule"}}}));
+  CHECK_FALSE(pod["spec"].contains("schedulingGates"));
+  CHECK_FALSE(response().contains("patch"));
 }
 
 TEST_CASE_FIXTURE(Webhook, "what is no review gets 400") {

@@ -1,5 +1,6 @@
 #include "tests/unit/support/passes.hpp"
 #include "tests/unit/support/print.hpp"
+#include "tests/unit/support/runs.hpp"
 
 namespace stepdown {
 namespace {
@@ -81,9 +82,7 @@ TEST_CASE_FIXTURE(Warm, "what a run has booked is not free") {
   join("ci", a_node("a"));
   pass();
   CHECK(state() == "1/1 ");
-  put(a_pod("assistant").label("app.kubernetes.io/component", "affinity-assistant").on("a").with([](PodSpec& spec) {
-    set_run_room(spec.request, {Quantity::units(3), Quantity::units(1 << 30)});
-  }));
+  put(an_assistant("run").states("3").on("a"));
   CHECK(pass() == "ci+1");
 }
 

@@ -23,7 +23,9 @@ std::string describe(const LoopRequest& request) {
   return match(
       request, of_edit, of_command, [](const request::ReadNode& read) { return "read " + read.node.str(); },
       [](request::ListNodes) { return Text{"list nodes"}; },
-      [](const Eviction& eviction) { return "evict " + eviction.pod->name.str(); });
+      [](const Eviction& eviction) { return "evict " + eviction.pod->name.str(); },
+      [](const LetIn& let_in) { return "let in " + let_in.pod.name.str(); },
+      [](const SetRunResources& set) { return "advertise on " + set.node.str(); });
 }
 
 // A Loop, a cluster with one group, and the calls that the test has yet to answer.
@@ -349,6 +351,7 @@ TEST_CASE_FIXTURE(Looping, "a node that leaves its group loses our marks, and ke
   scan();
   CHECK(serve() == "read ours, untaint ours");
   scan();
+  std::erase_if(writes, [](const ClusterWrite& write) { return std::holds_alternative<WriteOffer>(write); });
   REQUIRE(writes.size() == 1);
   CHECK(std::get<Retaint>(writes[0]) == Retaint{"ours", {{kSoftTaint}}});
 }

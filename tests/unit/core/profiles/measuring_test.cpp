@@ -24,7 +24,7 @@ struct Measuring {
     now += 15s;
     for (const PodPtr& pod : objects.pods) log.note(pod, now);
     harmed += log.add_to(objects, now).size();
-    learner.observe(objects, {}, now);
+    learner.observe(objects, now);
   }
   void read(Quantity cpu, Quantity memory, std::optional<Time> at = {}) {
     Objects objects = objects_of(a_sized_build());

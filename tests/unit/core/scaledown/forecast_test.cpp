@@ -13,8 +13,8 @@ PodPtr run_of(const Symbol& task, Duration age) {
 struct Forecaster {
   void saw_end(const PodPtr& build, int times) {
     for (int number = 0; number < times; ++number) {
-      learner.observe(objects_of(build), {}, kNow);
-      learner.observe({}, {}, kNow + 1s);
+      learner.observe(objects_of(build), kNow);
+      learner.observe({}, kNow + 1s);
     }
   }
   [[nodiscard]] Duration left(const PodPtr& build) const {
@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Forecaster, "an unknown job is judged by all builds that outli
   SUBCASE("after") {
     const Objects stored{.profiles = learner.profiles().all()};
     learner = {};
-    learner.observe(stored, {}, kNow);
+    learner.observe(stored, kNow);
   }
   CHECK(left(run_of("lint", 30s)) == 90s);
   CHECK(left(run_of("new", 1min)) == 20min);

@@ -52,7 +52,8 @@ struct ScaleUpFixture {
     for (const Pod* pod : displaced) ledger->remove_node(ledger->find(pod->node).value());
     Needs needs = pending_needs(objects.pods, cluster_policy.expendable_priority_cutoff);
     add_needs(needs, displaced, Origin::Displaced);
-    return plan_scale_up(objects, *ledger, cluster, needs, memory, policy, cluster_policy, now);
+    auto groups = survey_groups(objects, *ledger, cluster, memory, policy, cluster_policy, now);
+    return plan_scale_up(objects, *ledger, cluster, std::move(groups), needs, memory, policy, cluster_policy, now);
   }
 
   // "big+1 small+3"

@@ -8,13 +8,14 @@ namespace stepdown {
 namespace {
 
 TEST_CASE("a profile is read back as it was written") {
-  const Compute task{Quantity::millis(1500), Quantity::units(3 << 20)};
+  const Resources task = Resources::from({{kCpu, "1500m"_q}, {kMemory, "3Mi"_q}, {kPods, "1"_q}, {"a.io/gpu", "1"_q}});
   const Profile profile{
       .key = {"ci", Subject::Run, "a \"quoted\"/name"},
       .updated = kNow,
       .builds = {{90s + 5ms, {{2000, 4096}, {900, 700}, {512, 650}, 0xfffffff0, Failure::Evicted, true}}, {0s}},
       .runs = {{{task, task + task}, true}, {}},
-      .engine = Engine::GitLab};
+      .engine = Engine::GitLab,
+      .tasks = {{"compile", task, task + task}, {"fetched", {}, task}}};
   CHECK(decode_profile(JsonParser{}.parse(encode_profile(profile))) == profile);
 }
 
