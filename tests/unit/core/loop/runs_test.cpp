@@ -109,17 +109,16 @@ TEST_CASE_FIXTURE(RunPool, "the offer names the largest node, and the namespaces
   CHECK(terms().accepting == std::set<Symbol>{"open"});
 }
 
-TEST_CASE_FIXTURE(RunPool, "without the webhook, followers that wait buy nodes for the runs to come") {
+TEST_CASE_FIXTURE(RunPool, "without the webhook, a full node closes, and the next anchor buys its own") {
   join_all({"a"});
   put(an_assistant("r1").aged(2min).on("a"));
   put(a_task("r1", "test").cpu("6").on("a"));
-  CHECK(pass().empty());
-
   put(an_assistant("r2").aged(1min).on("a"));
   put(a_task("r2", "test").cpu("6"));
-  CHECK(pass() == "ci+2");
-  cloud.groups[0].target = 1;
-  CHECK(pass(1h).empty());  // a run that is stuck for good says nothing of those to come
+  CHECK(pass().empty());
+  CHECK(plan.runs.closed_nodes.contains("a"));
+  put(an_assistant("r3").aged(0s));
+  CHECK(pass() == "ci+1");
 }
 
 TEST_CASE_FIXTURE(RunPool, "without the rights that holding needs there is one complaint, and no node is closed") {
