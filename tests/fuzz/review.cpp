@@ -25,7 +25,8 @@ void fuzz(std::string_view input) {
   using nlohmann::json;
   static const sizing::Limits limits = some_limits();
   static JsonParser parser;
-  const auto look_up = [](const Submission&) { return webhook::Surroundings{limits}; };
+  static const auto offer = std::make_shared<const Offer>(Offer{.terms = {.holds_runs = true, .accepting = {"ci"}}});
+  const auto look_up = [](const Submission&) { return webhook::Surroundings{.limits = limits, .offer = offer}; };
   const json response =
       json::parse(webhook::admit(input, parser, look_up, {.size_init_containers = true}, false).reply).at("response");
   const Json review = parser.parse(input);
@@ -37,7 +38,12 @@ void fuzz(std::string_view input) {
   const json pod = json::parse(text);
   if (pod.dump().size() != text.size()) return;
   const json patched = pod.patch(json::parse(net::decode_base64(response["patch"].get<std::string>())));
-  insist(patched.at("metadata").at("annotations").contains(kSizedAnnotation));
+  const auto has_changed = [&](const char* list) {
+    const json::json_pointer pointer{list};
+    return patched.value(pointer, json{}) != pod.value(pointer, json{});
+  };
+  insist(has_changed("/spec/schedulingGates") || has_changed("/spec/tolerations") ||
+         patched.at("metadata").at("annotations").contains(kSizedAnnotation));
 }
 
 }  // namespace stepdown

@@ -65,6 +65,15 @@ TEST_CASE_FIXTURE(Placing, "runs share the fullest node that has room, unless th
   CHECK(play() == "close b, send r3-assistant to b");
 }
 
+TEST_CASE_FIXTURE(Placing, "an anchor whose node has failed it on its way is sent to another") {
+  join(node("b"));
+  put(run_of("r", "6"));
+  CHECK(play() == "close a, send r-assistant to a");
+  change_node("a", [](Node& host) { host.cordoned = true; });
+  change_pod("r-assistant", [](Pod& pod) { pod.scheduling = Scheduling::Unschedulable; });
+  CHECK(play() == "close b, open a, send r-assistant to b");
+}
+
 TEST_CASE_FIXTURE(Placing, "an anchor that the scheduler put elsewhere takes its booking along, and is counted") {
   join(node("b"));
   put(run_of("r", "6"));

@@ -96,6 +96,21 @@ TEST_CASE_FIXTURE(Placing, "a hold ends though its node can never be closed") {
   CHECK_FALSE(objects.pods.at(0)->has_run_gate);
 }
 
+TEST_CASE_FIXTURE(Placing, "a tied step's hold ends though its leader's node has gone") {
+  put(a_tied_step("w", "database").on("gone"));
+  put(a_tied_step("w", "test").cpu("4").held());
+  CHECK(play(31min).find("lift w-test") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Placing, "an assistant that is made again does not wait for the room that its own task holds") {
+  SUBCASE("between two tasks") {}
+  SUBCASE("while one runs") { put(a_task("r", "test").cpu("6").on("a")); }
+  add(objects, Volume{.name = "disk", .affinity = NodeAffinity{{Selector::parse("kubernetes.io/hostname=a")}}});
+  add(objects, Claim{.ns = "default", .name = "source", .volume = "disk", .state = Claim::State::Bound});
+  put(run_of("r", "6").claim("source"));
+  CHECK(play() == "close a, send r-assistant to a");
+}
+
 TEST_CASE_FIXTURE(Placing, "a gate is lifted from a pod that leads no run") {
   put(a_pod("copied").held());
   CHECK(play() == "lift copied");
@@ -144,6 +159,29 @@ TEST_CASE_FIXTURE(Placing, "a pod that can get no node takes room that was booke
   }
   put(a_build("build").cpu("6"));
   CHECK(play(1min) == expected);
+}
+
+TEST_CASE_FIXTURE(Placing, "a runner that has long been idle gives its room up, where no node can be had") {
+  stop_growth();
+  put(a_runner("runner").states("4").on("a"));
+  put(a_build("build").cpu("6"));
+  CHECK(play(14min) == "close a");
+  CHECK(play(2min) == "let build into a");
+}
+
+TEST_CASE_FIXTURE(Placing, "a pipeline's peak may reach into another pipeline's room, but not into a runner's") {
+  put(an_assistant("old").on("a"));
+  for (const char* task : {"unit", "lint"}) put(a_task("old", task).cpu("4").on("a"));
+  play();
+  for (const char* task : {"old-unit", "old-lint"}) remove(task);
+  SUBCASE("a pipeline") {
+    put(run_of("r", "2"));
+    CHECK(play() == "send r-assistant to a");
+  }
+  SUBCASE("a runner") {
+    put(a_runner("runner").states("2").held());
+    CHECK(play() == "buy 1");
+  }
 }
 
 TEST_CASE_FIXTURE(Placing, "a placeholder leaves before the runner comes, whose job could not preempt it") {
