@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(stepdown VERSION 0.2.0 LANGUAGES CXX
+project(stepdown VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Admission webhook and node autoscaler for Kubernetes clusters that run CI")
 
 option(BUILD_TESTING "Build the unit tests" ON)

@@ -39,6 +39,7 @@ void Kubernetes::apply(const NodeEdit& edit) {
       if (change.since && change.key == kRetiringTaint && !had) ++world_.result.retirements;
       if (change.since && change.key == kReplacingTaint && !had) ++world_.result.replacements;
     }
+    if (edit.closed) world_.trace("{} {}", *edit.closed ? "close" : "open", node.name);
     node.closed = edit.closed.value_or(node.closed);
     auto annotations = edit.annotations;
     if (edit.cordon != Cordon::Leave) {
@@ -74,25 +75,26 @@ void Kubernetes::apply(const LetIn& edit) {
     if (!edit.node.empty() && pod.let_in_to != kEveryNode) pod.let_in_to = edit.node;
     if (edit.nominate) pod.nominated_node = edit.node;
   });
+  world_.trace("let {} into {}", name, edit.node.empty() ? "any open node" : edit.node.str());
   PodRecord& record = records_.at(name);
-  if (edit.nominate && record.chosen.empty()) {
-    record.promised_node = edit.node;
-    record.promised_at = now;
-  }
+  if (edit.nominate && record.chosen.empty()) record.promised_node = edit.node;
   wake_scheduler();
 }
 
 void Kubernetes::hear(const RunNotice& notice) {
   const auto record = records_.find(notice.pod.name.str());
   if (record == records_.end()) return;
+  world_.trace("news of {}: {}", notice.pod.name, notice.message);
   if (notice.kind == RunNotice::Kind::LetGo) record->second.is_booked = false;
   if (notice.kind != RunNotice::Kind::Booked) return;
   ++world_.result.bookings;
+  record->second.promised_at = world_.clock.now();
   record->second.is_booked = notice.message != name_of(BookingBasis::Default);
 }
 
 void Kubernetes::release_runs() {
   last_release_ = world_.clock.now();
+  world_.trace("the webhook releases every run");
   for (const NodePtr& node : nodes_.list()) edit_node(node->name, [](Node& each) { each.closed = false; });
   for (const PodPtr& pod : pods_.list()) {
     if (pod->has_run_gate) apply(LetIn{PodRef::of(*pod)});
@@ -163,6 +165,8 @@ void Kubernetes::create(PodPtr pod, PodOwner owner) {
   pod = webhook_.admit(pod, paused_since_);
   records_.emplace(pod->name.str(), PodRecord{std::move(owner), webhook_.preferences_of(*pod)});
   pods_.put(pod->name.str(), pod, world_.clock.now());
+  world_.trace("{} is made, with {} cpu at priority {}", pod->name, pod->spec->request.cpu.decimal(),
+               pod->spec->priority);
   if (!pod->node.empty()) return admit_on_node(pod);
   if (pod->has_run_gate) announce(event::PodHeld{});
   queue_.push_back(pod->name.str());
@@ -179,6 +183,8 @@ void Kubernetes::admit_on_node(const PodPtr& pod) {
     return bind(name, pod->node);
   }
   ++world_.result.jobs_refused;
+  for (const PodPtr& each : pods_on(pod->node))
+    world_.trace("{} has {}, with {}", pod->node, each->name, describe(each->spec->request));
   on_no_room(*pod);
   refused_.push_back(pod);
   world_.clock.after(3 * world_.scenario.policy.scan_interval, [this] { refused_.erase(refused_.begin()); });
@@ -212,6 +218,7 @@ void Kubernetes::disrupt(const std::string& pod) {
 }
 
 void Kubernetes::erase(const std::string& pod) {
+  world_.trace("{} is gone", pod);
   pods_.put(pod, nullptr, world_.clock.now());
   records_.erase(pod);
   std::erase(queue_, pod);

@@ -67,6 +67,7 @@ class Kubernetes {
   std::function<void(const LoopEvent&)> on_news = [](const LoopEvent&) {};
   // Hears of a follower that has no room beside its anchor.
   std::function<void(const Pod&)> on_no_room = [](const Pod&) {};
+  std::function<void(const Pod&, const Pod& victim)> on_preemption = [](const Pod&, const Pod&) {};
 
  private:
   [[nodiscard]] bool is_beyond_help(const Pod& pod, const Node& node, Time ordered) const;

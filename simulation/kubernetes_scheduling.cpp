@@ -40,6 +40,7 @@ void Kubernetes::schedule() {
     if (pod->has_run_gate || refused.contains({&*pod->spec, pod->let_in_to})) allowed = {};
     if (Host* host = choose_node(*pod, record.preferred, allowed, world_.scenario.scheduler_packs, world_.chance)) {
       const Node* node = host->node;
+      world_.trace("the scheduler chooses {} for {}", node->name, name);
       record.chosen = node->name;
       record.chosen_at = world_.clock.now();
       host->used += pod->spec->request;
@@ -66,15 +67,10 @@ void Kubernetes::schedule() {
   if (!victims.empty()) preempt(*preemptor, victims);
 }
 
-// A pod may preempt for room that it really needs, as the cluster's priorities allow. An anchor needs next to none.
 void Kubernetes::preempt(const Pod& pod, std::span<const Pod* const> victims) {
   for (const Pod* victim : victims) {
     const std::string name = victim->name.str();
-    const PodRecord& preemptor = records_.at(pod.name.str());
-    if (preemptor.is_booked && records_.at(name).owner.purpose != Purpose::Service &&
-        victim->node != preemptor.promised_node) {
-      world_.promise_broken(fmt::format("{} preempted {}, though it had room booked elsewhere", pod.name, name));
-    }
+    on_preemption(pod, *victim);
     ++world_.result.preemptions;
     disrupt(name);
     erase(name);
@@ -97,6 +93,7 @@ void Kubernetes::bind(const std::string& name, const Symbol& node) {
     pod.scheduling = Scheduling::Untried;
     pod.started = now;
   });
+  world_.trace("{} is bound to {}", name, node);
   used_.insert(node);
   update_budgets();
   wake_scheduler();

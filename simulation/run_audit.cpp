@@ -1,5 +1,7 @@
 #include "simulation/run_audit.hpp"
 
+#include "simulation/manifests.hpp"
+
 namespace stepdown::simulation {
 namespace {
 
@@ -25,30 +27,56 @@ std::optional<Excuse> excuse_for_neighbour(const Pod& pod, const Pod& anchor, co
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Excuse> excuse_for_no_room(const Pod& follower, const Kubernetes& kubernetes, const World& world) {
-  const PodPtr anchor = kubernetes.pods().find(kubernetes.records().at(follower.name.str()).owner.follows);
-  const NodePtr node = anchor ? kubernetes.nodes().find(anchor->node.str()) : nullptr;
+std::optional<Excuse> excuse_for_taken_room(const Pod& anchor, const Kubernetes& kubernetes, const World& world) {
+  const PodRecord& promise = kubernetes.records().at(anchor.name.str());
+  const NodePtr node = kubernetes.nodes().find(promise.promised_node.str());
   if (!node || !node->ready || node->cordoned) return Excuse::RoomNotPromised;
-  const PodRecord& promise = kubernetes.records().at(anchor->name.str());
-  if (!promise.has_promised_room()) return Excuse::RoomNotPromised;
   // A controller whose caches are stale goes on opening nodes for a while after a pause.
   if (kubernetes.paused_since() ||
       kubernetes.last_release() + world.scenario.faults.watch_lag + 2 * world.scenario.policy.scan_interval >=
           promise.promised_at) {
     return Excuse::NodeOpenedForAbsentController;
   }
-  for (const PodPtr& pod : kubernetes.pods_on(node->name)) {
-    if (const auto excuse = pod != anchor ? excuse_for_neighbour(*pod, *anchor, kubernetes, world) : std::nullopt)
+  for (const auto& [name, record] : kubernetes.records()) {
+    if (record.chosen != node->name || name == anchor.name.view()) continue;
+    if (const auto excuse = excuse_for_neighbour(*kubernetes.pods().find(name), anchor, kubernetes, world))
       return excuse;
   }
+  return std::nullopt;
+}
+
+// Annotations state only cpu and memory, so a device is known only once a job of the kind has been seen.
+bool lacks_only_undeclared_device(const Pod& follower, const Pod& anchor, const Kubernetes& kubernetes) {
+  if (anchor.traits->anchor->stated == StatedDemand{}) return false;
+  Resources free = kubernetes.nodes().find(anchor.node.str())->allocatable;
+  for (const PodPtr& pod : kubernetes.pods_on(anchor.node)) free -= pod->spec->request;
+  return free.cpu >= Quantity{} && free.memory >= Quantity{} && follower.spec->request.others.contains(kDevice);
+}
+
+}  // namespace
+
+std::optional<Excuse> excuse_for_no_room(const Pod& follower, const Kubernetes& kubernetes, const World& world) {
+  const PodPtr anchor = kubernetes.pods().find(kubernetes.records().at(follower.name.str()).owner.follows);
+  if (!anchor || !kubernetes.records().at(anchor->name.str()).has_promised_room()) return Excuse::RoomNotPromised;
+  if (const auto excuse = excuse_for_taken_room(*anchor, kubernetes, world)) return excuse;
+  if (lacks_only_undeclared_device(follower, *anchor, kubernetes)) return Excuse::DeviceNeverDeclared;
   return std::nullopt;
 }
 
 void audit_no_room(const Pod& follower, const Kubernetes& kubernetes, World& world) {
   const std::optional<Excuse> excuse = excuse_for_no_room(follower, kubernetes, world);
   excuse ? world.excuse(*excuse) : world.promise_broken(fmt::format("{} had no room beside its anchor", follower.name));
+}
+
+void audit_preemption(const Pod& pod, const Pod& victim, const Kubernetes& kubernetes, World& world) {
+  const PodRecord& record = kubernetes.records().at(pod.name.str());
+  if (!record.is_booked || victim.node == record.promised_node ||
+      kubernetes.records().at(victim.name.str()).owner.purpose == Purpose::Service)
+    return;
+  const std::optional<Excuse> excuse = excuse_for_taken_room(pod, kubernetes, world);
+  excuse ? world.excuse(*excuse)
+         : world.promise_broken(
+               fmt::format("{} preempted {}, though it had room booked elsewhere", pod.name, victim.name));
 }
 
 }  // namespace stepdown::simulation

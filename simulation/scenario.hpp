@@ -122,6 +122,7 @@ struct Scenario {
   int replicas = 1;
   Policy policy;
   std::function<void(const Report&)> on_pass = [](const Report&) {};  // of the leader
+  std::function<void(Time, std::string_view)> on_event;               // what befalls a pod or a node between passes
 };
 
 inline constexpr int kPeriods = 360;

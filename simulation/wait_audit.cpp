@@ -81,6 +81,17 @@ std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
     return Excuse::ControllerAway;
   if (has_room_somewhere(pod)) return std::nullopt;
   if (now < world_.faulty_until + policy.provision_time + policy.max_backoff) return Excuse::CloudOrNodeFault;
+  const auto lacks_a_node = [&](const NodeGroup& group) {
+    const auto is_its_node = [&](const auto& entry) { return entry.first.starts_with(group.id.str() + "-"); };
+    return std::ranges::count_if(kubernetes_.nodes().all(), is_its_node) < group.target;
+  };
+  if (now < world_.last_election + policy.provision_time && std::ranges::any_of(cloud_.groups(), lacks_a_node))
+    return Excuse::BootTimerRestarted;
+  const auto is_in_doubt = [&](const NodeGroup& group) {
+    return group.target == 0 && cloud_.spec_of(group.id).boot_taint_time > kTick;
+  };
+  if (now < pod.created + policy.max_backoff && std::ranges::any_of(cloud_.groups(), is_in_doubt))
+    return Excuse::BootTaintInDoubt;
   const auto would_help = [&](const NodeGroup& group) {
     return could_grow(group, world_, cloud_) &&
            fits_in(pod.spec->request + record.owner.peak, cloud_.spec_of(group.id).node.allocatable);

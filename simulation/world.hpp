@@ -19,6 +19,11 @@ struct World {
     result.broken_promises.push_back(fmt::format("at {}: {}", format_duration(clock.now() - scenario.start), how));
   }
 
+  template <class... Args>
+  void trace(fmt::format_string<Args...> format, Args&&... args) const {
+    if (scenario.on_event) scenario.on_event(clock.now(), fmt::format(format, std::forward<Args>(args)...));
+  }
+
   void excuse(Excuse why) { ++result.excuses[why]; }
 
   // A launch, a call or a node has failed, and goes on failing for so long.
@@ -33,6 +38,7 @@ struct World {
   Time last_write = scenario.start;  // by the controller
   Time last_build = scenario.start;
   Time last_leading_pass = scenario.start;
+  Time last_election = scenario.start;
   Time faulty_until;
 };
 

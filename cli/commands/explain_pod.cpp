@@ -36,19 +36,25 @@ ExplainPodFlags& add_explain_pod_flags(Command& command, std::string default_nam
 // The cluster, and what the controller would do for its pending pods.
 struct PodsInCluster {
   explicit PodsInCluster(const OnePass& pass) : input(pass.read()) {
-    if (!input.snapshot.cloud) return;
-    const Plan plan = plan_pass(input.snapshot, input.memory, input.policy, steady_now());
-    for (const Wait& wait : plan.waits) waits.emplace(wait.pod, wait.reason);
+    const Objects& objects = input.snapshot.objects;
+    const bool has_groups = input.snapshot.cloud != nullptr;
+    if (!has_groups && std::ranges::none_of(objects.pods, &Pod::has_run_gate)) return;
+    Plan plan = plan_pass(input.snapshot, input.memory, input.policy, steady_now());
+    for (const Wait& wait : plan.waits) {
+      if (has_groups || plan.runs.answers_for(*wait.pod)) waits.emplace(wait.pod, wait.reason);
+    }
+    bookings = std::move(plan.runs.bookings);
   }
 
   // Null where the pod's fit says it all.
-  [[nodiscard]] const WaitReason* wait_for_group(const Pod& pod) const {
-    const auto wait = waits.find(&pod);
-    return wait != waits.end() && !cure(wait->second.cause).empty() ? &wait->second : nullptr;
+  [[nodiscard]] const WaitReason* wait_of(const Pod& pod) const {
+    const WaitReason* wait = find_in(waits, &pod);
+    return wait != nullptr && (pod.scheduling == Scheduling::Held || !cure(wait->cause).empty()) ? wait : nullptr;
   }
 
   OnePass::Input input;
-  WaitReasons waits;  // none without node groups
+  WaitReasons waits;  // without node groups, only those of held runs
+  std::unordered_map<const Pod*, Booking> bookings;
 };
 
 // "ci-1, ci-2, ci-3 and 12 more"
@@ -103,6 +109,13 @@ void print_circumstances(const Pod& pod, const PodFit& fit, const Ledger& ledger
     print_line(fmt::format("It is on {}, and was judged as if it had left.", pod.node));
   } else if (pod.scheduling == Scheduling::Gated) {
     print_line("It has scheduling gates: the scheduler will not try it until they are removed.", Colour::Yellow);
+  } else if (pod.scheduling == Scheduling::Held) {
+    print_line("stepdown holds it with a scheduling gate, until one node has room for its whole run.", Colour::Yellow);
+  }
+  if (const auto closed = closed_to(pod, fit, ledger); !closed.empty() && pod.scheduling != Scheduling::Held) {
+    print_line(fmt::format("Closed to keep room for runs: {}. It is let in only where it fits beside that room.",
+                           some_names(closed, ledger)),
+               Colour::Yellow);
   }
   if (!has_default_filters(*pod.spec)) {
     print_line(fmt::format("Its scheduler is {}, whose rules may differ.", pod.spec->scheduler), Colour::Yellow);
@@ -126,9 +139,12 @@ std::string_view cure_for_pin(const Pod& pod, const Pin& pin, Outlook outlook) {
 void print_cures(const Pod& pod, const PodFit& fit, Outlook outlook, const WaitReason* wait) {
   Table cures{{}, 2};
   std::set<std::string_view> cured;
-  if (wait != nullptr) cures.add({name_of(wait->cause), cure(wait->cause)});
+  const bool cures_wait = wait != nullptr && !cure(wait->cause).empty();
+  if (cures_wait) cures.add({name_of(wait->cause), cure(wait->cause)});
+  if (!cures_wait && !fit.fits.empty())
+    cures.add({name_of(WaitCause::NoRoom), "add a node that can hold the whole run, or wait for builds to end"});
   for (const auto& [reason, nodes] : reasons_that_matter(fit)) {
-    if (wait != nullptr) break;
+    if (cures_wait || !fit.fits.empty()) break;
     if (fit.pin && !is_cured_in_place(reason)) continue;
     if (cured.insert(type_name(reason)).second) cures.add({type_name(reason), cure(reason)});
   }
@@ -138,7 +154,8 @@ void print_cures(const Pod& pod, const PodFit& fit, Outlook outlook, const WaitR
   cures.print();
 }
 
-void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors, const WaitReason* wait) {
+void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors, const PodsInCluster& cluster) {
+  const WaitReason* wait = cluster.wait_of(pod);
   const PodFit fit = judge_fit(ledger, pod);
   const std::string all = counted(ledger.size(), "node");
   if (fit.fits.empty()) {
@@ -152,6 +169,7 @@ void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors, const Wai
   }
   print_circumstances(pod, fit, ledger);
   print_run(pod, anchors);
+  if (const Booking* booking = pod.has_run_gate ? find_in(cluster.bookings, &pod) : nullptr) print_booking(*booking);
   const Outlook outlook = outlook_of(pod, fit, ledger);
   if (outlook == Outlook::WaitingHelps) print_line("Waiting can help: it will fit there when other builds have ended.");
   if (outlook == Outlook::WaitingIsFutile) {
@@ -168,7 +186,8 @@ void print_pod(const Pod& pod, Ledger& ledger, const Anchors& anchors, const Wai
     print_line();
     reasons.print();
   }
-  if (fit.fits.empty() && (wait != nullptr || !fit.reasons.empty())) print_cures(pod, fit, outlook, wait);
+  const bool is_stuck = fit.fits.empty() || (pod.scheduling == Scheduling::Held && wait != nullptr);
+  if (is_stuck && (wait != nullptr || !fit.reasons.empty())) print_cures(pod, fit, outlook, wait);
 }
 
 std::string gist(const PodFit& fit, const Ledger& ledger) {
@@ -180,6 +199,10 @@ std::string gist(const PodFit& fit, const Ledger& ledger) {
   return fmt::format("on {}, {}", counted(reasons.front().nodes.size(), "node"), why);
 }
 
+std::string gate_phrase(const Pod& pod) {
+  return pod.scheduling == Scheduling::Gated ? "gated; " : pod.scheduling == Scheduling::Held ? "held; " : "";
+}
+
 void print_pods(const std::vector<const Pod*>& pods, Ledger& ledger, const PodsInCluster& cluster) {
   if (pods.empty()) return print_line("No pod is pending.");
   Table table{{"POD", "FITS", "BY PREEMPTING", "WHERE, OR MAINLY WHY NOT"}};
@@ -187,11 +210,11 @@ void print_pods(const std::vector<const Pod*>& pods, Ledger& ledger, const PodsI
   for (const Pod* pod : pods) {
     const PodFit fit = judge_fit(ledger, *pod);
     unplaced += fit.fits.empty() ? 1 : 0;
-    const WaitReason* wait = cluster.wait_for_group(*pod);
+    const WaitReason* wait = cluster.wait_of(*pod);
     table.add({pod->key(),
                {std::to_string(fit.fits.size()), fit.fits.empty() ? Colour::Red : Colour::Green},
                std::to_string(fit.fits_by_preempting.size()),
-               (pod->scheduling == Scheduling::Gated ? "gated; " : "") + gist(fit, ledger) +
+               gate_phrase(*pod) + gist(fit, ledger) +
                    (outlook_of(*pod, fit, ledger) == Outlook::WaitingIsFutile ? "; waiting cannot help" : "") +
                    (wait != nullptr ? "; " + wait->message.str() : "")});
   }
@@ -224,7 +247,7 @@ void explain_pod(const ExplainPodFlags& options) {
   if (options.pass.format == Format::Json) {
     return print_fits_as_json(std::vector{found->get()}, ledger, anchors, cluster.waits);
   }
-  print_pod(**found, ledger, anchors, cluster.wait_for_group(**found));
+  print_pod(**found, ledger, anchors, cluster);
 }
 
 void explain_pods(const ExplainPodFlags& options) {

@@ -51,15 +51,20 @@ std::vector<TaintChange> taints_to_lift(const Node& node, bool reopens, bool bes
   return taints;
 }
 
+// In every namespace. Returns whether there was any.
+bool delete_leases(const kube::Client& client, std::string_view name) {
+  std::vector<Symbol> homes;
+  client.list(kube::resources::kLeases.with_fields(fmt::format("metadata.name={}", name)),
+              [&](Json lease) { homes.emplace_back(lease["metadata"]["namespace"].text()); });
+  for (const Symbol& ns : homes) delete_lease(client, ns, name, {});
+  return !homes.empty();
+}
+
 // The webhook would otherwise go on adding gates until the offer lapsed.
 void withdraw_offers(const kube::Client& client) {
   // For the webhooks to hear of it, and for the pods that they were admitting to be stored.
   constexpr Duration kWithdrawalTime = 3s;
-  std::vector<Symbol> homes;
-  client.list(kube::resources::kLeases.with_fields(fmt::format("metadata.name={}", kOfferLease)),
-              [&](Json lease) { homes.emplace_back(lease["metadata"]["namespace"].text()); });
-  for (const Symbol& ns : homes) delete_lease(client, ns, kOfferLease, {});
-  if (!homes.empty()) sleep_for({}, kWithdrawalTime);
+  if (delete_leases(client, kOfferLease)) sleep_for({}, kWithdrawalTime);
 }
 
 // See core/runs/migration.hpp.
@@ -77,7 +82,10 @@ void end_migration(const kube::Client& client, const All<Node>& nodes) {
     if (any_waits) set_run_resources(client, {node->name, RunResources::Unlimited}, {});
     if (requesting == 0 && node->run_resources != RunResources::None) set_run_resources(client, {node->name}, {});
   }
-  if (requesting == 0) return;
+  if (requesting == 0) {
+    delete_leases(client, kOldOfferLease);
+    return;
+  }
   print_line(
       fmt::format("Left {} on the nodes, for the sake of {} of release 0.2.0. Run this again later to take it away.",
                   kRunMillicores, counted(requesting, "pod")));

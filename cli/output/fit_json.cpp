@@ -99,6 +99,7 @@ Value fit_json(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
   if (fit.pin && !fit.pin->nodes.empty() && fit.fits.empty()) {
     json["waitingCanHelp"] = fits_once_builds_end(ledger, pod, *fit.pin);
   }
+  if (const auto closed = closed_to(pod, fit, ledger); !closed.empty()) json["closed"] = names(closed, ledger);
   if (pod.work->role != Role::None) json["work"] = work_json(pod, anchors);
   if (!pod.node.empty()) json["node"] = pod.node.str();
   return json;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/output/output.hpp"
+#include "core/runs/closing.hpp"
 
 namespace stepdown {
 namespace {
@@ -27,6 +28,16 @@ void print_followers(const std::vector<const Pod*>& followers) {
     line += fmt::format("; {} waiting, such as {}", std::ranges::count_if(followers, &Pod::pending), (*waiting)->key());
   }
   print_line(line + ".");
+}
+
+std::string_view phrase_of(BookingBasis basis) {
+  switch (basis) {
+    case BookingBasis::Annotation: return "by its annotations";
+    case BookingBasis::Spec: return "by its pipeline";
+    case BookingBasis::Profile: return "by other runs of its kind";
+    case BookingBasis::Default: break;
+  }
+  return "on a guess, since nothing is known of its kind yet";
 }
 
 }  // namespace
@@ -67,6 +78,23 @@ void print_run(const Pod& pod, const Anchors& anchors) {
   if (pod.finished()) return;
   if (work.role == Role::Follower) print_anchor(anchors.anchor_of(pod));
   if (work.role == Role::Anchor) print_followers(anchors.followers_of(pod));
+}
+
+void print_booking(const Booking& booking) {
+  print_line(fmt::format("Its followers are booked {}, {}.",
+                         booking.amount == Resources{} ? "nothing" : describe(booking.amount),
+                         phrase_of(booking.basis)));
+  if (!booking.fault.empty()) print_line(fmt::format("Left out of that: {}.", booking.fault), Colour::Yellow);
+}
+
+std::vector<NodeId> closed_to(const Pod& pod, const PodFit& fit, const Ledger& ledger) {
+  std::vector<NodeId> closed;
+  if (!pod.pending() || tolerates_closed_nodes(pod)) return closed;
+  std::ranges::copy_if(fit.fits, std::back_inserter(closed), [&](NodeId id) {
+    const Node& node = ledger.node(id);
+    return node.closed && pod.let_in_to != closed_taint_value(node.name);
+  });
+  return closed;
 }
 
 }  // namespace stepdown

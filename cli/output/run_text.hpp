@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/model/objects.hpp"
+#include "core/fit/pod_fit.hpp"
+#include "core/runs/run.hpp"
 
 namespace stepdown {
 
@@ -31,5 +32,10 @@ class Anchors {
 
 // The pod's engine, job and run, and the pods that it is tied to. Nothing for a pod of no engine.
 void print_run(const Pod& pod, const Anchors& anchors);
+
+void print_booking(const Booking& booking);
+
+// Of the nodes that a pending pod fits, those whose taint keeps it out until it is let in.
+[[nodiscard]] std::vector<NodeId> closed_to(const Pod& pod, const PodFit& fit, const Ledger& ledger);
 
 }  // namespace stepdown

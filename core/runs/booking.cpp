@@ -58,7 +58,7 @@ const LearnedDemand& Bookings::learned_of(const Run& run, const SizesForRun& siz
 Resources Bookings::guess_for(const Run& run, const SizesForRun& sizes) {
   if (run.anchor->work->may_lead) return {};  // most of Woodpecker's steps end before the next one comes
   const Compute own = Compute::of(run.anchor->spec->request);
-  Compute node = (Compute::of(sizes.usual()) + own).at_most(kUsualNode);
+  Compute node = (Compute::of(sizes.usual) + own).at_most(kUsualNode);
   if (const auto home = ledger_.find(run.anchor->node)) node = node.at_most(Compute::of(sizes_.room_of(*home)));
   const Resources share =
       percent_of({node.cpu, node.memory}, run.followers_can_wait() ? kGuessIfFollowersWait : kGuessIfFollowersFail);

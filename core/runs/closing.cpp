@@ -83,12 +83,18 @@ NodeCloser::State NodeCloser::set(NodeId id, bool closed) {
   const Node& node = ledger_.node(id);
   if (!closed && !node.closed && !memory_.nodes.contains(node.name)) return State::Open;
   NodeMemory& memory = memory_.nodes[node.name];
+  const std::optional<Time> closing_since = std::exchange(memory.closing_since, {});
+  // Our calls keep failing, or someone keeps taking the taint off.
+  if (closing_since && now_ - *closing_since > policy_.provision_time)
+    memory.unclosable_until = now_ + policy_.provision_time;
   const bool wanted = closed && can_close(id);
   const bool awaits = wanted && awaits_daemons(id, memory);
   ask(node, wanted && !awaits, memory);
   if (!wanted || awaits) return awaits ? State::AwaitsDaemons : State::Open;
   plan_.closed_nodes.insert(node.name);
-  return memory.done && node.closed && now_ >= *memory.done + policy_.binding_time ? State::Closed : State::Closing;
+  if (memory.done && node.closed && now_ >= *memory.done + policy_.binding_time) return State::Closed;
+  memory.closing_since = closing_since.value_or(now_);
+  return State::Closing;
 }
 
 void NodeCloser::wait_for(NodeId id) {

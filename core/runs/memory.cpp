@@ -1,6 +1,7 @@
 #include "core/runs/memory.hpp"
 
 #include "core/model/overloaded.hpp"
+#include "core/runs/closing.hpp"
 
 namespace stepdown {
 namespace {
@@ -27,7 +28,7 @@ bool note_node_edit(NodeMemory& node, const NodeEdit& edit, CallResult result, c
 
 std::string eviction_key(const Pod& pod) {
   const auto& owner = pod.traits->controller;
-  if (pod.node.empty() || !owner || pod.spec->priority < 0) return pod.uid.str();
+  if (pod.node.empty() || !owner || !tolerates_closed_nodes(pod)) return pod.uid.str();
   return fmt::format("{}/{} on {}", pod.ns, owner->name, pod.node);
 }
 
@@ -36,7 +37,7 @@ void RunsMemory::began(const RunCall& call, Time now) {
     SentLetIn& sent = let_ins[let_in->pod.uid];
     sent = {let_in->node, std::nullopt, now, sent.refused_lifts};
   } else if (const auto* eviction = std::get_if<Eviction>(&call)) {
-    evicted[eviction_key(*eviction->pod)] = {now};
+    evicted[eviction_key(*eviction->pod)] = {now, eviction->pod->uid};
   }
 }
 
@@ -50,7 +51,7 @@ bool RunsMemory::answered(const RunCall& call, CallResult result, const RunsPoli
         return !refused || refusing_until.insert_or_assign(let_in.pod.ns, now + kRefusalLifetime).second;
       },
       [&](const Eviction& eviction) {
-        evicted[eviction_key(*eviction.pod)] = {now, result != CallResult::Done};
+        evicted[eviction_key(*eviction.pod)] = {now, eviction.pod->uid, result != CallResult::Done};
         return true;
       },
       [&](const SetRunResources& set) {

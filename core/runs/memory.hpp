@@ -39,6 +39,7 @@ struct RunMemory {
   bool known_idle = false;  // ARC has never said that this runner has a job
   bool had_job = false;
 
+  bool settles_for_least = false;  // no node could be added for all that it would like
   Symbol chosen_node;
   PodPtr booked_room;  // kept, since it seldom changes and there may be thousands
   std::string explained;
@@ -57,6 +58,7 @@ struct NodeMemory {
   std::optional<bool> asked_closed;
   std::optional<Time> done;  // when that took effect
   Time retry_at;
+  std::optional<Time> closing_since;
   Time unclosable_until;
 
   std::size_t lacking_daemons = 0;
@@ -80,6 +82,7 @@ struct RunsMemory {
 
   struct Evicted {
     Time at;
+    ImmutableString uid;
     bool refused = false;
   };
   std::map<std::string, Evicted> evicted;  // by eviction_key
@@ -96,7 +99,7 @@ struct RunsMemory {
   void forget_calls();
 };
 
-// The same for a pod and its successors, so that one which comes straight back is not evicted again and again.
+// The same for a pod that tolerates every taint and for its successors, which may come straight back.
 [[nodiscard]] std::string eviction_key(const Pod& pod);
 
 }  // namespace stepdown

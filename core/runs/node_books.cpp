@@ -2,6 +2,7 @@
 
 #include "core/demand/hypothetical_pods.hpp"
 #include "core/fit/identity.hpp"
+#include "core/runs/closing.hpp"
 #include "core/scaledown/drain_rules.hpp"
 #include "core/scaleup/new_nodes.hpp"
 
@@ -11,8 +12,11 @@ namespace {
 bool is_placeholder(const Pod& pod, const RunsMemory& memory, std::int32_t expendable_cutoff, Time now) {
   if (pod.spec->priority >= 0 || pod.node.empty() || comes_with_node(pod) || long_terminating(pod, now)) return false;
   const auto* evicted = find_in(memory.evicted, eviction_key(pod));
-  return (evicted == nullptr || !evicted->refused) &&
-         (!protection(pod, now) || is_negligible(pod, expendable_cutoff, now));
+  // One that has come straight back would only do so again.
+  const bool stays =
+      evicted != nullptr &&
+      (evicted->refused || (tolerates_closed_nodes(pod) && !pod.terminating() && evicted->uid != pod.uid));
+  return !stays && (!protection(pod, now) || is_negligible(pod, expendable_cutoff, now));
 }
 
 bool may_preempt(const Pod& pod, const Pod& victim) {
@@ -55,7 +59,10 @@ void NodeBooks::book(const Run& run, NodeId node, const Resources& in_place) {
   entry.highest_priority = std::max(entry.highest_priority, anchor.spec->priority);
   entry.oldest_anchor = std::min(entry.oldest_anchor, anchor.created);
   // The room of a running follower is the next one's, and would be taken in the moment between the two.
-  entry.keeps_room = entry.keeps_room || booking.more_to_come || std::ranges::any_of(run.followers, &Pod::pending);
+  const auto awaits_room = [&](const Pod* follower) {
+    return follower->pending() && booking.amount != Resources{} && fits_in(follower->spec->request, most);
+  };
+  entry.keeps_room = entry.keeps_room || booking.more_to_come || std::ranges::any_of(run.followers, awaits_room);
   if (booking.more_to_come) entry.burst += max_of(min_of(booking.peak, most) - in_place - unused, {});
 
   if (unused != Resources{}) {
@@ -93,7 +100,10 @@ bool NodeBooks::has_room(NodeId node, const Newcomer& newcomer, Reach reach) con
   if (entry.followers_fail) room -= newcomer.burst;
   if (reach == Reach::Yielding) room += newcomer.takes_reserved ? entry.yielding + entry.reserved : entry.yielding;
   if (reach == Reach::Free) return fits_in(newcomer.request, room);
-  for (const Pod* other : reach == Reach::LowerPriority ? ledger_.unsorted_pods_on(node) : placeholders_on(node)) {
+  // The scheduler would preempt nobody, but hand out the booked room.
+  const bool preempts =
+      reach == Reach::LowerPriority && (!entry.followers_fail || newcomer.pod.spec->priority > entry.highest_priority);
+  for (const Pod* other : preempts ? ledger_.unsorted_pods_on(node) : placeholders_on(node)) {
     if (may_preempt(newcomer.pod, *other)) room += other->spec->request;
   }
   return fits_in(newcomer.request, room);

@@ -55,7 +55,7 @@ std::optional<NodeChooser::Choice> NodeChooser::best_fit(const Newcomer& newcome
   const PodSpec& spec = *pod.spec;
   const auto merit = [&](NodeId id) {
     const Node& node = ledger_.node(id);
-    return std::tuple{node.name == before, closer_.can_close(id), preference_for(node, pod),
+    return std::tuple{closer_.can_close(id), node.name == before, preference_for(node, pod),
                       -soft_taints_against(node, pod), -size_of(ledger_.free(id))};
   };
   for (const Reach reach : {Reach::Free, Reach::Placeholders, Reach::Yielding, Reach::LowerPriority}) {

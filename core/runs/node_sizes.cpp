@@ -5,6 +5,14 @@
 #include "core/scaleup/new_nodes.hpp"
 
 namespace stepdown {
+namespace {
+
+Resources usual_of(const std::vector<Resources>& rooms) {
+  const auto larger = std::ranges::upper_bound(rooms, kUsualNode.cpu, {}, &Resources::cpu);
+  return larger == rooms.begin() ? rooms.front() : *std::prev(larger);
+}
+
+}  // namespace
 
 bool SizesForRun::can_hold(const Resources& followers) const {
   return std::ranges::any_of(rooms, [&](const Resources& room) { return fits_in(followers, room); });
@@ -22,11 +30,6 @@ Resources SizesForRun::most_of(const Resources& wanted, const Resources& least, 
     if (best == wanted) break;
   }
   return best;
-}
-
-const Resources& SizesForRun::usual() const {
-  const auto larger = std::ranges::upper_bound(rooms, kUsualNode.cpu, {}, &Resources::cpu);
-  return larger == rooms.begin() ? rooms.front() : *std::prev(larger);
 }
 
 const Resources& NodeSizes::room_of(NodeId node) {
@@ -57,9 +60,16 @@ const SizesForRun& NodeSizes::of(const Pod& anchor) {
     largest = max_of(largest, room - own);
     return true;
   };
+  const auto sorted_rooms = [&] {
+    std::vector<Resources> rooms;
+    std::ranges::copy(std::views::values(by_type), std::back_inserter(rooms));
+    std::ranges::sort(rooms);
+    return rooms;
+  };
   for (const NodeTemplate& each : templates_) {
     if (allows(*each.node, *anchor.spec->node_rules) && add(*each.node, each.free_room())) sizes.ours = true;
   }
+  if (sizes.ours) sizes.usual = usual_of(sorted_rooms());
   const PodPtr any_such_anchor = next_build_like(anchor);
   const Fitter fitter = ledger_.fitter(*any_such_anchor);
   for (NodeId id = 0; id < rooms_.size(); ++id) {
@@ -67,8 +77,8 @@ const SizesForRun& NodeSizes::of(const Pod& anchor) {
     if (!ledger_.present(id) || !fitter.suits(id) || !add(node, room_of(id))) continue;
     sizes.ours = sizes.ours || (!policy_.has_provider && policy_.managed_nodes.matches(node.labels));
   }
-  for (const Resources& room : std::views::values(by_type)) sizes.rooms.push_back(room);
-  std::ranges::sort(sizes.rooms);
+  sizes.rooms = sorted_rooms();
+  if (sizes.ours && !policy_.has_provider) sizes.usual = usual_of(sizes.rooms);
   return sizes;
 }
 

@@ -11,14 +11,13 @@ namespace stepdown {
 struct SizesForRun {
   std::vector<Resources> rooms;  // the smallest first, and less the anchor's own request
   bool ours = false;             // else its nodes are someone else's to provide, and it books nothing
+  // An unknown demand is guessed by the largest ordinary size that can be had, so that no guess buys a huge node.
+  Resources usual;
 
   [[nodiscard]] bool can_hold(const Resources& followers) const;
 
   // The most of `wanted` that one of them can give. It is one that can hold `least`, if any can.
   [[nodiscard]] Resources most_of(const Resources& wanted, const Resources& least, int percent_of_node) const;
-
-  // The one by which an unknown demand is guessed: the largest of an ordinary size, so that no guess buys a huge node.
-  [[nodiscard]] const Resources& usual() const;
 };
 
 // For one look at the cluster.

@@ -4,8 +4,7 @@
 #include "core/fit/schedulers.hpp"
 #include "core/fit/storage.hpp"
 #include "core/runs/booking.hpp"
-#include "core/runs/making_room.hpp"
-#include "core/runs/migration.hpp"
+#include "core/runs/carrying_out.hpp"
 #include "core/runs/node_choice.hpp"
 #include "core/runs/quota_books.hpp"
 
@@ -19,10 +18,11 @@ constexpr Duration kTimeForScheduler = 1min;
 // That of the built-in class system-cluster-critical.
 constexpr std::int32_t kCriticalPriority = 2'000'000'000;
 
-// The order of the scheduler's own queue.
+// The order of the scheduler's own queue. But a pod that no taint of ours keeps out takes any room as it comes free.
 bool goes_first(const Pod* a, const Pod* b) {
-  return std::tie(b->spec->priority, a->created, a->ns, a->name) <
-         std::tie(a->spec->priority, b->created, b->ns, b->name);
+  const auto jumps = [](const Pod* pod) { return !pod->has_run_gate && tolerates_closed_nodes(*pod); };
+  return std::forward_as_tuple(jumps(b), b->spec->priority, a->created, a->ns, a->name) <
+         std::forward_as_tuple(jumps(a), a->spec->priority, b->created, b->ns, b->name);
 }
 
 class RunPlacer {
@@ -40,8 +40,7 @@ class RunPlacer {
         quotas_(objects),
         closer_(objects, ledger, memory, policy, plan, now),
         usher_(ledger, memory, policy, plan, now),
-        chooser_(ledger, books_, sizes, closer_),
-        must_open_(ledger.size()) {}
+        chooser_(ledger, books_, sizes, closer_) {}
 
   void place(std::span<const Run> runs, std::span<const Pod* const> pending) {
     for (const Run& run : runs) note_pods_of(run);
@@ -54,27 +53,19 @@ class RunPlacer {
     for (const Pod* pod : queue) {
       const Run* const* run = find_in(unplaced_runs_, pod);
       if (pod->scheduling == Scheduling::Gated) continue;
-      run != nullptr&& is_placed_as_a_run(**run) ? place_run(**run) : place_pod(*pod);
+      if (run != nullptr && is_placed_as_a_run(**run)) {
+        place_run(**run);
+      } else {
+        place_pod(*pod);
+      }
     }
-    carry_out(pending);
+    const PlacementCalls calls{objects_, ledger_, books_, closer_, usher_, memory_, policy_, plan_, now_};
+    policy_.holds ? calls.carry_out(placed_) : calls.release_all(pending);
     // Scale-up charges these itself, and notices if the scheduler goes on refusing one.
-    for (const auto& [pod, node] : plain_pods_) ledger_.lift(*pod, node);
+    for (const Placements::OfPod& each : placed_.plain_pods) ledger_.lift(*each.pod, each.node);
   }
 
  private:
-  struct Placement {
-    const Pod* pod;
-    NodeId node;
-  };
-
-  // An anchor that is let in as soon as its node is closed.
-  struct Start {
-    const Run* run;
-    NodeId node;
-    bool awaits_room;   // that placeholders have yet to give up
-    std::string lacks;  // why it starts without its room, if it does
-  };
-
   void note_pods_of(const Run& run) {
     if (run.anchor->node.empty()) {
       unplaced_runs_.emplace(run.anchor, &run);
@@ -98,7 +89,9 @@ class RunPlacer {
   // Such a pod gets there whatever we book, so it is charged before any booking is.
   bool charge_if_on_its_way(const Pod& pod) {
     const Run* const* run = find_in(unplaced_runs_, &pod);
-    std::optional<NodeId> node = pod.scheduling == Scheduling::Untried ? node_of_new_volume(pod) : std::nullopt;
+    std::optional<NodeId> node = pod.has_run_gate ? std::nullopt : node_of_new_volume(pod);
+    // The scheduler's last word stays on the pod until it is bound, and so does a claim's node after a refusal.
+    if (node && pod.scheduling != Scheduling::Untried && !ledger_.fitter(pod).fits(*node)) node.reset();
     if (!node && run == nullptr) node = ledger_.find(pod.nominated_node);
     if (!node) {
       node = usher_.destination(pod);
@@ -107,9 +100,9 @@ class RunPlacer {
     if (!ledger_.present(*node)) return false;
     ledger_.place(pod, *node);
     if (run == nullptr) {
-      plain_pods_.push_back({&pod, *node});
+      placed_.plain_pods.push_back({&pod, *node});
     } else {
-      on_their_way_.emplace(*run, *node);
+      placed_.on_their_way.emplace(*run, *node);
       hold(**run, HeldRun::Cause::Placing, fmt::format("it has been let into {}", ledger_.node(*node).name));
     }
     return true;
@@ -125,7 +118,7 @@ class RunPlacer {
   void book_started(std::span<const Run> runs) {
     std::vector<std::tuple<const Run*, NodeId, Resources>> started;
     for (const Run& run : runs) {
-      const NodeId* awaited = run.anchor->node.empty() ? find_in(on_their_way_, &run) : nullptr;
+      const NodeId* awaited = run.anchor->node.empty() ? find_in(placed_.on_their_way, &run) : nullptr;
       const std::optional<NodeId> node = awaited != nullptr ? *awaited : ledger_.find(run.anchor->node);
       if (node && ledger_.present(*node)) {
         started.emplace_back(&run, *node, charge_followers(run, *node));
@@ -151,7 +144,7 @@ class RunPlacer {
     Resources in_place;
     for (const Pod* follower : run.followers) {
       if (follower->pending()) {
-        followers_.push_back({follower, node});
+        placed_.followers.push_back({follower, node});
         if (!ledger_.fitter(*follower).fits(node)) {
           if (!run.anchor->node.empty()) plan_.following.erase(follower);
           continue;
@@ -168,7 +161,8 @@ class RunPlacer {
   // An anchor with no gate is left to the scheduler first, since that may have a node for it at any moment.
   [[nodiscard]] bool is_placed_as_a_run(const Run& run) const {
     const Pod& anchor = *run.anchor;
-    const bool needs_room = run.booking.amount != Resources{} || awaits_spec(run);
+    const bool needs_room =
+        run.booking.amount != Resources{} || awaits_spec(run) || anchor.traits->anchor->requests_run_resources;
     return needs_room && anchor.scheduling != Scheduling::Untried && anchor.spec->unmodelled.empty() &&
            !(anchor.has_run_gate && usher_.is_refused_in(anchor.ns)) && !is_refused_by_scheduler(run);
   }
@@ -201,7 +195,7 @@ class RunPlacer {
 
     // Followers that exist hold quota as they wait, so their run is better started than held.
     const std::optional<std::string> shortage = quotas_.shortage(run);
-    if (shortage && run.followers.empty() && held_for < patience && quotas_.will_free_some(anchor.ns)) {
+    if (shortage && run.followers.empty() && held_for < patience && quotas_.waiting_helps(run)) {
       hold(run, HeldRun::Cause::Quota, *shortage);
       return;
     }
@@ -214,14 +208,17 @@ class RunPlacer {
                            : run.followers_can_wait()          ? Reach::LowerPriority
                                                                : Reach::Yielding;
     if (const auto choice = chooser_.best_fit(newcomer, furthest, run.memory->chosen_node)) {
+      const char* doubt = choice->reach == Reach::Yielding
+                              ? "no node can be added, so it shares room that was booked on a guess or by an idle run"
+                              : "";
       return start(run, choice->node, choice->reach == Reach::Placeholders && held_for < patience,
-                   shortage.value_or(""));
+                   shortage.value_or(doubt));
     }
 
     const auto awaited = gets_no_node ? chooser_.worth_waiting_for(newcomer) : std::nullopt;
     const bool is_futile = prospect == Prospect::NoNode && !awaited;
     const Duration limit = booking.is_guess() || is_futile ? std::min(patience, policy_.provision_time) : patience;
-    if (shortage) return let_go(run, newcomer, *shortage, false);
+    if (shortage && gets_no_node) return let_go(run, newcomer, *shortage, false);
     // An anchor that suits no node may only be waiting for its volume.
     if (is_futile && chooser_.has_suitable_node(anchor)) {
       return let_go(run, newcomer, "no node can be added, and none would have room even if its builds had ended", true);
@@ -251,7 +248,7 @@ class RunPlacer {
   void let_go(const Run& run, const Newcomer& newcomer, const std::string& why, bool asks_for_whole) {
     if (const auto node = chooser_.roomiest(newcomer, run.memory->chosen_node)) return start(run, *node, false, why);
     if (policy_.holds && run.anchor->has_run_gate) plan_.tell(run, RunNotice::Kind::LetGo, why);
-    bare_lifts_.push_back(run.anchor);
+    placed_.bare_lifts.push_back(run.anchor);
     ask_for_node(run, asks_for_whole ? run.booking.amount : min_of(run.live.peak, run.booking.amount));
   }
 
@@ -260,11 +257,11 @@ class RunPlacer {
     ledger_.place(*run.anchor, node);
     books_.book(run, node, {});
     hold(run, HeldRun::Cause::Placing, fmt::format("room is being made for its run on {}", run.memory->chosen_node));
-    starts_.push_back({&run, node, awaits_room, std::move(lacks)});
+    placed_.starts.push_back({&run, node, awaits_room, std::move(lacks)});
   }
 
   void place_pod(const Pod& pod) {
-    if (pod.has_run_gate) return bare_lifts_.push_back(&pod);
+    if (pod.has_run_gate) return placed_.bare_lifts.push_back(&pod);
     if (pod.scheduling == Scheduling::Untried && has_default_filters(*pod.spec)) return;
     plan_.has_waiting_pods = true;
     const Prospect prospect = prospect_of(pod);
@@ -274,76 +271,14 @@ class RunPlacer {
     const Newcomer newcomer{.pod = pod,
                             .request = pod.traits->daemon ? Resources{} : pod.spec->request,
                             .takes_reserved = cannot_wait && now_ - pod.created >= patience_of(pod.work->engine) / 2};
-    const auto choice = chooser_.best_fit(newcomer, cannot_wait ? Reach::LowerPriority : Reach::Placeholders);
+    // A placeholder would only be evicted from booked room again.
+    const bool reaches_far = cannot_wait && (pod.spec->priority >= 0 || is_build(pod));
+    const auto choice = chooser_.best_fit(newcomer, reaches_far ? Reach::LowerPriority : Reach::Placeholders);
     if (!choice) return;
     ledger_.place(pod, choice->node);
-    plain_pods_.push_back({&pod, choice->node});
-  }
-
-  void carry_out(std::span<const Pod* const> pending) {
-    if (!policy_.holds) return release_all(pending);
-    // A pod that may not be changed would wait where it has room, so its node opens instead.
-    for (const auto* placements : {&plain_pods_, &followers_}) {
-      for (const auto& [pod, node] : *placements) {
-        if (usher_.is_refused_in(pod->ns) && !tolerates_closed_nodes(*pod)) must_open_[node] = true;
-      }
-    }
-    for (const Start& each : starts_) {
-      if (usher_.is_refused_in(each.run->anchor->ns)) must_open_[each.node] = true;
-    }
-    std::vector<NodeCloser::State> states;
-    std::vector<NodeId> settled;
-    for (NodeId id = 0; id < ledger_.size(); ++id) {
-      states.push_back(closer_.set(id, books_.of(id).keeps_room && !must_open_[id]));
-      const bool is_settled = states[id] == NodeCloser::State::Closed || states[id] == NodeCloser::State::Open;
-      if (is_settled && books_.of(id).keeps_room) settled.push_back(id);
-    }
-    make_booked_room(settled, objects_, ledger_, books_, memory_, policy_, plan_, now_);
-
-    for (const Start& each : starts_) release_if_ready(each, states[each.node]);
-    for (const auto& [run, node] : on_their_way_) {
-      if (run->anchor->has_run_gate) usher_.let_in(*run->anchor, ledger_.node(node).name, true);
-    }
-    for (const auto& [pod, node] : followers_) let_follower_in(*pod, node, states[node]);
-    for (const auto& [pod, node] : plain_pods_) {
-      const bool is_refused = pod->scheduling == Scheduling::Unschedulable || !has_default_filters(*pod->spec);
-      if (!is_refused || !plan_.closed_nodes.contains(ledger_.node(node).name)) continue;
-      // We cannot tell which node such a pod can use.
-      const bool is_unpredictable = !pod->spec->unmodelled.empty() || !has_default_filters(*pod->spec);
-      usher_.let_in(*pod, is_unpredictable ? kEveryNode : ledger_.node(node).name);
-    }
-    for (const Pod* pod : bare_lifts_) usher_.lift_gate(*pod);
-  }
-
-  void release_if_ready(const Start& start, NodeCloser::State state) {
-    const Run& run = *start.run;
-    const Node& node = ledger_.node(start.node);
-    if (state == NodeCloser::State::Closing) return closer_.wait_for(start.node);
-    if (state == NodeCloser::State::AwaitsDaemons || start.awaits_room) return;
-    if (run.anchor->traits->anchor->requests_run_resources &&
-        !prepare_for_old_anchor(*run.anchor, node, usher_, memory_, plan_, now_))
-      return;
-    usher_.let_in(*run.anchor, node.name, true);
-    start.lacks.empty() ? plan_.tell(run, RunNotice::Kind::Booked, std::string{name_of(run.booking.basis)})
-                        : plan_.tell(run, RunNotice::Kind::LetGo, start.lacks);
-    for (const Pod* follower : run.followers) let_follower_in(*follower, start.node, state);
-  }
-
-  void let_follower_in(const Pod& follower, NodeId node, NodeCloser::State state) {
-    if (!follower.pending() || follower.scheduling == Scheduling::Gated) return;
-    // Until its leader is bound, the scheduler would take such a step for the first of its run, and put it anywhere.
-    const Pod* const* leader = find_in(plan_.following, &follower);
-    if (follower.work->may_lead && leader != nullptr && (*leader)->node.empty()) return;
-    usher_.let_in(follower, state == NodeCloser::State::Open ? Symbol{} : ledger_.node(node).name);
-  }
-
-  void release_all(std::span<const Pod* const> pending) {
-    for (NodeId id = 0; id < ledger_.size(); ++id) closer_.set(id, false);
-    for (const Pod* pod : pending) usher_.lift_gate(*pod);
-    if (std::ranges::any_of(pending, [](const Pod* pod) { return pod->traits->anchor->requests_run_resources; })) {
-      prepare_every_node(objects_.nodes, memory_, plan_, now_);
-    }
-    plan_.has_waiting_pods = false;
+    // Until the placeholders have gone, the only room that the scheduler could give it is the booked room.
+    const bool awaits_room = choice->reach == Reach::Placeholders && books_.of(choice->node).followers_fail;
+    placed_.plain_pods.push_back({&pod, choice->node, awaits_room});
   }
 
   const Objects& objects_;
@@ -360,13 +295,8 @@ class RunPlacer {
   NodeChooser chooser_;
 
   std::unordered_map<const Pod*, const Run*> unplaced_runs_;  // by anchor
-  std::map<const Run*, NodeId> on_their_way_;
-  std::unordered_set<Shared<NodeRules>> reserving_;  // one run of each pool reserves a node
-  std::vector<Start> starts_;
-  std::vector<Placement> followers_;  // pending ones, of the runs that have a node
-  std::vector<Placement> plain_pods_;
-  std::vector<const Pod*> bare_lifts_;
-  std::vector<bool> must_open_;
+  std::unordered_set<Shared<NodeRules>> reserving_;           // one run of each pool reserves a node
+  Placements placed_;
 };
 
 void forget_placed_pods(std::span<const Pod* const> pending, RunsMemory& memory) {
@@ -376,6 +306,16 @@ void forget_placed_pods(std::span<const Pod* const> pending, RunsMemory& memory)
   const auto is_placed = [&](const auto& entry) { return !uids.contains(entry.first.view()); };
   std::erase_if(memory.let_ins, is_placed);
   std::erase_if(memory.prospects, is_placed);
+}
+
+// Where no node can be added for all that a pipeline would like, a smaller one may be had for its largest task.
+void settle_for_least(Run& run, RunsMemory& memory) {
+  Booking& booking = run.booking;
+  if (!run.followers_can_wait() || booking.amount == booking.least) return;
+  const Prospect* prospect = find_in(memory.prospects, run.anchor->uid);
+  if (prospect != nullptr && *prospect == Prospect::NoNode && !std::exchange(run.memory->settles_for_least, true))
+    memory.prospects.erase(run.anchor->uid);
+  if (run.memory->settles_for_least && run.anchor->node.empty()) booking.amount = booking.least;
 }
 
 Prospect prospect_from(const Unmet* unmet) {
@@ -411,6 +351,7 @@ RunsPlan plan_runs(const Objects& objects, Ledger& ledger, ProfileStore& profile
   learn_from_runs(runs, objects.failed_pods, sizes, profiles, memory, policy.scan_interval, now);
   for (Run& run : runs) {
     run.booking = bookings.of(run);
+    settle_for_least(run, memory);
     if (policy.holds && !run.booking.fault.empty())
       plan.tell(run, RunNotice::Kind::BadDemand, run.booking.fault + ", so no room is booked for that");
     if (!run.anchor->let_in_to.empty() && !memory.refusing_until.contains(run.anchor->ns))

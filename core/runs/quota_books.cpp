@@ -50,7 +50,15 @@ std::optional<std::string> QuotaBooks::shortage(const Run& run) const {
   return std::nullopt;
 }
 
-bool QuotaBooks::will_free_some(const Symbol& ns) {
+bool QuotaBooks::waiting_helps(const Run& run) {
+  const Symbol& ns = run.anchor->ns;
+  for (const Account& account : accounts_[ns]) {
+    ResourceQuota unused = *account.quota;
+    unused.used = {};
+    for (const auto& [resource, whole] : room_for_followers(unused, run)) {
+      if (still_to_request(run).get(resource) > whole) return false;
+    }
+  }
   if (!std::exchange(has_counted_builds_, true)) {
     for (const PodPtr& pod : objects_.pods) {
       if (!pod->node.empty() && is_build(*pod)) busy_namespaces_.insert(pod->ns);

@@ -18,8 +18,8 @@ class QuotaBooks {
   // Why a quota would refuse a follower of this run, or of one that has been charged, as a clause.
   [[nodiscard]] std::optional<std::string> shortage(const Run& run) const;
 
-  // Whether any build of the namespace runs or is about to, and so will give some quota back.
-  [[nodiscard]] bool will_free_some(const Symbol& ns);
+  // Whether each whole quota could hold the run, and some build of its namespace will give a part back.
+  [[nodiscard]] bool waiting_helps(const Run& run);
 
  private:
   struct Account {

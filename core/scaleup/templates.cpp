@@ -130,14 +130,16 @@ NodeTemplate TemplateMaker::without_deleted_daemons(NodeTemplate node_template) 
   return node_template;
 }
 
+bool TemplateMaker::is_young(const Node& node, const ScaleUpMemory& memory) const {
+  return now_ - memory.boots.at(node.name).came < cluster_policy_.startup_time;
+}
+
 NodeTemplate TemplateMaker::of_nodes(std::vector<NodePtr> nodes, const NodeGroup& group,
                                      const ScaleUpMemory& memory) const {
   // A young node may still be booting, and one that did not help may be broken. While there are only such nodes, they
   // take away no device or label that was expected, and add no taint.
   const auto unhelpful = memory.unhelpful.find(group.id);
-  const auto young = [&](const NodePtr& node) {
-    return now_ - memory.boots.at(node->name).came < cluster_policy_.startup_time;
-  };
+  const auto young = [&](const NodePtr& node) { return is_young(*node, memory); };
   const auto in_doubt = [&](const NodePtr& node) {
     return young(node) || (unhelpful != memory.unhelpful.end() && node->created >= unhelpful->second.nodes_since);
   };
@@ -213,9 +215,13 @@ std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, Sca
     if (!node->cordoned && now_ - node->ready_changed >= kSettlingTime) settled.push_back(node);
   }
   if (!settled.empty()) {
+    const bool all_young = std::ranges::all_of(settled, [&](const NodePtr& node) { return is_young(*node, memory); });
     NodeTemplate learned = of_nodes(std::move(settled), *group.group, memory);
     const bool doubtful = has_doubtful_taint(*learned.node, group, memory);
-    memory.templates[group.id()] = {learned, description_of(*group.group), now_, doubtful};
+    RememberedTemplate& known = memory.templates[group.id()];
+    // Nodes that may still be booting do not confirm a doubtful taint, so they give it no more time.
+    const Time taken = doubtful && known.has_doubtful_taint && all_young ? known.taken : now_;
+    known = {learned, description_of(*group.group), taken, doubtful};
     return with_daemons(std::move(learned), policy_.force_daemons);
   }
   // In the cases below, no node shows which DaemonSets run in the group today.

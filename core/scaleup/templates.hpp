@@ -35,6 +35,7 @@ class TemplateMaker {
   [[nodiscard]] NodeTemplate of_nodes(std::vector<NodePtr> nodes, const NodeGroup& group,
                                       const ScaleUpMemory& memory) const;
   // Without what is true of this node only for now.
+  [[nodiscard]] bool is_young(const Node& node, const ScaleUpMemory& memory) const;
   [[nodiscard]] NodePtr as_new(Node node) const;
   // Adds the pods of the DaemonSets that match and have none in the template: all, or only the node-critical ones.
 

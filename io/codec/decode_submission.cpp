@@ -66,6 +66,13 @@ void count_annotations(Json annotations, Submission& pod) {
   }
 }
 
+// The API server merges matchLabelKeys into the selectors only after it has called us.
+std::vector<PodAffinityTerm> decode_affinity(Json object, const Symbol& ns) {
+  const Json affinity = object["spec"]["affinity"]["podAffinity"];
+  if (!affinity) return {};
+  return decode_terms(affinity, Pod{.ns = ns, .labels = Shared{decode_labels(object["metadata"]["labels"])}});
+}
+
 }  // namespace
 
 Submission decode_submission(Json object) {
@@ -76,7 +83,7 @@ Submission decode_submission(Json object) {
                  .spec = decode_containers(object["spec"]),
                  .mode = annotations[kSizingAnnotation].text()};
   check_size(pod.spec);
-  pod.work = decode_work(object, decode_terms(object["spec"]["affinity"]["podAffinity"], Pod{.ns = pod.ns}));
+  pod.work = decode_work(object, decode_affinity(object, pod.ns));
   if (const Json sized = annotations[kSizedAnnotation]) pod.sized = sized.text();
   pod.original = decode_original_requests(annotations, pod.spec);
   if (const Json owner = find_controller(metadata); owner["kind"].text() == "TaskRun")

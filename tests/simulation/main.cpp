@@ -16,7 +16,16 @@ int main(int argc, char** argv) {
   int failed = 0;
   for (std::uint64_t seed = first; seed < first + days; ++seed) {
     simulation::Scenario scenario = simulation::rough_scenario(seed, length);
-    if (days == 1) scenario.on_pass = simulation::Trace{};
+    if (days == 1) {
+      scenario.on_pass = simulation::Trace{};
+      scenario.on_event = [&](Time at, std::string_view what) {
+        fmt::print("{} {}\n", format_duration(at - scenario.start), what);
+      };
+      const simulation::Faults& faults = scenario.faults;
+      fmt::print("a scan every {}; watches lag by up to {}, bindings by {} and calls by {}\n",
+                 format_duration(scenario.policy.scan_interval), format_duration(faults.watch_lag),
+                 format_duration(faults.bind_lag), format_duration(faults.api_latency));
+    }
     const simulation::RunResult day = run(scenario);
     if (!day.broken_promises.empty()) {
       ++failed;

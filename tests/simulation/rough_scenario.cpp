@@ -77,7 +77,11 @@ void make_nodes_differ(Scenario& scenario, Chance& chance) {
     if (&group != &scenario.groups.front() && chance.one_in(3))
       group.missing_cpu = group.node.capacity.cpu - Quantity::units(2);
   }
-  for (Arrival& arrival : scenario.arrivals) arrival.needs_device = chance.one_in(3);
+  for (Arrival& arrival : scenario.arrivals) {
+    // The jobs of a scale set are all alike.
+    arrival.needs_device =
+        arrival.is_runner ? arrival.tasks.front().request.cpu > Quantity::units(2) : chance.one_in(3);
+  }
 }
 
 }  // namespace
