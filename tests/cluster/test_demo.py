@@ -9,6 +9,8 @@ def test_the_demo_tells_the_whole_story():
                           text=True, timeout=600)
     assert demo.returncode == 0, demo.stdout + demo.stderr
     assert re.search(r"step-compile +cpu 2, memory 4Gi +cpu 500m, memory 1Gi", demo.stdout)
-    assert re.search(r"\d  █+▒+", demo.stdout)
+    assert re.search(r" [Pp]+b+[·▒]*\s", demo.stdout), "no node is drawn with a pipeline and a plain build"
+    assert re.search(r"[Ppb]▒", demo.stdout), "no node is drawn as retiring"
     assert "nodes could go" in demo.stdout
-    assert re.search(r"79 builds took [\d.]+ node-hours;.* Builds lost: 0\.", demo.stdout)
+    assert re.search(r"40 pipelines and 39 plain builds took [\d.]+ node-hours", demo.stdout)
+    assert re.search(r"both kinds at once: [1-9]\d*\. .* room booked: 40\. Builds lost: 0\.", demo.stdout)

@@ -29,8 +29,9 @@ def show_sizing(plane: ControlPlane, stepdown: Stepdown) -> None:
 
 
 def show_scaling(plane: ControlPlane, stepdown: Stepdown) -> morning.Bill:
-    heading(f"2. A burst of {morning.BURST} pipelines, then one a minute. Each pins such a build to a tiny pod.\n"
-            "   The nodes are simulated, and a second is a minute")
+    heading(f"2. Pipelines and plain builds share one pool: a burst of {morning.BURST}, then one a minute.\n"
+            "   A pipeline pins two such builds, in turn, to a tiny pod. That pod is held until a node has room for\n"
+            "   them, and no plain build can take the room. The nodes are simulated, and a second is a minute")
     controller = stage.start_controller(plane, stepdown)
     plans: list[str] = []
 
@@ -62,8 +63,11 @@ def main() -> int:
     with ControlPlane(scheduler=True) as plane, Kubelet(plane.api) as kubelet, Stepdown(plane) as stepdown:
         show_sizing(plane, stepdown)
         bill = show_scaling(plane, stepdown)
-        heading(f"{bill.builds} builds took {bill.node_hours:.1f} node-hours; keeping the peak of {bill.peak_nodes} "
-                f"nodes would have taken {bill.peak_nodes * bill.minutes / 60:.1f}. Builds lost: {len(kubelet.lost)}.")
+        heading(f"{bill.pipelines} pipelines and {bill.builds} plain builds took {bill.node_hours:.1f} node-hours; "
+                f"keeping the peak of {bill.peak_nodes} nodes would have taken "
+                f"{bill.peak_nodes * bill.minutes / 60:.1f}.\n"
+                f"Nodes that ran both kinds at once: {bill.shared_nodes}. Pipelines that started with their room "
+                f"booked: {bill.booked}. Builds lost: {len(kubelet.lost)}.")
         if keep:
             keep_running(plane)
         return 1 if kubelet.lost else 0

@@ -3,11 +3,12 @@
 import base64
 import json
 
-from tools.harness import Api, ControlPlane, Json, Server, Stepdown, free_port, objects, pipelines, wait_for
+from tools.harness import Api, ControlPlane, Json, Server, Stepdown, free_port, holding, objects, wait_for
 
 NAMESPACE = "ci"
 STEPS = ["fetch", "compile", "test", "publish"]
-NODE_CORES = 9  # four runs and their assistants
+SLOTS = 4  # of a node, each for one build or one pipeline
+NODE_CORES = 2 * SLOTS + 1  # the odd core is for the pipelines' assistants
 
 # A second of the demo stands for a minute, so these are the default flags with their minutes turned into seconds.
 FLAGS = ["--scan-interval=167ms", "--scale-down-unneeded-time=10s", "--scale-down-delay-after-add=10s",
@@ -20,26 +21,10 @@ def steps() -> list[Json]:
     return [objects.container(f"step-{step}") for step in STEPS]
 
 
-def a_build(name: str) -> Json:
-    return objects.build(name, NAMESPACE, containers=steps())
-
-
-def start_pipeline(api: Api, run: str, seconds: float) -> None:
-    """One task, pinned to an affinity assistant."""
-    demand = {"stepdown.dev/run-cpu": "2", "stepdown.dev/run-memory": "4Gi"}
-    api.create(pipelines.assistant(run, namespace=NAMESPACE, annotations=demand))
-    api.create(pipelines.task(run, "build", namespace=NAMESPACE, seconds=seconds, containers=steps()))
-
-
-def end_finished_pipelines(api: Api) -> None:
-    for task in api.items("Pod", NAMESPACE, fields="status.phase=Succeeded"):
-        api.delete("Pod", task["metadata"]["labels"]["tekton.dev/pipelineRun"], NAMESPACE)
-        api.delete("Pod", task["metadata"]["name"], NAMESPACE)
-
-
 def as_stored(api: Api) -> Json:
     """A build, after every stage of admission."""
-    return api.request("POST", api.path("Pod", namespace=NAMESPACE) + "?dryRun=All", a_build("example"))
+    build = objects.build("example", NAMESPACE, containers=steps())
+    return api.request("POST", api.path("Pod", namespace=NAMESPACE) + "?dryRun=All", build)
 
 
 def limit_namespace(plane: ControlPlane) -> None:
@@ -74,5 +59,5 @@ def start_controller(plane: ControlPlane, stepdown: Stepdown) -> Server:
     server = stepdown.serve("controller", "--cloud-provider=simulated", f"--cloud-config={groups}",
                             f"--namespace={plane.namespace('stepdown')}", *FLAGS)
     wait_for(lambda: server.status().get("nodes"), "the first node")
-    wait_for(lambda: plane.api.find("Lease", "stepdown-run-room", "stepdown"), "the controller to offer room for runs")
+    wait_for(lambda: plane.api.find("Lease", holding.OFFER, "stepdown"), "the controller to offer room for runs")
     return server
