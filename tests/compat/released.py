@@ -1,18 +1,23 @@
-"""What release 0.1.0 stored and accepted. Its fixtures never change: a later release adds a folder of its own."""
+"""What each release stored and accepted. Its fixtures never change: a later release has a folder for what it added."""
 
 from pathlib import Path
 
 import yaml
 
 FIXTURES = Path(__file__).parent / "0.1.0"
+RELEASES = ["0.1.0", "0.2.0"]
 
 
-def fixture(name):
-    return yaml.safe_load((FIXTURES / name).read_text())
+def folder(release):
+    return FIXTURES.with_name(release)
 
 
-def lines(name):
-    return (FIXTURES / name).read_text().splitlines()
+def fixture(name, release="0.1.0"):
+    return yaml.safe_load((folder(release) / name).read_text())
+
+
+def lines(name, release="0.1.0"):
+    return (folder(release) / name).read_text().splitlines()
 
 
 def fields(value, path=""):

@@ -3,11 +3,10 @@
 import base64
 import re
 
-import pytest
 import yaml
 from released import FIXTURES, fields, fixture, lines, missing_fields
 
-from tools.harness import ApiError, ControlPlane, Kubelet, Stepdown, free_port, objects, wait_for
+from tools.harness import ApiError, Kubelet, free_port, objects, wait_for
 
 HOME = "stepdown"
 RBAC = "rbac.authorization.k8s.io"
@@ -18,22 +17,6 @@ SCALING = ["controller", f"--namespace={HOME}", "--cloud-provider=simulated", f"
 WEBHOOKS = re.compile("stepdown_(admission|added|given_back|certificate|webhook)")
 # These are exported only while there is something to count, such as a retiring node.
 OCCASIONAL = re.compile("stepdown_(retiring|scale_up_waiting|blocking)|.*(backoff_status|skipped_scale)")
-
-
-@pytest.fixture(scope="module")
-def plane():
-    with ControlPlane(scheduler=True) as running:
-        running.namespace(HOME)
-        yield running
-
-
-@pytest.fixture
-def stepdown(plane):
-    with Stepdown(plane) as runner:
-        yield runner
-        for server in runner.servers:
-            print(server.tail(80))  # pytest shows it with a failure
-    plane.clear()
 
 
 def with_released_rights(plane, part):
