@@ -141,6 +141,52 @@ tests:
           - {labels: '{alertname="StepdownGroupFull", group="ci"}', value: 1}
           - {labels: '{alertname="StepdownBuildsWaiting", cause="group_full"}', value: 1}
 
+  - name: a run waits for a node, is placed in a moment, and another's gate cannot be lifted
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'stepdown_longest_hold_seconds{cause="boot"}', values: 0+60x9 stale}
+      - {series: 'stepdown_longest_hold_seconds{cause="placing"}', values: 0x9 600 0x9 0+60x19 0x60}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - {expr: *firing, eval_time: 24m, exp_samples: []}
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: '{alertname="StepdownRunHeldTooLong", cause="placing"}', value: 1}]
+      - {expr: *firing, eval_time: 45m, exp_samples: []}
+
+  - name: a run waits for its namespace's quota for half an hour
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'stepdown_longest_hold_seconds{cause="resource_quota"}', values: 0+60x30 stale}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 19m, exp_samples: []}
+      - {expr: *firing, eval_time: 40m, exp_samples: []}
+    alert_rule_test:
+      - alertname: StepdownRunHeldTooLong
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {cause: resource_quota, severity: warning}
+            exp_annotations:
+              summary: A run has been held for 25m 0s (resource_quota).
+              description: Run kubectl stepdown status to see which and why. Pausing the controller lets every run go.
+
+  - name: one run misses its node, and several are let go without room
+    interval: 1m
+    input_series:
+      - *calls
+      - *passes
+      - {series: 'stepdown_run_mishaps_total{kind="missed_node"}', values: 0x10 1x100}
+      - {series: 'stepdown_run_mishaps_total{kind="let_go"}', values: 0x10 1x3 2x3 3x100}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 22m
+        exp_samples: [{labels: '{alertname="StepdownRunsLackRoom", kind="let_go"}', value: 1}]
+      - {expr: *firing, eval_time: 60m, exp_samples: []}
+
   - name: nodes die, and one takes a build with it
     interval: 1m
     input_series:

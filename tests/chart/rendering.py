@@ -18,8 +18,8 @@ EVERYTHING = {
 }
 
 
-def helm(*arguments, values, namespace="ci-tools"):
-    return subprocess.run([program("helm"), *arguments, CHART, f"--namespace={namespace}", "--kube-version=1.34.0",
+def helm(*arguments, values, namespace="ci-tools", version="1.34.0"):
+    return subprocess.run([program("helm"), *arguments, CHART, f"--namespace={namespace}", f"--kube-version={version}",
                            "--values=-"], input=json.dumps(values), capture_output=True, text=True)
 
 

@@ -107,14 +107,29 @@ def test_either_half_can_be_turned_off(off, on):
 def test_the_webhook_writes_only_its_own_objects():
     assert writes(render(), "webhook") == {"patch secrets stepdown-webhook",
                                            "patch mutatingwebhookconfigurations stepdown-webhook"}
-    assert writes(render(**EVERYTHING), "webhook") == set()
+    assert writes(render(webhook=EVERYTHING["webhook"], controller={"retireNodes": True}), "webhook") == set()
+
+
+@pytest.mark.parametrize("webhook, controller, expected", [
+    ({}, {}, {"patch pods", "patch nodes"}),
+    ({"dryRun": True}, {}, set()),
+    ({}, {"bookRuns": False}, set()),
+    ({}, {"dryRun": True}, set()),
+    ({}, {"enabled": False}, set()),
+])
+def test_the_webhook_may_lift_gates_only_where_it_adds_them(webhook, controller, expected):
+    objects = render(webhook={**EVERYTHING["webhook"], **webhook}, controller={"cloudProvider": "aws", **controller})
+    assert writes(objects, "webhook") == expected
+    assert ("--book-runs=false" in container_of(objects, "webhook")["args"]) == bool(controller)
 
 
 ALWAYS = {"create events", "patch events", "create leases", "create configmaps"}
 OBSERVING = ALWAYS | {"update leases stepdown-controller", "update configmaps stepdown-status"}
-STEERING = {"patch nodes", "delete ephemeralrunners"}
-BOOKING = {"patch nodes/status", "patch leases stepdown-run-room", "delete leases stepdown-run-room"}
-REMOVING = ALWAYS | STEERING | BOOKING | {"create pods/eviction"}
+STEERING = {"patch nodes", "delete ephemeralrunners", "patch leases stepdown-placement"}
+BOOKING = {"patch pods", "patch pods/status"}
+EVICTING = {"create pods/eviction"}
+MIGRATING = {"patch nodes/status", "delete leases stepdown-run-room"}
+REMOVING = ALWAYS | STEERING | BOOKING | EVICTING
 SCALING = REMOVING | {"update leases cluster-autoscaler", "update configmaps cluster-autoscaler-status"}
 LEARNING = {"create profiles", "patch profiles", "delete profiles"}
 RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "report"}
@@ -126,7 +141,9 @@ RENAMED = {"leader-elect-resource-name": "lock", "status-config-map-name": "repo
     ({"cloudProvider": "simulated", "dryRun": True}, OBSERVING, None),
     ({"retireNodes": True, "dryRun": True}, OBSERVING, None),
     ({"retireNodes": True}, OBSERVING | STEERING, ["untaint"]),
-    ({"retireNodes": True, "bookRuns": True}, OBSERVING | STEERING | BOOKING, ["untaint"]),
+    ({"retireNodes": True, "bookRuns": True}, OBSERVING | STEERING | BOOKING | EVICTING, ["untaint"]),
+    ({"cloudProvider": "aws", "migrateBookings": True}, SCALING | MIGRATING, ["untaint", "--all"]),
+    ({"cloudProvider": "aws", "migrateBookings": True, "dryRun": True}, OBSERVING, None),
     ({"cloudProvider": "aws", "bookRuns": False}, SCALING - BOOKING, ["untaint", "--all"]),
     ({"cloudProvider": "aws", "dryRun": True, "extraArgs": RENAMED}, OBSERVING, None),
     ({"cloudProvider": "aws", "extraArgs": RENAMED},
@@ -145,8 +162,33 @@ def test_the_controllers_rights_follow_its_mode(controller, allowed, hook):
     assert writes(objects, "controller") == allowed | (set() if controller.get("dryRun") else LEARNING)
     job = objects.get("Job/stepdown-untaint")
     assert (job and job["spec"]["template"]["spec"]["containers"][0]["args"]) == hook
-    undoing = {"patch nodes", "patch nodes/status", "delete leases stepdown-run-room"}
-    assert writes(objects, "untaint") == (allowed & undoing if hook else set())
+    undoing = allowed & {"patch nodes", "patch pods", *MIGRATING} | {"delete leases stepdown-placement"}
+    assert writes(objects, "untaint") == (undoing if hook else set())
+
+
+@pytest.mark.parametrize("values", [
+    {}, {"webhook": {"dryRun": True}}, {"webhook": {"enabled": False}}, {"fullnameOverride": "other"}], ids=str)
+def test_a_policy_narrows_every_account_that_may_patch_pods(values):
+    objects = render(controller={"cloudProvider": "aws"}, **values).values()
+    patching = {f"system:serviceaccount:ci-tools:{role['metadata']['name']}" for role in objects
+                for rule in role.get("rules", []) if "pods" in rule["resources"] and "patch" in rule["verbs"]}
+    narrowed = {user for policy in objects if policy["kind"] == "ValidatingAdmissionPolicy"
+                and "pods" in policy["spec"]["matchConstraints"]["resourceRules"][0]["resources"]
+                for user in re.findall('"(.*?)"', policy["spec"]["matchConditions"][0]["expression"])}
+    assert patching and narrowed == patching
+
+
+@pytest.mark.parametrize("version, values, expected", [
+    ("1.28.15", {}, {"FlowSchema v1beta3"}),
+    ("1.29.8-eks-a737599", {}, {"FlowSchema v1"}),
+    ("1.30.0-gke.1", {}, {"FlowSchema v1", "ValidatingAdmissionPolicy v1", "ValidatingAdmissionPolicyBinding v1"}),
+    ("1.34.0", {"installAdmissionPolicies": False, "installFlowSchemas": False}, set()),
+])
+def test_only_the_kinds_that_the_cluster_serves_are_used(version, values, expected):
+    done = helm("template", values={**values, "controller": {"cloudProvider": "aws"}}, version=version)
+    kinds = {f"{item['kind']} {item['apiVersion'].rpartition('/')[2]}" for item in yaml.safe_load_all(done.stdout)}
+    assert done.returncode == 0
+    assert {kind for kind in kinds if kind.startswith(("FlowSchema", "ValidatingAdmission"))} == expected
 
 
 @pytest.mark.parametrize("controller, name", [

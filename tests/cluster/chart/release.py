@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from tools.harness import objects, wait_for
+from tools.harness import Api, holding, objects, pipelines, wait_for
 from tools.harness.containers import ContainerKubelet
 from tools.harness.service_proxy import ServiceProxy
 
@@ -40,6 +40,8 @@ class Release(ExitStack):
         super().__init__()
         self.plane, self.api = plane, plane.api
         self.kubelet = self.enter_context(ContainerKubelet(plane, NAMESPACE))
+        self.api.versions |= {"FlowSchema": "flowcontrol.apiserver.k8s.io/v1", **dict.fromkeys(
+            ["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"], "admissionregistration.k8s.io/v1")}
         self._audited = len(self._audit_log())
 
     def helm(self, command, *flags, values=None, chart=CHART):
@@ -88,6 +90,22 @@ class Release(ExitStack):
     def sizes(self):
         return "stepdown.dev/sized" in self.admit()["metadata"].get("annotations", {})
 
+    def holds(self):
+        return holding.is_held(self.admit(pipelines.assistant("trial")))
+
+    def wait_until_holding(self):
+        wait_for(self.holds, "anchors to be held")
+
+    def as_account(self, part):
+        """A client with the part's rights."""
+        return Api(self.plane.port, self.plane.authority, self.plane.token(f"stepdown-{part}", NAMESPACE))
+
+    def may(self, part, verb, resource, subresource=""):
+        review = {"spec": {"user": f"system:serviceaccount:{NAMESPACE}:stepdown-{part}",
+                           "resourceAttributes": {"verb": verb, "resource": resource, "subresource": subresource}}}
+        path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
+        return self.api.request("POST", path, review)["status"]["allowed"]
+
     def requests(self, part, code=None):
         """What the part's service account has asked of the API server, or those of them that got this reply."""
         return {f"{event['verb']} {event['requestURI']}" for event in map(json.loads, self._audit_log()[self._audited:])
@@ -101,7 +119,7 @@ class Release(ExitStack):
     def leftovers(self):
         kinds = ["MutatingWebhookConfiguration", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Secret",
                  "ServiceAccount", "Service", "Deployment", "PodDisruptionBudget", "ConfigMap", "Job", "Pod",
-                 "PriorityClass"]
+                 "PriorityClass", "FlowSchema", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"]
         return {(kind, name) for kind in kinds for name in self.api.names(kind, labels=OURS)}
 
     def _audit_log(self):

@@ -26,6 +26,11 @@ def calls(release):
     return sum(float(line.split()[-1]) for line in lines if line.startswith("stepdown_admissions_total"))
 
 
+def beside(selector):
+    term = {"labelSelector": selector, "topologyKey": "kubernetes.io/hostname"}
+    return objects.pod("tied", affinity={"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}})
+
+
 def admit_until(release, done, what, between=lambda: None):
     """Failures are ignored by the API server, so a pod that comes back unsized is the sign of one."""
     def step():
@@ -78,13 +83,23 @@ def test_the_defaults_size_pods_and_observe_until_they_are_uninstalled(release):
 
 def test_the_pods_of_every_engine_reach_the_webhook(release):
     release.install(controller={"enabled": False}, webhook={"replicas": 1, "raiseRequests": True})
-    labels = ["tekton.dev/taskRun", "actions-ephemeral-runner", "actions-runner", "job.runner.gitlab.com/pod",
-              "workflows.argoproj.io/workflow", "jenkins/label", "prow.k8s.io/job", "buildkite.com/job-uuid",
-              "woodpecker-ci.org/task-uuid", "batch.kubernetes.io/job-name"]
+    labels = ["tekton.dev/taskRun", "actions-ephemeral-runner", "actions-runner", "runner-pod",
+              "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label", "prow.k8s.io/job",
+              "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid", "batch.kubernetes.io/job-name"]
     pods = [objects.pod("build", labels={label: "a"}) for label in labels]
-    pods += [objects.pod("build", annotations={f"stepdown.dev/{key}": "main"}) for key in ("job", "in-turn")]
+    pods += [objects.pod("build", annotations={f"stepdown.dev/{key}": "main"})
+             for key in ("job", "in-turn", "run", "role")]
+    pods += [objects.owned(objects.pod("build"), {"apiVersion": "example.com/v1", "kind": kind,
+                                                  "metadata": {"name": "a", "uid": "a"}})
+             for kind in ("EphemeralRunner", "Job")]
+    component = "app.kubernetes.io/component"
+    pods += [objects.pod("anchor", labels={component: "affinity-assistant"}),
+             beside({"matchLabels": {component: "affinity-assistant"}}),
+             beside({"matchExpressions": [{"key": component, "operator": "In", "values": ["affinity-assistant"]}]})]
     before = calls(release)
     release.admit(objects.pod("web", labels={"app": "web"}, annotations={"note": "no build"}))
+    for selector in (None, {"matchLabels": {"a": "b"}}, {"matchExpressions": [{"key": "a", "operator": "Exists"}]}):
+        release.admit(beside(selector))
     for count, pod in enumerate(pods, 1):
         release.admit(pod)
         assert calls(release) == before + count, pod

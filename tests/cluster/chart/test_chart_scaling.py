@@ -4,10 +4,9 @@ import subprocess
 
 import yaml
 from fake_cluster_api import CAPACITY, INFRASTRUCTURE, FakeClusterApi
-from pipeline_support import MILLICORES, would_book
 from release import CHART, NAMESPACE, ROOT, TOLERATES_CI, ci_build, ci_node
 
-from tools.harness import objects, pipelines, program, wait_for
+from tools.harness import objects, program, wait_for
 from tools.harness.prometheus import Prometheus
 
 RETIRING = "stepdown.dev/retiring"
@@ -141,22 +140,17 @@ def test_cluster_api_goes_from_a_dry_run_to_scaling_by_an_upgrade(release):
     assert [request for request in release.forbidden("controller") if not its_own.search(request)] == []
 
 
-def test_anchors_book_and_builds_are_guarded_until_the_release_is_uninstalled(release):
+def test_builds_are_guarded_from_eviction(release):
     api = release.api
     groups = {"groups": [{**GROUPS["groups"][0], "min": 1}]}
     release.install(webhook={"guardEvictions": "1h"}, controller={
         "cloudProvider": "simulated", "cloudConfig": {"contents": json.dumps(groups)}, "extraArgs": QUICKLY})
-    wait_for(lambda: would_book(api, pipelines.assistant("run", tolerations=TOLERATES_CI)), "an anchor to book")
 
     api.create(ci_build("precious", nodeSelector={"pool": "ci"}))
     eviction = objects.manifest("policy/v1", "Eviction", "precious", "default")
     path = api.path("Pod", "precious/eviction", "default") + "?dryRun=All"
     wait_for(lambda: api.call("POST", path, eviction)[0] == 429, "the guard")
     assert release.forbidden("webhook", "controller") == set()
-
-    release.helm("uninstall")
-    assert not [node for node in api.items("Node") if MILLICORES in node["status"]["allocatable"]]
-    assert release.forbidden("untaint") == set()
 
 
 def test_steering_taints_a_node_and_uninstalling_takes_back_only_that(release):
