@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from contextlib import AbstractContextManager
+from functools import partial
 from itertools import chain
 from typing import Callable, Iterable, Iterator, NamedTuple
 
@@ -14,9 +15,11 @@ from tools.harness import stepdown_program
 
 from . import clusters
 from .controller import Controller, controller_on
+from .runs import play_runs
 from .webhook import profiles, webhook_on
 
 LARGEST = 5000
+RUNS = 200
 
 
 class Figure(NamedTuple):
@@ -135,14 +138,30 @@ def webhook_with_profiles() -> Iterator[Figure]:
         yield Figure("the webhook's peak memory", webhook.mebibytes("VmHWM"), "MiB", 60)
 
 
-def growth_of(shape: Callable[[int], clusters.Cluster]) -> Callable[[], Iterator[Figure]]:
+def release() -> Iterator[Figure]:
+    for name, shape in {"builds": clusters.builds, "pipelines": partial(clusters.pipelines, held=0)}.items():
+        played = play_runs(shape(LARGEST), RUNS)
+        waits = sorted(played.waits)
+        yield Figure(f"among {name}: until a run is let in, p50", waits[RUNS // 2 - 1], "s")
+        yield Figure(f"among {name}: until a run is let in, p99", waits[RUNS * 99 // 100 - 1], "s", 2)
+        yield Figure(f"among {name}: a run's writes to its pods", played.writes["Pod"] / RUNS)
+        yield Figure(f"among {name}: a run's writes to its node", played.writes["Node"] / RUNS)
+        yield Figure(f"among {name}: all other writes, for each run", played.other_writes / RUNS)
+
+
+def growth_of(shape: Callable[[int], clusters.Cluster], *flags: str) -> Callable[[], Iterator[Figure]]:
     def measure() -> Iterator[Figure]:
         seconds, memory = {}, {}
         for nodes, passes in [(LARGEST // 10, 30), (LARGEST, 8)]:
-            with controller_on(shape(nodes), "--retire-nodes", "--scan-interval=500ms") as controller:
+            with controller_on(shape(nodes), "--retire-nodes", "--scan-interval=500ms", *flags) as controller:
                 seconds[nodes], memory[nodes] = controller.seconds_a_pass(passes), controller.mebibytes("VmHWM")
                 spare = sum(controller.metric("stepdown_nodes", state=state) for state in ("unneeded", "retiring"))
+                closed, held = controller.metric("stepdown_closed_nodes"), controller.metric("stepdown_held_runs")
             yield Figure(f"{nodes} nodes: spare", spare)
+            if "--book-runs" in flags:
+                assert closed and held, "the passes did not place runs"
+                yield Figure(f"{nodes} nodes: closed", closed)
+                yield Figure(f"{nodes} nodes: held runs", held)
             yield Figure(f"{nodes} nodes: a pass", seconds[nodes], "s")
             yield Figure(f"{nodes} nodes: peak memory", memory[nodes], "MiB")
         # Over tenfold, because the smaller cluster fits in the processor's cache. Quadratic work would give 100.
@@ -155,7 +174,8 @@ BENCHMARKS = {
     "startup": startup, "scale-up": scale_up, "spread": spread, "shutdown": shutdown, "large-pods": large_pods,
     "dump": dump, "yaml": yaml_dump, "churn": churn, "profiles": webhook_with_profiles,
     "services": growth_of(clusters.services), "anti-affinity": growth_of(clusters.anti_affinity),
-    "builds": growth_of(clusters.builds), "pipelines": growth_of(clusters.pipelines),
+    "builds": growth_of(clusters.builds), "pipelines": growth_of(clusters.pipelines, "--book-runs"),
+    "release": release,
 }
 
 

@@ -4,6 +4,8 @@ import json
 import queue
 import threading
 import time
+from collections import defaultdict
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Sequence
 from urllib.parse import parse_qsl, urlsplit
@@ -20,12 +22,11 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         plural, query = url.path.rpartition("/")[2], dict(parse_qsl(url.query))
         only_failed = query.get("fieldSelector") == "status.phase=Failed"
+        wanted = "labelSelector" not in query and "metrics.k8s.io" not in url.path and not only_failed
         if "watch" in query:
             self.server.watched.add(plural)
-            events = self.server.pod_events if plural == "pods" and not only_failed else queue.Queue()
-            self.watch(events, int(query["timeoutSeconds"]))
+            self.watch(self.server.events[plural] if wanted else queue.Queue(), int(query["timeoutSeconds"]))
         else:
-            wanted = "labelSelector" not in query and "metrics.k8s.io" not in url.path and not only_failed
             self.list(self.server.cluster[plural] if wanted else [], query)
 
     def list(self, items: Sequence[Item], query: dict[str, str]) -> None:
@@ -33,13 +34,16 @@ class Handler(BaseHTTPRequestHandler):
         end = start + int(query["limit"])
         metadata = json.dumps({"resourceVersion": "1", "continue": str(end) if end < len(items) else ""})
         page = ",".join(item.on_the_wire() for item in items[start:end])
-        body = f'{{"kind":"List","metadata":{metadata},"items":[{page}]}}'.encode()
-        self.send_response(200)
+        self.answer(200, f'{{"kind":"List","metadata":{metadata},"items":[{page}]}}')
+        if items is self.server.cluster["pods"] and end >= len(items):
+            self.server.pod_lists += 1
+
+    def answer(self, status: int, text: str) -> None:
+        body = text.encode()
+        self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
-        if items is self.server.cluster["pods"] and end >= len(items):
-            self.server.pod_lists += 1
 
     def watch(self, events: queue.Queue[bytes], seconds: int) -> None:
         self.send_response(200)
@@ -72,12 +76,12 @@ class ApiServer(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, cluster: Cluster) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, cluster: Cluster, handler: type[Handler] = Handler) -> None:
+        super().__init__(("127.0.0.1", 0), handler)
         self.cluster = cluster
         self.pod_lists = 0  # complete ones
         self.watched: set[str] = set()  # by plural
-        self.pod_events: queue.Queue[bytes] = queue.Queue(maxsize=4)
+        self.events: dict[str, queue.Queue[bytes]] = defaultdict(partial(queue.Queue, maxsize=4))  # by plural
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def __exit__(self, *details: Any) -> None:
@@ -86,10 +90,10 @@ class ApiServer(ThreadingHTTPServer):
 
     def announce(self, events: Sequence[tuple[str, Item]]) -> None:
         lines = "".join(f'{{"type":"{kind}","object":{pod.on_the_wire()}}}\n' for kind, pod in events)
-        self.pod_events.put(lines.encode(), timeout=120)
+        self.events["pods"].put(lines.encode(), timeout=120)
 
     def force_relist(self) -> None:
-        self.pod_events.put(EXPIRED)
+        self.events["pods"].put(EXPIRED)
 
     def kubeconfig(self) -> str:
         return json.dumps({

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Callable, Iterator
 
-from tools.harness import Json, objects
+from tools.harness import Json, holding, objects
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -74,19 +74,24 @@ def managed_fields(value: object) -> Json:
     return {f"f:{key}": managed_fields(each) for key, each in value.items()} if isinstance(value, dict) else {}
 
 
-def pod_template(labels: dict[str, str], owner_kind: str, running: bool = True, **spec: Any) -> Template:
+def pod_template(labels: dict[str, str], owner_kind: str, running: bool = True, tolerates: Json | None = None,
+                 **spec: Any) -> Template:
     image = "registry.example.com/<ns>/image:2.4.1"
     container = {**objects.container("main", {"cpu": "<millicores>m", "memory": "<mebibytes>Mi"}, {"memory": "8Gi"}),
                  "image": image, "env": [{"name": f"OPTION_{index}", "value": "<name>"} for index in range(5)],
                  "volumeMounts": [{"name": "settings", "mountPath": "/etc/settings", "readOnly": True}]}
     tolerations = [{"key": f"node.kubernetes.io/{state}", "operator": "Exists", "effect": "NoExecute",
                     "tolerationSeconds": 300} for state in ("not-ready", "unreachable")]
+    tolerations += [tolerates] if tolerates else []
     spec.setdefault("volumes", [{"name": "settings", "configMap": {"name": "web"}}])
     pod = objects.pod("<name>", "<ns>", node="<node>" if running else "", labels=labels, containers=[container],
                       tolerations=tolerations, **spec)
+    if not running:
+        del pod["spec"]["nodeName"]  # as the API server does when it is empty
     started = {"name": "main", "image": image, "imageID": "sha256:" + "0" * 64, "ready": True, "restartCount": 0,
                "containerID": "containerd://<uid>", "state": {"running": {"startedAt": THEN}}}
-    pod["status"] = {"phase": "Pending", "conditions": [{"type": "PodScheduled", "reason": "Unschedulable"}]}
+    reason = "SchedulingGated" if holding.is_held(pod) else "Unschedulable"
+    pod["status"] = {"phase": "Pending", "conditions": [{"type": "PodScheduled", "reason": reason}]}
     if running:
         pod["status"] = {"phase": "Running", "startTime": THEN, "containerStatuses": [started], "conditions": [
             {"type": condition, "status": "True", "lastTransitionTime": THEN}
@@ -108,10 +113,15 @@ REPLICA_SPREAD = pod_template(APP, "ReplicaSet", topologySpreadConstraints=[
 TEKTON = {"app.kubernetes.io/managed-by": "tekton-pipelines", "tekton.dev/pipeline": "ci", "tekton.dev/task": "<task>",
           "tekton.dev/pipelineRun": "<run>", "tekton.dev/taskRun": "<owner>"}
 ASSISTS = {"app.kubernetes.io/component": "affinity-assistant", "app.kubernetes.io/instance": "<run>"}
+OF_RUN = {"tekton.dev/pipeline": "ci", "tekton.dev/pipelineRun": "<run>"}
+CLOSED = {"key": holding.CLOSED, "effect": "NoSchedule"}
+TASKS = ["compile", "test"]  # of each pipeline, in turn
 BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never")
 PENDING_BUILD = pod_template(TEKTON, "TaskRun", running=False, restartPolicy="Never")
-PINNED_BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never", affinity={"podAffinity": on_host_with(ASSISTS)})
-ASSISTANT = pod_template(ASSISTS, "StatefulSet")
+PINNED_BUILD = pod_template(TEKTON | {"tekton.dev/pipelineTask": "<task>"}, "TaskRun", restartPolicy="Never",
+                            affinity={"podAffinity": on_host_with(ASSISTS)}, tolerates=CLOSED | {"operator": "Exists"})
+ASSISTANT = pod_template(ASSISTS | OF_RUN, "StatefulSet", tolerates=CLOSED | {"operator": "Equal", "value": "<node>"})
+HELD_ASSISTANT = pod_template(ASSISTS | OF_RUN, "StatefulSet", running=False, schedulingGates=[{"name": holding.GATE}])
 LARGE_BUILD = pod_template(TEKTON, "TaskRun", restartPolicy="Never",
                            initContainers=[{"name": "place-scripts", "args": ["x" * 1_000_000]}])
 IN_CI = {"tekton.dev/pipeline": "ci"}
@@ -125,7 +135,22 @@ DISKS = Template(objects.manifest("storage.k8s.io/v1", "StorageClass", "<name>",
 CLAIM = Template(objects.manifest("v1", "PersistentVolumeClaim", "<name>", "<ns>", spec={
     "storageClassName": "disks", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}))
 
+
+def pipeline_run_template(started: int) -> Template:
+    """Tekton has made pods for that many of its tasks."""
+    step = {"name": "main", "image": "registry.example.com/<ns>/image:2.4.1",
+            "computeResources": {"requests": {"cpu": "<millicores>m", "memory": "<mebibytes>Mi"}}}
+    tasks = [{"name": name, "runAfter": TASKS[:index], "taskSpec": {"steps": [step]}}
+             for index, name in enumerate(TASKS)]
+    children = [{"kind": "TaskRun", "name": f"<name>-{name}", "pipelineTaskName": name} for name in TASKS[:started]]
+    return Template(objects.manifest(
+        "tekton.dev/v1", "PipelineRun", "<name>", "<ns>", IN_CI, spec={"pipelineRef": {"name": "ci"}},
+        status={"startTime": THEN, "pipelineSpec": {"tasks": tasks}, "childReferences": children}))
+
+
+PIPELINE_RUNS = [pipeline_run_template(started) for started in range(len(TASKS) + 1)]
 NODE = Template(objects.node("<name>", "32", "128Gi", {ZONE: "<zone>"}))
+CLOSED_NODE = Template(objects.node("<name>", "32", "128Gi", {ZONE: "<zone>"}, taints=[CLOSED | {"value": "<name>"}]))
 REPLICA_SET = Template(objects.replica_set("<name>", "<ns>", replicas=30))
 BUDGET = Template({**objects.budget("<name>", "<ns>", maxUnavailable=15), "status": {"disruptionsAllowed": 15}})
 
@@ -134,12 +159,26 @@ def namespace(number: int) -> str:
     return f"team-{number % 50}"
 
 
-def build(number: int, node: str = "", template: Template = BUILD, run: int | None = None, **size: int) -> Item:
+def build(number: int, node: str = "", template: Template = BUILD, run: int | None = None, **values: object) -> Item:
     """It has its own name, labels and owner, and one of 4,000 sizes."""
     run = number if run is None else run
-    size = {"millicores": 100 + number * 7 % 800, "mebibytes": 128 + number * 13 % 2000, **size}
+    usual = {"millicores": 100 + number * 7 % 800, "mebibytes": 128 + number * 13 % 2000, "task": f"task-{number % 20}"}
     return template.copy(f"build-{number}-pod", ns=namespace(run), node=node, owner=f"build-{number}",
-                         task=f"task-{number % 20}", run=f"run-{run}", **size)
+                         run=f"run-{run}", **usual | values)
+
+
+def assistant(run: int, node: str = "") -> Item:
+    """It is held if it has no node."""
+    return build(3 * run, node, ASSISTANT if node else HELD_ASSISTANT, run, millicores=0, mebibytes=0)
+
+
+def task(run: int, index: int, node: str, **size: int) -> Item:
+    return build(3 * run + 1 + index, node, PINNED_BUILD, run, task=TASKS[index], **size)
+
+
+def pipeline_run(run: int, started: int, millicores: int, mebibytes: int) -> Item:
+    """The size is that of each task."""
+    return PIPELINE_RUNS[started].copy(f"run-{run}", ns=namespace(run), millicores=millicores, mebibytes=mebibytes)
 
 
 def nodes_only(nodes: int) -> tuple[Cluster, dict[str, int]]:
@@ -178,11 +217,21 @@ def builds(nodes: int) -> Cluster:
     return cluster
 
 
-def pipelines(nodes: int) -> Cluster:
+def pipelines(nodes: int, held: int = 50) -> Cluster:
+    """Every other node is closed, because its runs have a task to come. The rest run only last tasks."""
     cluster, loads = nodes_only(nodes)
+    for node in cluster["nodes"][::2]:
+        node.template = CLOSED_NODE
+    closed = {node.values["name"] for node in cluster["nodes"][::2]}
     seats = [node for node, load in loads.items() for _ in range(load // 2)]
     random.shuffle(seats)
-    for run, node in enumerate(seats):
-        cluster["pods"] += [build(2 * run, node, ASSISTANT, run, millicores=0, mebibytes=0),
-                            build(2 * run + 1, node, PINNED_BUILD, run)]
+    for run, seat in enumerate(seats):
+        index = 0 if seat in closed else 1
+        running = task(run, index, seat)
+        cluster["pods"] += [assistant(run, seat), running]
+        size = running.values["millicores"], running.values["mebibytes"]
+        cluster["pipelineruns"].append(pipeline_run(run, index + 1, *size))
+    for run in range(len(seats), len(seats) + held):
+        cluster["pods"].append(assistant(run))
+        cluster["pipelineruns"].append(pipeline_run(run, 0, 1000 + run % held * 100, 2048))
     return cluster

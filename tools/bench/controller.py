@@ -18,8 +18,8 @@ class Controller(Server):
     def __init__(self, api: ApiServer, folder: Path, flags: Sequence[str]) -> None:
         self.api = api
         (folder / "kubeconfig").write_text(api.kubeconfig())
-        super().__init__(["controller", f"--kubeconfig={folder / 'kubeconfig'}", "--dry-run", "--leader-elect=false",
-                          "--write-status-configmap=false", "--frequent-loops-enabled=false", *flags], folder, None)
+        super().__init__(["controller", f"--kubeconfig={folder / 'kubeconfig'}", "--leader-elect=false", *flags],
+                         folder, None)
 
     def processor_seconds(self) -> float:
         fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
@@ -49,10 +49,9 @@ class Controller(Server):
 
 
 @contextmanager
-def controller_on(cluster: Cluster, *flags: str, groups: Sequence[Json] = (),
-                  wait: bool = True) -> Iterator[Controller]:
+def controller_of(api: ApiServer, *flags: str, groups: Sequence[Json] = (), wait: bool = True) -> Iterator[Controller]:
     """With `wait`, it has made its first pass. `groups` are simulated ones."""
-    with tempfile.TemporaryDirectory(prefix="stepdown-") as folder, ApiServer(cluster) as api:
+    with tempfile.TemporaryDirectory(prefix="stepdown-") as folder:
         if groups:
             (Path(folder) / "groups").write_text(json.dumps({"groups": groups}))
             flags = ("--cloud-provider=simulated", f"--cloud-config={folder}/groups", *flags)
@@ -62,3 +61,12 @@ def controller_on(cluster: Cluster, *flags: str, groups: Sequence[Json] = (),
             yield controller
         finally:
             controller.kill()
+
+
+@contextmanager
+def controller_on(cluster: Cluster, *flags: str, groups: Sequence[Json] = (),
+                  wait: bool = True) -> Iterator[Controller]:
+    """One that decides and changes nothing, so that each of its passes has the same work to do."""
+    only_decides = ["--dry-run", "--write-status-configmap=false", "--frequent-loops-enabled=false"]
+    with ApiServer(cluster) as api, controller_of(api, *only_decides, *flags, groups=groups, wait=wait) as controller:
+        yield controller
