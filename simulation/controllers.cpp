@@ -94,7 +94,9 @@ void Controllers::retire_a_node() {
 void Controllers::step_clock() {
   Replica& replica = any_replica();
   replica.set_clock_error(world_.chance.pick<Duration>({-1h, 1h}));
-  world_.clock.after(world_.chance.up_to(1h), [&replica] { replica.set_clock_error({}); });
+  const Duration length = world_.chance.up_to(1h);
+  world_.clock_wrong_until = std::max(world_.clock_wrong_until, world_.clock.now() + length);
+  world_.clock.after(length, [&replica] { replica.set_clock_error({}); });
 }
 
 void Controllers::restart_later(Replica& replica) {

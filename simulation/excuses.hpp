@@ -27,7 +27,7 @@ enum class Excuse : std::uint8_t {
   ControllerAway,
   CloudOrNodeFault,
   BootTimerRestarted,
-  BootTaintInDoubt,
+  BootMisjudged,
   PoolFull,
   BehindItsNodesBuilds,
   // A check at the end of a day was skipped.
@@ -56,7 +56,8 @@ inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
     {Excuse::ControllerAway, "a long wait, while the controller was away or its caches were stale", 100},
     {Excuse::CloudOrNodeFault, "a long wait, while launches or nodes failed", 100},
     {Excuse::BootTimerRestarted, "a long wait, for a node that never came, whose timer each new leader restarted", 100},
-    {Excuse::BootTaintInDoubt, "a long wait, for an empty group whose last node left with its boot taint on", 100},
+    {Excuse::BootMisjudged, "a long wait, in a pool that boots slowly, after the controller's clock was an hour out",
+     100},
     {Excuse::PoolFull, "a long wait, in a pool that was full", 100},
     {Excuse::BehindItsNodesBuilds, "a long wait, for the builds on its anchor's node", 100},
     {Excuse::TooManyUnreadyNodes, "no final check, with too many nodes unready", 100},

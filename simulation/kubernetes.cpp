@@ -89,7 +89,10 @@ void Kubernetes::hear(const RunNotice& notice) {
   if (notice.kind != RunNotice::Kind::Booked) return;
   ++world_.result.bookings;
   record->second.promised_at = world_.clock.now();
-  record->second.is_booked = notice.message != name_of(BookingBasis::Default);
+  // The tasks of one pipeline differ from run to run here, so that earlier runs say little.
+  const bool is_estimate =
+      notice.message == name_of(BookingBasis::Profile) && pods_.find(record->first)->work->placeholder;
+  record->second.is_booked = !is_estimate && notice.message != name_of(BookingBasis::Default);
 }
 
 void Kubernetes::release_runs() {

@@ -67,14 +67,14 @@ class Kubernetes {
   std::function<void(const LoopEvent&)> on_news = [](const LoopEvent&) {};
   // Hears of a follower that has no room beside its anchor.
   std::function<void(const Pod&)> on_no_room = [](const Pod&) {};
-  std::function<void(const Pod&, const Pod& victim)> on_preemption = [](const Pod&, const Pod&) {};
+  std::function<void(const Pod&)> on_refusal = [](const Pod&) {};  // of a booked anchor, by the scheduler
 
  private:
   [[nodiscard]] bool is_beyond_help(const Pod& pod, const Node& node, Time ordered) const;
   void announce(const LoopEvent& news);
   void release_runs();
   void admit_on_node(const PodPtr& pod);
-  void preempt(const Pod& pod, std::span<const Pod* const> victims);
+  void preempt(std::span<const Pod* const> victims);
   void wake_scheduler();
   void schedule();
   void bind(const std::string& pod, const Symbol& node);

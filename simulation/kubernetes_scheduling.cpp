@@ -27,7 +27,7 @@ void Kubernetes::schedule() {
   std::ranges::stable_sort(queue, std::greater{},
                            [&](const std::string& name) { return pods_.find(name)->spec->priority; });
   std::set<std::pair<const PodSpec*, Symbol>> refused;  // nothing is freed within a round
-  PodPtr preemptor;
+
   std::vector<const Pod*> victims;
   for (const std::string& name : queue) {
     const PodPtr pod = pods_.find(name);
@@ -53,10 +53,8 @@ void Kubernetes::schedule() {
     queue_.push_back(name);
     if (pod->has_run_gate) continue;
     refused.insert({&*pod->spec, pod->let_in_to});
-    if (victims.empty()) {
-      victims = choose_victims(*pod, allowed);
-      preemptor = pod;
-    }
+    if (!record.promised_node.empty() && std::exchange(record.is_booked, false)) on_refusal(*pod);
+    if (victims.empty()) victims = choose_victims(*pod, allowed);
     if (pod->scheduling == Scheduling::Unschedulable && pod->nominated_node.empty()) continue;
     pods_.edit(name, world_.clock.now(), [](Pod& each) {
       each.scheduling = Scheduling::Unschedulable;
@@ -64,13 +62,13 @@ void Kubernetes::schedule() {
     });
     announce(event::PodUnschedulable{});
   }
-  if (!victims.empty()) preempt(*preemptor, victims);
+  if (!victims.empty()) preempt(victims);
 }
 
-void Kubernetes::preempt(const Pod& pod, std::span<const Pod* const> victims) {
+void Kubernetes::preempt(std::span<const Pod* const> victims) {
   for (const Pod* victim : victims) {
     const std::string name = victim->name.str();
-    on_preemption(pod, *victim);
+
     ++world_.result.preemptions;
     disrupt(name);
     erase(name);

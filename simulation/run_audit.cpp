@@ -68,15 +68,10 @@ void audit_no_room(const Pod& follower, const Kubernetes& kubernetes, World& wor
   excuse ? world.excuse(*excuse) : world.promise_broken(fmt::format("{} had no room beside its anchor", follower.name));
 }
 
-void audit_preemption(const Pod& pod, const Pod& victim, const Kubernetes& kubernetes, World& world) {
-  const PodRecord& record = kubernetes.records().at(pod.name.str());
-  if (!record.is_booked || victim.node == record.promised_node ||
-      kubernetes.records().at(victim.name.str()).owner.purpose == Purpose::Service)
-    return;
-  const std::optional<Excuse> excuse = excuse_for_taken_room(pod, kubernetes, world);
+void audit_refusal(const Pod& anchor, const Kubernetes& kubernetes, World& world) {
+  const std::optional<Excuse> excuse = excuse_for_taken_room(anchor, kubernetes, world);
   excuse ? world.excuse(*excuse)
-         : world.promise_broken(
-               fmt::format("{} preempted {}, though it had room booked elsewhere", pod.name, victim.name));
+         : world.promise_broken(fmt::format("{} did not fit the node that it was let into", anchor.name));
 }
 
 }  // namespace stepdown::simulation

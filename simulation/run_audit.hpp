@@ -13,7 +13,7 @@ namespace stepdown::simulation {
 // Counts the excuse, or notes the broken promise.
 void audit_no_room(const Pod& follower, const Kubernetes& kubernetes, World& world);
 
-// A pod may preempt for room that it really needs, as the cluster's priorities allow. An anchor needs next to none.
-void audit_preemption(const Pod& pod, const Pod& victim, const Kubernetes& kubernetes, World& world);
+// The same for a booked anchor that the scheduler has found no node for, and that may therefore preempt a build.
+void audit_refusal(const Pod& anchor, const Kubernetes& kubernetes, World& world);
 
 }  // namespace stepdown::simulation

@@ -38,9 +38,7 @@ RunResult run(const Scenario& scenario) {
   Controllers controllers{world, kubernetes, cloud};
   WaitAudit waits{world, kubernetes, cloud};
   kubernetes.on_no_room = [&](const Pod& follower) { audit_no_room(follower, kubernetes, world); };
-  kubernetes.on_preemption = [&](const Pod& pod, const Pod& victim) {
-    audit_preemption(pod, victim, kubernetes, world);
-  };
+  kubernetes.on_refusal = [&](const Pod& anchor) { audit_refusal(anchor, kubernetes, world); };
 
   for (int period = 1; period <= kPeriods; ++period) {
     const Duration length = scenario.start + scenario.length * period / kPeriods - world.clock.now();

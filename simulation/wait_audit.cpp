@@ -87,11 +87,12 @@ std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
   };
   if (now < world_.last_election + policy.provision_time && std::ranges::any_of(cloud_.groups(), lacks_a_node))
     return Excuse::BootTimerRestarted;
-  const auto is_in_doubt = [&](const NodeGroup& group) {
-    return group.target == 0 && cloud_.spec_of(group.id).boot_taint_time > kTick;
+  const auto boots_slowly = [&](const NodeGroup& group) {
+    const GroupSpec& spec = cloud_.spec_of(group.id);
+    return std::max(spec.boot_taint_time, spec.device_delay) > kTick;
   };
-  if (now < pod.created + policy.max_backoff && std::ranges::any_of(cloud_.groups(), is_in_doubt))
-    return Excuse::BootTaintInDoubt;
+  if (now < world_.clock_wrong_until + policy.backoff_reset && std::ranges::any_of(cloud_.groups(), boots_slowly))
+    return Excuse::BootMisjudged;
   const auto would_help = [&](const NodeGroup& group) {
     return could_grow(group, world_, cloud_) &&
            fits_in(pod.spec->request + record.owner.peak, cloud_.spec_of(group.id).node.allocatable);

@@ -40,6 +40,7 @@ struct World {
   Time last_leading_pass = scenario.start;
   Time last_election = scenario.start;
   Time faulty_until;
+  Time clock_wrong_until;
 };
 
 }  // namespace stepdown::simulation

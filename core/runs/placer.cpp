@@ -25,6 +25,14 @@ bool goes_first(const Pod* a, const Pod* b) {
          std::forward_as_tuple(jumps(a), a->spec->priority, b->created, b->ns, b->name);
 }
 
+Resources placed_followers(const Run& run) {
+  Resources sum;
+  for (const Pod* follower : run.followers) {
+    if (!follower->node.empty()) sum += follower->spec->request;
+  }
+  return sum;
+}
+
 class RunPlacer {
  public:
   RunPlacer(const Objects& objects, Ledger& ledger, Bookings& bookings, NodeSizes& sizes, RunsMemory& memory,
@@ -123,7 +131,10 @@ class RunPlacer {
       if (node && ledger_.present(*node)) {
         started.emplace_back(&run, *node, charge_followers(run, *node));
       } else if (!run.anchor->node.empty()) {
-        for (const Pod* follower : run.followers) plan_.following.erase(follower);
+        for (const Pod* follower : run.followers) {
+          plan_.following.erase(follower);
+          if (follower->has_run_gate) placed_.bare_lifts.push_back(follower);
+        }
       }
     }
     for (const auto& [run, node, in_place] : started) {
@@ -188,7 +199,9 @@ class RunPlacer {
       hold(run, HeldRun::Cause::Placing, "Tekton has yet to resolve its pipeline");
       return plan_.look_again_at(run.memory->first_seen + kTimeForSpec);
     }
-    const Newcomer newcomer{anchor, anchor.spec->request + booking.amount, max_of(booking.peak - booking.amount, {}),
+    // An anchor that is made again goes back to its followers, which have their room already.
+    const Resources to_come = max_of(booking.amount - placed_followers(run), {});
+    const Newcomer newcomer{anchor, anchor.spec->request + to_come, max_of(booking.peak - booking.amount, {}),
                             !run.followers_can_wait()};
     const Duration held_for = now_ - run.memory->held_since;
     const Duration patience = bookings_.patience_for(run);
@@ -226,7 +239,7 @@ class RunPlacer {
     if (held_for >= limit) {
       return let_go(run, newcomer, fmt::format("no node has had room for {}", format_age(limit)), !booking.is_guess());
     }
-    ask_for_node(run, booking.amount);
+    ask_for_node(run, to_come);
     const bool is_overtaken = held_for >= policy_.provision_time || anchor.spec->priority > 0;
     if (awaited && is_overtaken && !booking.is_guess() && reserving_.insert(anchor.spec->node_rules).second)
       books_.reserve(run, *awaited);
@@ -255,7 +268,7 @@ class RunPlacer {
   void start(const Run& run, NodeId node, bool awaits_room, std::string lacks) {
     run.memory->chosen_node = ledger_.node(node).name;
     ledger_.place(*run.anchor, node);
-    books_.book(run, node, {});
+    books_.book(run, node, placed_followers(run));
     hold(run, HeldRun::Cause::Placing, fmt::format("room is being made for its run on {}", run.memory->chosen_node));
     placed_.starts.push_back({&run, node, awaits_room, std::move(lacks)});
   }
