@@ -131,6 +131,16 @@ def test_an_upgrade_that_ends_booking_lets_runs_go_and_the_next_takes_the_right_
         wait_for(lambda: not release.may(part, "patch", "pods"), f"the {part} to lose the right")
 
 
+def test_an_upgrade_that_removes_the_controller_leaves_the_webhook_the_right_to_let_runs_go(release):
+    start_one_run_and_hold_another(release)
+
+    release.helm("upgrade", "--reuse-values", "--set=controller.enabled=false")
+
+    wait_until_running(release.api, "second")
+    assert marks(release.api) == set()
+    assert release.forbidden("webhook") == set()
+
+
 def test_steering_holds_runs_if_it_is_asked_to(release):
     release.api.create(ci_node("only"))
     start_one_run_and_hold_another(release, {**STEERING, "bookRuns": True})

@@ -8,7 +8,7 @@ from release import NAMESPACE, ROOT, ci_build
 from test_chart_runs import ON_CI, marks, stored, wait_until_running
 from test_chart_scaling import GROUPS, QUICKLY
 
-from tools.harness import Mirror, holding, holds_for, pipelines, wait_for
+from tools.harness import Mirror, holding, holds_for, objects, pipelines, wait_for
 
 COMPAT = ROOT / "tests/compat"
 SCALING = {"cloudProvider": "simulated", "cloudConfig": {"contents": json.dumps(GROUPS)}, "extraArgs": QUICKLY}
@@ -29,6 +29,7 @@ def leave_old_bookings(release):
     install_released(release, "0.2.0", {"webhook": {"replicas": 0}, "controller": {**SCALING, "replicas": 0}})
     for item in yaml.safe_load((COMPAT / "0.2.0/runs.yaml").read_text())["items"]:
         release.api.create(item)
+        wait_for(lambda: objects.taint_keys(release.api.get("Node", "booked")) == {"ci"}, "the node to be ready")
     wait_until_running(release.api, "running")
     wait_for(lambda: "run-millicores" in str(stored(release.api, "waiting")["status"]), "the scheduler to refuse one")
 
