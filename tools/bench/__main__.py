@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from contextlib import AbstractContextManager
-from functools import partial
 from itertools import chain
 from typing import Callable, Iterable, Iterator, NamedTuple
 
@@ -139,7 +138,9 @@ def webhook_with_profiles() -> Iterator[Figure]:
 
 
 def release() -> Iterator[Figure]:
-    for name, shape in {"builds": clusters.builds, "pipelines": partial(clusters.pipelines, held=0)}.items():
+    shapes: dict[str, Callable[[int], clusters.Cluster]] = {
+        "builds": clusters.builds, "pipelines": lambda nodes: clusters.pipelines(nodes, held=0)}
+    for name, shape in shapes.items():
         played = play_runs(shape(LARGEST), RUNS)
         waits = sorted(played.waits)
         yield Figure(f"among {name}: until a run is let in, p50", waits[RUNS // 2 - 1], "s")

@@ -5,7 +5,6 @@ import queue
 import threading
 import time
 from collections import defaultdict
-from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Sequence
 from urllib.parse import parse_qsl, urlsplit
@@ -81,7 +80,7 @@ class ApiServer(ThreadingHTTPServer):
         self.cluster = cluster
         self.pod_lists = 0  # complete ones
         self.watched: set[str] = set()  # by plural
-        self.events: dict[str, queue.Queue[bytes]] = defaultdict(partial(queue.Queue, maxsize=4))  # by plural
+        self.events: dict[str, queue.Queue[bytes]] = defaultdict(lambda: queue.Queue(maxsize=4))  # by plural
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def __exit__(self, *details: Any) -> None:
