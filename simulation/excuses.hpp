@@ -26,7 +26,7 @@ enum class Excuse : std::uint8_t {
   // A build waited for longer than the bound.
   ControllerAway,
   CloudOrNodeFault,
-  BootTimerRestarted,
+  NodeNeverCame,
   BootMisjudged,
   PoolFull,
   BehindItsNodesBuilds,
@@ -55,7 +55,7 @@ inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
     {Excuse::DeviceNeverDeclared, "a follower lacked only a device, which its run had not declared", 100},
     {Excuse::ControllerAway, "a long wait, while the controller was away or its caches were stale", 100},
     {Excuse::CloudOrNodeFault, "a long wait, while launches or nodes failed", 100},
-    {Excuse::BootTimerRestarted, "a long wait, for a node that never came, whose timer each new leader restarted", 100},
+    {Excuse::NodeNeverCame, "a long wait, while a group had a machine that never became its node", 100},
     {Excuse::BootMisjudged, "a long wait, in a pool that boots slowly, after the controller's clock was an hour out",
      100},
     {Excuse::PoolFull, "a long wait, in a pool that was full", 100},

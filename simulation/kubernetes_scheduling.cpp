@@ -54,7 +54,11 @@ void Kubernetes::schedule() {
     if (pod->has_run_gate) continue;
     refused.insert({&*pod->spec, pod->let_in_to});
     if (!record.promised_node.empty() && std::exchange(record.is_booked, false)) on_refusal(*pod);
-    if (victims.empty()) victims = choose_victims(*pod, allowed);
+    if (victims.empty()) {
+      victims = choose_victims(*pod, allowed);
+      // Its nomination keeps the pods behind it in the queue out of that room.
+      if (!victims.empty()) by_name[victims.front()->node].front().used += pod->spec->request;
+    }
     if (pod->scheduling == Scheduling::Unschedulable && pod->nominated_node.empty()) continue;
     pods_.edit(name, world_.clock.now(), [](Pod& each) {
       each.scheduling = Scheduling::Unschedulable;

@@ -30,7 +30,6 @@ void Replica::shut_down() {
 void Replica::set_leading(bool leading) {
   leads_ = leading;
   writes_.clear();
-  if (leading) world_.last_election = world_.clock.now();
   if (leading) tell(event::Restored{world_.saved_scale_up});
   leading ? tell(event::StartedLeading{}) : tell(event::StoppedLeading{});
 }

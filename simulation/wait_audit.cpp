@@ -23,12 +23,26 @@ WaitAudit::WaitAudit(World& world, const Kubernetes& kubernetes, const Cloud& cl
 
 void WaitAudit::tick() {
   world_.clock.after(kTick, [this] { tick(); });
+  note_overdue_nodes();
   auto before = std::exchange(waiting_, {});
   for (const auto& [name, record] : kubernetes_.records()) {
     if (!record.chosen.empty() || record.owner.purpose == Purpose::Service) continue;
     const PodPtr anchor = kubernetes_.pods().find(record.owner.follows);
     if (anchor && anchor->node.empty()) continue;  // that is the anchor's wait
     judge(*kubernetes_.pods().find(name), waiting_[name] = std::move(before[name]));
+  }
+}
+
+// A machine whose Node has another provider ID counts as one that never came, since nobody can tell the two apart.
+void WaitAudit::note_overdue_nodes() {
+  const Time now = world_.clock.now();
+  for (const NodeGroup& group : cloud_.groups()) {
+    const auto is_its_node = [&](const auto& entry) {
+      return std::ranges::count(group.instances, entry.second->provider_id, &Instance::provider_id) > 0;
+    };
+    Time& whole = last_whole_.try_emplace(group.id, now).first->second;
+    if (std::ranges::count_if(kubernetes_.nodes().all(), is_its_node) >= group.target) whole = now;
+    if (now - whole >= world_.scenario.policy.cluster.provision_time) last_overdue_ = now;
   }
 }
 
@@ -81,12 +95,7 @@ std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
     return Excuse::ControllerAway;
   if (has_room_somewhere(pod)) return std::nullopt;
   if (now < world_.faulty_until + policy.provision_time + policy.max_backoff) return Excuse::CloudOrNodeFault;
-  const auto lacks_a_node = [&](const NodeGroup& group) {
-    const auto is_its_node = [&](const auto& entry) { return entry.first.starts_with(group.id.str() + "-"); };
-    return std::ranges::count_if(kubernetes_.nodes().all(), is_its_node) < group.target;
-  };
-  if (now < world_.last_election + policy.provision_time && std::ranges::any_of(cloud_.groups(), lacks_a_node))
-    return Excuse::BootTimerRestarted;
+  if (now < last_overdue_ + policy.max_backoff) return Excuse::NodeNeverCame;
   const auto boots_slowly = [&](const NodeGroup& group) {
     const GroupSpec& spec = cloud_.spec_of(group.id);
     return std::max(spec.boot_taint_time, spec.device_delay) > kTick;

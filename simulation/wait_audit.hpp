@@ -20,6 +20,7 @@ class WaitAudit {
   };
 
   void tick();
+  void note_overdue_nodes();
   void judge(const Pod& pod, Waiting& waiting);
   [[nodiscard]] std::optional<Excuse> excuse_for(const Pod& pod) const;
   [[nodiscard]] bool has_room_somewhere(const Pod& pod) const;
@@ -28,6 +29,8 @@ class WaitAudit {
   const Kubernetes& kubernetes_;
   const Cloud& cloud_;
   std::map<std::string, Waiting> waiting_;
+  std::map<Symbol, Time> last_whole_;  // when each group last had a Node for every machine
+  Time last_overdue_;
 };
 
 // The controller rightly stops buying from a group whose machines it cannot tell from another cluster's, or are too

@@ -38,7 +38,6 @@ struct World {
   Time last_write = scenario.start;  // by the controller
   Time last_build = scenario.start;
   Time last_leading_pass = scenario.start;
-  Time last_election = scenario.start;
   Time faulty_until;
   Time clock_wrong_until;
 };

@@ -6,7 +6,7 @@
 
 namespace stepdown {
 
-// Whose room a newcomer may take. Each includes those before it.
+// Whose room a newcomer may take. The last two each include the first two.
 enum class Reach : std::uint8_t {
   Free,           // what no pod uses and no run has booked
   Placeholders,   // what pods of a negative priority hold, since they are there to give it up

@@ -214,15 +214,16 @@ class RunPlacer {
     }
     quotas_.charge(run);
 
-    // Room that is someone else's is taken only where no node can be had, and never on a guess.
+    // Room that is someone else's is taken only where no node can be had in time, and never on a guess.
     const Prospect prospect = prospect_of(anchor);
     const bool gets_no_node = prospect == Prospect::NodeLater || prospect == Prospect::NoNode;
-    const Reach furthest = !gets_no_node || booking.is_guess() ? Reach::Placeholders
-                           : run.followers_can_wait()          ? Reach::LowerPriority
-                                                               : Reach::Yielding;
+    const bool is_overdue = held_for >= policy_.provision_time;
+    const Reach furthest = !(gets_no_node || is_overdue) || booking.is_guess() ? Reach::Placeholders
+                           : run.followers_can_wait()                          ? Reach::LowerPriority
+                                                                               : Reach::Yielding;
     if (const auto choice = chooser_.best_fit(newcomer, furthest, run.memory->chosen_node)) {
       const char* doubt = choice->reach == Reach::Yielding
-                              ? "no node can be added, so it shares room that was booked on a guess or by an idle run"
+                              ? "no node could be had, so its room may be shared with a guess or an idle run"
                               : "";
       return start(run, choice->node, choice->reach == Reach::Placeholders && held_for < patience,
                    shortage.value_or(doubt));
@@ -240,7 +241,7 @@ class RunPlacer {
       return let_go(run, newcomer, fmt::format("no node has had room for {}", format_age(limit)), !booking.is_guess());
     }
     ask_for_node(run, to_come);
-    const bool is_overtaken = held_for >= policy_.provision_time || anchor.spec->priority > 0;
+    const bool is_overtaken = is_overdue || anchor.spec->priority > 0;
     if (awaited && is_overtaken && !booking.is_guess() && reserving_.insert(anchor.spec->node_rules).second)
       books_.reserve(run, *awaited);
   }
