@@ -121,7 +121,9 @@ class Controller {
     const auto began = Steady::now();
     const bool is_sound = watches_.fault().empty();
     if (is_sound) handle(event::Looked{watches_.objects()});
-    rest_from_looks_until_ = steady_now() + (is_sound ? since(began) : kPollInterval);
+    // The rest lets the watches catch up. It is short, since a run waits for two looks.
+    constexpr Duration kLongestRest = 100ms;
+    rest_from_looks_until_ = steady_now() + (is_sound ? std::min(since(began), kLongestRest) : kPollInterval);
   }
 
   void try_pass(const std::stop_token& stop) {

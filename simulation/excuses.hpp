@@ -38,30 +38,30 @@ enum class Excuse : std::uint8_t {
 struct ExcuseCeiling {
   Excuse excuse;
   std::string_view name;
-  double per_day;  // on average over many rough days
+  double per_day;  // on average over many rough days; about half as much again as is seen
 };
 
 inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
-    {Excuse::CameAfterLastRecheck, "a lost build came after the last recheck", 100},
-    {Excuse::OwnCommandHidden, "a delete was sent while an earlier one was hidden", 100},
-    {Excuse::RoomNotPromised, "a follower had no room, and none was promised", 100},
+    {Excuse::CameAfterLastRecheck, "a lost build came after the last recheck", 0.3},
+    {Excuse::OwnCommandHidden, "a delete was sent while an earlier one was hidden", 0.01},
+    {Excuse::RoomNotPromised, "a follower had no room, and none was promised", 12},
     {Excuse::NodeOpenedForAbsentController, "a follower had no room, as its node was opened in a pause or an outage",
-     100},
-    {Excuse::RoomTakenByTolerantPod, "a follower's room was taken by a pod that tolerates every taint", 100},
-    {Excuse::RoomTakenByLateBinding, "a follower's room was taken by a binding that showed too late", 100},
-    {Excuse::RoomTakenByUnpromisedRun, "a follower's room was taken by a run that had none promised", 100},
-    {Excuse::RoomTakenByHigherPriority, "a follower's room was taken by a higher priority", 100},
-    {Excuse::RoomOfIdleRunnerYielded, "a follower's room was given away after its runner had long been idle", 100},
-    {Excuse::DeviceNeverDeclared, "a follower lacked only a device, which its run had not declared", 100},
-    {Excuse::ControllerAway, "a long wait, while the controller was away or its caches were stale", 100},
-    {Excuse::CloudOrNodeFault, "a long wait, while launches or nodes failed", 100},
-    {Excuse::NodeNeverCame, "a long wait, while a group had a machine that never became its node", 100},
+     0.06},
+    {Excuse::RoomTakenByTolerantPod, "a follower's room was taken by a pod that tolerates every taint", 0.15},
+    {Excuse::RoomTakenByLateBinding, "a follower's room was taken by a binding that showed too late", 0.25},
+    {Excuse::RoomTakenByUnpromisedRun, "a follower's room was taken by a run that had none promised", 0.1},
+    {Excuse::RoomTakenByHigherPriority, "a follower's room was taken by a higher priority", 0.02},
+    {Excuse::RoomOfIdleRunnerYielded, "a follower's room was given away after its runner had long been idle", 0.04},
+    {Excuse::DeviceNeverDeclared, "a follower lacked only a device, which its run had not declared", 0.04},
+    {Excuse::ControllerAway, "a long wait, while the controller was away or its caches were stale", 8},
+    {Excuse::CloudOrNodeFault, "a long wait, while launches or nodes failed", 3.5},
+    {Excuse::NodeNeverCame, "a long wait, while a group had a machine that never became its node", 2},
     {Excuse::BootMisjudged, "a long wait, in a pool that boots slowly, after the controller's clock was an hour out",
-     100},
-    {Excuse::PoolFull, "a long wait, in a pool that was full", 100},
-    {Excuse::BehindItsNodesBuilds, "a long wait, for the builds on its anchor's node", 100},
-    {Excuse::TooManyUnreadyNodes, "no final check, with too many nodes unready", 100},
-    {Excuse::NoGroupCouldGrow, "no final check of pending pods, as no group could grow", 100},
+     1},
+    {Excuse::PoolFull, "a long wait, in a pool that was full", 4},
+    {Excuse::BehindItsNodesBuilds, "a long wait, for the builds on its anchor's node", 6.5},
+    {Excuse::TooManyUnreadyNodes, "no final check, with too many nodes unready", 0.01},
+    {Excuse::NoGroupCouldGrow, "no final check of pending pods, as no group could grow", 0.1},
 });
 
 }  // namespace stepdown::simulation

@@ -45,7 +45,9 @@ std::ptrdiff_t occupied_due_nodes(const World& world, const Kubernetes& kubernet
 
 std::ptrdiff_t empty_nodes_in(const NodeGroup& group, const Kubernetes& kubernetes) {
   return std::ranges::count_if(kubernetes.nodes().list(), [&](const NodePtr& node) {
-    return node->ready && node->labels.get(kGroupLabel) == group.id && kubernetes.pods_on(node->name).empty();
+    const auto is_its_machine = [&](const Instance& instance) { return is_instance_of(*node, instance); };
+    return node->ready && std::ranges::any_of(group.instances, is_its_machine) &&
+           kubernetes.pods_on(node->name).empty();
   });
 }
 

@@ -29,12 +29,12 @@ std::optional<HaltReason> find_halt(const Objects& objects, const ClusterState& 
   return std::nullopt;
 }
 
-RunsPlan place_runs(const Objects& objects, Ledger& ledger, bool has_provider, Memory& memory, const Policy& policy,
-                    Time now) {
+RunsPolicy runs_policy_now(const Objects& objects, const ClusterState& cluster, const Memory& memory,
+                           const Policy& policy, Time now) {
   RunsPolicy runs = runs_policy(policy);
-  runs.has_provider = has_provider;
+  runs.has_provider = cluster.has_provider;
   runs.holds = policy.book_runs && !is_paused(objects, policy.home_namespace) && !memory.runs.offering.has_lapsed(now);
-  return plan_runs(objects, ledger, memory.learner.profiles(), memory.runs, runs, now);
+  return runs;
 }
 
 std::vector<NodeTemplate> templates_of(std::span<const Candidate> groups) {
@@ -180,7 +180,8 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
   const auto displaced = remove_deleting_nodes(ledger, plan.cluster, memory.down, policy.cluster, now);
   auto groups = survey_groups(objects, ledger, plan.cluster, memory.up, policy.up, policy.cluster, now);
   memory.runs.templates = templates_of(groups);
-  plan.runs = place_runs(objects, ledger, plan.cluster.has_provider, memory, policy, now);
+  plan.runs = plan_runs(objects, ledger, memory.learner.profiles(), memory.runs,
+                        runs_policy_now(objects, plan.cluster, memory, policy, now), now);
   lift_expendable_pods(ledger, policy.cluster.expendable_priority_cutoff, now);
   const auto halt = plan.halt ? std::optional{sentence(*plan.halt)} : std::nullopt;
   Replacer replacer{{objects, memory.cluster.nodes, policy.replace, policy.down, policy.cluster, halt, now},
@@ -225,7 +226,9 @@ Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, T
 RunsPlan look_at_runs(const Objects& objects, const Plan& last, Memory& memory, const Policy& policy, Time now) {
   Ledger ledger{objects};
   std::ignore = remove_deleting_nodes(ledger, last.cluster, memory.down, policy.cluster, now);
-  return place_runs(objects, ledger, last.cluster.has_provider, memory, policy, now);
+  RunsPolicy runs = runs_policy_now(objects, last.cluster, memory, policy, now);
+  runs.is_whole_pass = false;
+  return plan_runs(objects, ledger, memory.learner.profiles(), memory.runs, runs, now);
 }
 
 RunsPolicy runs_policy(const Policy& policy) {

@@ -1,42 +1,30 @@
 #pragma once
 
-#include "core/runs/learning.hpp"
-#include "core/runs/pipelines.hpp"
+#include <array>
+#include <string>
+
+#include "core/model/resources.hpp"
 
 namespace stepdown {
 
-// Works out what each run books, from the surest source that it has: its annotations, its PipelineRun, earlier runs of
-// its kind, or a guess. For one look at the cluster.
-class Bookings {
- public:
-  Bookings(const Objects& objects, const Ledger& ledger, NodeSizes& sizes, ProfileStore& profiles)
-      : objects_(objects), ledger_(ledger), sizes_(sizes), profiles_(profiles), pipelines_(objects, profiles) {}
+enum class BookingBasis : std::uint8_t { Annotation, Spec, Profile, Default };
 
-  // Fills in Run::live, and notes which of its tasks have come.
-  void observe(Run& run, Time now);
+inline constexpr std::array kBookingBases{BookingBasis::Annotation, BookingBasis::Spec, BookingBasis::Profile,
+                                          BookingBasis::Default};
 
-  // Once the profiles have learned from all runs.
-  [[nodiscard]] Booking of(const Run& run);
+[[nodiscard]] std::string_view name_of(BookingBasis basis);
 
-  // For how long its engine lets the run wait for a node.
-  [[nodiscard]] Duration patience_for(const Run& run) const;
+// The room that a run's followers get on their anchor's node from now on, those that exist included.
+struct Booking {
+  Resources amount;
+  Resources least;  // with less, the run could not go on
+  Resources peak;   // above `amount` where followers can wait for one another
+  BookingBasis basis = BookingBasis::Default;
+  bool more_to_come = false;  // a follower may yet be made
+  bool awaits_spec = false;
+  std::string fault;  // in what its author wrote, which has been left out
 
- private:
-  struct Estimate {
-    Demand demand;
-    Booking booking;  // without amounts
-  };
-
-  [[nodiscard]] Estimate estimate(const Run& run, const SizesForRun& sizes, bool may_guess);
-  [[nodiscard]] const LearnedDemand& learned_of(const Run& run, const SizesForRun& sizes);
-  [[nodiscard]] Resources guess_for(const Run& run, const SizesForRun& sizes);
-
-  const Objects& objects_;
-  const Ledger& ledger_;
-  NodeSizes& sizes_;
-  ProfileStore& profiles_;
-  Pipelines pipelines_;
-  ByIdentities<3, LearnedDemand> learned_;  // by namespace, kind of run and sizes
+  [[nodiscard]] bool is_guess() const { return basis == BookingBasis::Default; }
 };
 
 }  // namespace stepdown

@@ -67,7 +67,7 @@ void PlacementCalls::release_if_ready(const Placements::Start& start, NodeCloser
   } else if (!closer.can_close(start.node)) {
     plan.tell(run, RunNotice::Kind::LetGo, fmt::format("{} cannot be closed, so others may take its room", node.name));
   } else {
-    plan.tell(run, RunNotice::Kind::Booked, std::string{name_of(run.booking.basis)});
+    plan.tell(run, RunNotice::Kind::Booked, std::string{name_of(run.booking().basis)});
   }
   for (const Pod* follower : run.followers) let_follower_in(*follower, start.node, state);
 }

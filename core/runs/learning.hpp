@@ -16,9 +16,11 @@ struct LearnedDemand {
 // The most of each recent run that these nodes could hold.
 [[nodiscard]] LearnedDemand learned_demand(const Profile& profile, const SizesForRun& sizes);
 
-// Records at once what the runs demand beyond their profiles, since the next anchor may come at any moment. Then
-// records the runs that have ended, and forgets them.
-void learn_from_runs(std::span<const Run> runs, const All<Pod>& failed_pods, NodeSizes& sizes, ProfileStore& profiles,
-                     RunsMemory& memory, Duration scan_interval, Time now);
+// Records at once what the runs demand beyond their profiles, since the next anchor may come at any moment.
+void learn_from_live_runs(std::span<const Run* const> runs, ProfileStore& profiles, Time now);
+
+// Records the followers that a kubelet refused and the runs that have ended, and forgets those runs.
+void learn_from_ended_runs(const All<Pod>& failed_pods, NodeSizes& sizes, ProfileStore& profiles, RunsMemory& memory,
+                           Duration scan_interval, Time now);
 
 }  // namespace stepdown

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/profiles/profile.hpp"
+#include "core/runs/booking.hpp"
 #include "core/runs/calls.hpp"
 #include "core/runs/offering.hpp"
 #include "core/runs/policy.hpp"
@@ -30,9 +31,12 @@ struct RunMemory {
   Time held_since;
   Time last_active;  // when it started, or last had a follower
 
-  Demand demand;    // the most that its followers have requested
-  Demand recorded;  // of that, what its profile has been told
+  Booking booking;
+  std::size_t booked_for = 0;  // a hash of its followers at that time
+  Demand live;                 // of those, without the ones that no node could hold
+  Demand demand;               // the most that its followers have requested
   std::vector<SeenFollower> followers;
+
   bool had_follower = false;
   bool teaches_zero = false;  // should it end with no follower: we have seen all of it
   bool started = false;

@@ -51,7 +51,7 @@ void NodeBooks::charge(const Pod& anchor, const Resources& amount, NodeId node) 
 
 void NodeBooks::book(const Run& run, NodeId node, const Resources& in_place) {
   const Pod& anchor = *run.anchor;
-  const Booking& booking = run.booking;
+  const Booking& booking = run.booking();
   const Resources most = max_of(sizes_.room_of(node) - anchor.spec->request, {});
   const Resources unused = max_of(min_of(booking.amount, most) - in_place, {});
   Entry& entry = entries_[node];
@@ -76,7 +76,7 @@ void NodeBooks::book(const Run& run, NodeId node, const Resources& in_place) {
 }
 
 void NodeBooks::reserve(const Run& run, NodeId node) {
-  const Resources whole = run.anchor->spec->request + run.booking.amount;
+  const Resources whole = run.anchor->spec->request + run.booking().amount;
   charge(*run.anchor, whole, node);
   entries_[node].reserved += whole;
   entries_[node].keeps_room = true;

@@ -82,7 +82,7 @@ PipelineDemand Pipelines::demand_of(const Run& run, const tekton::PipelineRun& p
   const std::vector<tekton::PipelineTask>& tasks = pipeline_run.spec->tasks;
   const Profile* profile = run.memory->kind ? profiles_.find(*run.memory->kind) : nullptr;
   const auto to_come = pods_to_come(run, pipeline_run);
-  PipelineDemand result{run.live};
+  PipelineDemand result{run.live()};
   Resources stage;  // tasks of one stage are taken to run side by side
   for (std::size_t at = 0; at < tasks.size(); ++at) {
     const tekton::PipelineTask& task = tasks[at];

@@ -3,7 +3,7 @@
 #include "core/demand/hypothetical_pods.hpp"
 #include "core/fit/schedulers.hpp"
 #include "core/fit/storage.hpp"
-#include "core/runs/booking.hpp"
+#include "core/runs/bookings.hpp"
 #include "core/runs/carrying_out.hpp"
 #include "core/runs/node_choice.hpp"
 #include "core/runs/quota_books.hpp"
@@ -77,7 +77,7 @@ class RunPlacer {
   void note_pods_of(const Run& run) {
     if (run.anchor->node.empty()) {
       unplaced_runs_.emplace(run.anchor, &run);
-      plan_.bookings.emplace(run.anchor, run.booking);
+      plan_.bookings.emplace(run.anchor, run.booking());
     }
     for (const Pod* follower : run.followers) {
       if (follower->pending()) plan_.following.emplace(follower, run.anchor);
@@ -173,13 +173,13 @@ class RunPlacer {
   [[nodiscard]] bool is_placed_as_a_run(const Run& run) const {
     const Pod& anchor = *run.anchor;
     const bool needs_room =
-        run.booking.amount != Resources{} || awaits_spec(run) || anchor.traits->anchor->requests_run_resources;
+        run.booking().amount != Resources{} || awaits_spec(run) || anchor.traits->anchor->requests_run_resources;
     return needs_room && anchor.scheduling != Scheduling::Untried && anchor.spec->unmodelled.empty() &&
            !(anchor.has_run_gate && usher_.is_refused_in(anchor.ns)) && !is_refused_by_scheduler(run);
   }
 
   [[nodiscard]] bool awaits_spec(const Run& run) const {
-    return run.booking.awaits_spec && run.anchor->has_run_gate && now_ < run.memory->first_seen + kTimeForSpec;
+    return run.booking().awaits_spec && run.anchor->has_run_gate && now_ < run.memory->first_seen + kTimeForSpec;
   }
 
   [[nodiscard]] Prospect prospect_of(const Pod& pod) const {
@@ -194,7 +194,7 @@ class RunPlacer {
 
   void place_run(const Run& run) {
     const Pod& anchor = *run.anchor;
-    const Booking& booking = run.booking;
+    const Booking& booking = run.booking();
     if (awaits_spec(run)) {
       hold(run, HeldRun::Cause::Placing, "Tekton has yet to resolve its pipeline");
       return plan_.look_again_at(run.memory->first_seen + kTimeForSpec);
@@ -248,7 +248,7 @@ class RunPlacer {
 
   void ask_for_node(const Run& run, const Resources& amount) {
     const Pod* whole = plan_.hypothetical.emplace_back(whole_run(*run.anchor, amount)).get();
-    const char* verb = run.booking.is_guess() ? "may need" : "needs";
+    const char* verb = run.booking().is_guess() ? "may need" : "needs";
     hold(run, HeldRun::Cause::Room, fmt::format("its run {} {} on one node", verb, describe(whole->spec->request)))
         .need = whole;
     if (whole->spec->priority >= policy_.expendable_cutoff) {
@@ -263,7 +263,7 @@ class RunPlacer {
     if (const auto node = chooser_.roomiest(newcomer, run.memory->chosen_node)) return start(run, *node, false, why);
     if (policy_.holds && run.anchor->has_run_gate) plan_.tell(run, RunNotice::Kind::LetGo, why);
     placed_.bare_lifts.push_back(run.anchor);
-    ask_for_node(run, asks_for_whole ? run.booking.amount : min_of(run.live.peak, run.booking.amount));
+    ask_for_node(run, asks_for_whole ? run.booking().amount : min_of(run.live().peak, run.booking().amount));
   }
 
   void start(const Run& run, NodeId node, bool awaits_room, std::string lacks) {
@@ -323,8 +323,8 @@ void forget_placed_pods(std::span<const Pod* const> pending, RunsMemory& memory)
 }
 
 // Where no node can be added for all that a pipeline would like, a smaller one may be had for its largest task.
-void settle_for_least(Run& run, RunsMemory& memory) {
-  Booking& booking = run.booking;
+void settle_for_least(const Run& run, RunsMemory& memory) {
+  Booking& booking = run.memory->booking;
   if (!run.followers_can_wait() || booking.amount == booking.least) return;
   const Prospect* prospect = find_in(memory.prospects, run.anchor->uid);
   if (prospect != nullptr && *prospect == Prospect::NoNode && !std::exchange(run.memory->settles_for_least, true))
@@ -361,15 +361,21 @@ RunsPlan plan_runs(const Objects& objects, Ledger& ledger, ProfileStore& profile
 
   NodeSizes sizes{ledger, memory.templates, policy};
   Bookings bookings{objects, ledger, sizes, profiles};
-  for (Run& run : runs) bookings.observe(run, now);
-  learn_from_runs(runs, objects.failed_pods, sizes, profiles, memory, policy.scan_interval, now);
-  for (Run& run : runs) {
-    run.booking = bookings.of(run);
-    settle_for_least(run, memory);
-    if (policy.holds && !run.booking.fault.empty())
-      plan.tell(run, RunNotice::Kind::BadDemand, run.booking.fault + ", so no room is booked for that");
+  std::vector<const Run*> to_book;
+  for (const Run& run : runs) {
+    if (run.has_changed || policy.is_whole_pass) to_book.push_back(&run);
     if (!run.anchor->let_in_to.empty() && !memory.refusing_until.contains(run.anchor->ns))
       plan.accepting.insert(run.anchor->ns);
+  }
+  for (const Run* run : to_book) bookings.observe(*run, now);
+  learn_from_live_runs(to_book, profiles, now);
+  if (policy.is_whole_pass)
+    learn_from_ended_runs(objects.failed_pods, sizes, profiles, memory, policy.scan_interval, now);
+  for (const Run* run : to_book) {
+    const Booking& booking = run->memory->booking = bookings.of(*run);
+    settle_for_least(*run, memory);
+    if (policy.holds && !booking.fault.empty())
+      plan.tell(*run, RunNotice::Kind::BadDemand, booking.fault + ", so no room is booked for that");
   }
   RunPlacer{objects, ledger, bookings, sizes, memory, policy, plan, now}.place(runs, pending);
   return plan;

@@ -8,7 +8,8 @@
 namespace stepdown {
 
 struct RunsPolicy {
-  bool holds = false;  // else bookings are only counted: no run is held, and no node is closed
+  bool holds = false;         // else bookings are only counted: no run is held, and no node is closed
+  bool is_whole_pass = true;  // else a run that has a node, and the same followers as before, keeps its booking
   bool has_provider = false;
   Selector managed_nodes;
   Duration scan_interval{};

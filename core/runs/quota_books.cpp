@@ -8,9 +8,9 @@ namespace {
 
 // A guess is no reason to keep a run from a quota.
 Resources still_to_request(const Run& run) {
-  const Booking& booking = run.booking;
+  const Booking& booking = run.booking();
   if (booking.is_guess() || !booking.more_to_come) return {};
-  return max_of(booking.least - run.live.peak, {});
+  return max_of(booking.least - run.live().peak, {});
 }
 
 ResourceList room_for_followers(const ResourceQuota& quota, const Run& run) {
@@ -36,7 +36,7 @@ void QuotaBooks::charge(const Run& run) {
 
 std::optional<std::string> QuotaBooks::shortage(const Run& run) const {
   const std::vector<Account>* accounts = find_in(accounts_, run.anchor->ns);
-  if (accounts == nullptr || run.booking.is_guess()) return std::nullopt;
+  if (accounts == nullptr || run.booking().is_guess()) return std::nullopt;
   const Resources own = still_to_request(run);
   for (const auto& [quota, charged] : *accounts) {
     for (const auto& [resource, left] : room_for_followers(*quota, run)) {

@@ -26,10 +26,12 @@ Run* run_of_step(const Pod& step, std::vector<Run>& runs) {
   return found != runs.end() ? &*found : nullptr;
 }
 
-std::vector<Run> tie_pods(const All<Pod>& pods) {
+std::vector<Run> tie_pods(const All<Pod>& pods, std::size_t expected) {
   std::vector<Run> runs;
   std::vector<const Pod*> followers;
   RunsByTie by_tie;
+  runs.reserve(expected);
+  by_tie.reserve(expected);
   for (const PodPtr& pod : pods) {
     const Work& work = *pod->work;
     if ((work.role != Role::Anchor && work.role != Role::Follower) || pod->finished()) continue;
@@ -46,6 +48,13 @@ std::vector<Run> tie_pods(const All<Pod>& pods) {
     if (run != nullptr && run->anchor != follower) run->followers.push_back(follower);
   }
   return runs;
+}
+
+std::size_t hash_of_followers(const Run& run) {
+  std::size_t sum = 1;
+  for (const Pod* follower : run.followers)
+    sum += IdentitiesHash{}(std::array<Identity, 2>{follower->labels.address(), follower->spec.address()});
+  return sum;
 }
 
 RunMemory first_sight_of(const PodPtr& pod, Duration scan_interval, Time now) {
@@ -74,7 +83,7 @@ std::string_view name_of(BookingBasis basis) {
 }
 
 std::vector<Run> find_runs(const Objects& objects, RunsMemory& memory, Duration scan_interval, Time now) {
-  std::vector<Run> runs = tie_pods(objects.pods);
+  std::vector<Run> runs = tie_pods(objects.pods, memory.runs.size() + 1);
   ByIdentity<const Runner*> runners;
   for (const auto& runner : objects.runners) runners[identity(runner->uid)] = runner.get();
   for (Run& run : runs) {
@@ -85,6 +94,8 @@ std::vector<Run> find_runs(const Objects& objects, RunsMemory& memory, Duration 
     RunMemory& seen = known->second;
     if (is_new) seen = first_sight_of(make_pooled(anchor), scan_interval, now);
     run.memory = &seen;
+    const std::size_t followers = hash_of_followers(run);
+    run.has_changed = std::exchange(seen.booked_for, anchor.node.empty() ? 0 : followers) != followers;
     seen.last_seen = now;
     seen.started = !anchor.node.empty() && !anchor.never_started;
     seen.had_follower = seen.had_follower || !run.followers.empty();

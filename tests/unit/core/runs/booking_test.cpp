@@ -1,6 +1,6 @@
 // What a run books, and what is learned from it.
 
-#include "core/runs/booking.hpp"
+#include "core/runs/bookings.hpp"
 
 #include "tests/unit/support/passes.hpp"
 #include "tests/unit/support/print.hpp"

@@ -1,4 +1,4 @@
-#include "core/runs/booking.hpp"
+#include "core/runs/bookings.hpp"
 
 namespace stepdown {
 namespace {
@@ -30,11 +30,12 @@ Resources with_a_pod_slot(Resources amounts) {
 
 }  // namespace
 
-void Bookings::observe(Run& run, Time now) {
-  if (run.followers.empty()) return;
+void Bookings::observe(const Run& run, Time now) {
+  Demand& live = run.memory->live = {};
+if (run.followers.empty()) return;
   const SizesForRun& sizes = sizes_.of(*run.anchor);
   for (const Pod* follower : run.followers) {
-    if (sizes.can_hold(follower->spec->request)) run.live.add(follower->spec->request);
+    if (sizes.can_hold(follower->spec->request)) live.add(follower->spec->request);
   }
   if (const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor))
     pipelines_.observe(run, *pipeline_run, sizes, now);
@@ -65,10 +66,9 @@ Resources Bookings::guess_for(const Run& run, const SizesForRun& sizes) {
   return max_of(share - Resources{own.cpu, own.memory}, {});
 }
 
-Bookings::Estimate Bookings::estimate(const Run& run, const SizesForRun& sizes, bool may_guess) {
-  Estimate result{run.live, {.basis = BookingBasis::Spec, .more_to_come = true}};
-  if (const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor);
-      pipeline_run != nullptr && (pipeline_run->ended || !pipeline_run->spec->tasks.empty())) {
+Bookings::Estimate Bookings::estimate(const Run& run, const tekton::PipelineRun* pipeline_run, const SizesForRun& sizes, bool may_guess) {
+  Estimate result{run.live(), {.basis = BookingBasis::Spec, .more_to_come = true}};
+  if (pipeline_run != nullptr && (pipeline_run->ended || !pipeline_run->spec->tasks.empty())) {
     PipelineDemand declared = pipelines_.demand_of(run, *pipeline_run, sizes);
     result = {declared.demand,
               {.basis = BookingBasis::Spec, .more_to_come = declared.more_to_come, .fault = std::move(declared.fault)}};
@@ -80,8 +80,8 @@ Bookings::Estimate Bookings::estimate(const Run& run, const SizesForRun& sizes, 
   result.booking.basis = BookingBasis::Profile;
   const LearnedDemand& learned = learned_of(run, sizes);
   // A runner has one job. Once its pod has come, only the pods of its container steps can follow.
-  if (run.anchor->work->engine == Engine::Arc && run.live != Demand{}) {
-    result.demand.peak = max_of(run.live.peak, run.live.largest + learned.beside_largest);
+  if (run.anchor->work->engine == Engine::Arc && run.live() != Demand{}) {
+    result.demand.peak = max_of(run.live().peak, run.live().largest + learned.beside_largest);
     return result;
   }
   result.demand = result.demand.at_least(learned.demand).at_least(run.memory->demand);
@@ -107,11 +107,11 @@ Booking Bookings::of(const Run& run) {
   const bool is_stated = stated.cpu || stated.memory;
   const bool too_large = is_stated && !sizes.can_hold(with_stated({}, stated));
   // An author's mistake must not buy a node, as a guess could.
-  auto [demand, booking] = estimate(run, sizes, !too_large && stated.fault.empty() && !(stated.cpu && stated.memory));
+  auto [demand, booking] = estimate(run, pipeline_run, sizes, !too_large && stated.fault.empty() && !(stated.cpu && stated.memory));
   if (too_large || !stated.fault.empty()) {
     booking.fault = too_large ? too_large_for_any_node(stated) : stated.fault.str();
   } else if (is_stated && booking.more_to_come) {
-    demand = Demand{with_stated(demand.largest, stated), with_stated(demand.peak, stated)}.at_least(run.live);
+    demand = Demand{with_stated(demand.largest, stated), with_stated(demand.peak, stated)}.at_least(run.live());
     booking.basis = BookingBasis::Annotation;
     booking.awaits_spec = false;
   }
@@ -127,11 +127,11 @@ Booking Bookings::of(const Run& run) {
   if (run.followers_can_wait()) {
     booking.least = min_of(largest, booking.peak);
     booking.amount = sizes.most_of(max_of(largest, percent_of(peak, kPercentOfPeak)), largest, kMaxPercentOfNode);
-    booking.amount = max_of(booking.amount, min_of(run.live.peak, booking.peak));
+    booking.amount = max_of(booking.amount, min_of(run.live().peak, booking.peak));
   } else {
     booking.amount = booking.least = booking.peak;
   }
-  if (anchor.work->engine == Engine::Arc) booking.more_to_come = !fits_in(booking.amount, run.live.peak);
+  if (anchor.work->engine == Engine::Arc) booking.more_to_come = !fits_in(booking.amount, run.live().peak);
   booking.more_to_come = booking.more_to_come && booking.amount != Resources{};
   return booking;
 }
