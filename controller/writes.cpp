@@ -1,5 +1,6 @@
 #include "controller/writes.hpp"
 
+#include "controller/node_calls.hpp"
 #include "controller/runner_calls.hpp"
 #include "controller/store_calls.hpp"
 #include "core/model/overloaded.hpp"
@@ -11,6 +12,7 @@ void write_to_cluster(const kube::Client& client, const ClusterWrite& write, con
   match(
       write, [&](const Retaint& retaint) { edit_node(client, retaint_edit(retaint.node, retaint.changes), call); },
       [&](const DismissRunner& dismissal) { dismiss_runner(client, dismissal, call); },
+      [&](const Eviction& eviction) { evict(client, eviction, call); },
       [&](const ExplainHold& explanation) { explain_hold(client, explanation, call); },
       [&](const SetRunResources& set) { set_run_resources(client, set, call); },
       [&](const DeleteOldLease& lease) { delete_lease(client, lease.ns, kOldOfferLease, call); },

@@ -193,7 +193,15 @@ void Cloud::boot(const Symbol& group, const std::string& id) {
       if (world_.faults.node_outage > 0) kubernetes_.lose_node(name, world_.chance.one_in(2));
     });
   } else if (world_.chance.happens(world_.faults.replacement)) {
-    world_.clock.after(world_.chance.up_to(1h), [this, group, id] { replace(group, id); });
+    world_.clock.after(world_.chance.up_to(1h), [this, group, id] {
+      if (world_.faults.replacement > 0) replace(group, id);
+    });
+  } else if (world_.chance.happens(world_.faults.interruption)) {
+    world_.clock.after(world_.chance.up_to(1h), [this, group, id, name] { interrupt(group, id, name); });
+  } else if (world_.chance.happens(world_.faults.sick_node)) {
+    world_.clock.after(world_.chance.up_to(1h), [this, name] {
+      if (world_.faults.sick_node > 0) kubernetes_.make_sick(name);
+    });
   }
 }
 
@@ -216,10 +224,22 @@ void Cloud::start_late(Node& node, const GroupSpec& spec) {
   }
 }
 
+void Cloud::interrupt(const Symbol& group, const std::string& id, const Symbol& node) {
+  static const Taint notice{"aws-node-termination-handler/spot-itn", "spot-itn", Effect::NoSchedule};
+  if (world_.faults.interruption == 0 || find_live(group_named(group), id) == nullptr) return;
+  ++world_.result.interruptions;
+  world_.trace("{} gets notice", node);
+  kubernetes_.edit_node(node, [](Node& each) { each.taints.push_back(notice); });
+  world_.clock.after(2min, [=, this] {
+    replace(group, id);
+    kubernetes_.edit_node(node, [](Node& each) { std::erase(each.taints, notice); });
+  });
+}
+
 // The successor may come up under the same host name, and so take over the Node with its old provider ID.
 void Cloud::replace(const Symbol& group_id, const std::string& id) {
   NodeGroup& group = group_named(group_id);
-  if (world_.faults.replacement == 0 || find_live(group, id) == nullptr) return;
+  if (find_live(group, id) == nullptr) return;
   bill();
   std::erase_if(group.instances, [&](const Instance& each) { return each.id == id; });
   const Symbol node = node_of_.extract(id).mapped();

@@ -37,6 +37,7 @@ class Cloud {
   Instance& launch(NodeGroup& group, Duration boot_time);
   void boot(const Symbol& group, const std::string& id);
   void start_late(Node& node, const GroupSpec& spec);
+  void interrupt(const Symbol& group, const std::string& id, const Symbol& node);
   void replace(const Symbol& group, const std::string& id);
   void suffer_outages();
   void publish();

@@ -30,6 +30,8 @@ enum class Excuse : std::uint8_t {
   BootMisjudged,
   PoolFull,
   BehindItsNodesBuilds,
+  NeverEvicted,
+  SicknessNotEvident,
   // A check at the end of a day was skipped.
   TooManyUnreadyNodes,
   NoGroupCouldGrow,
@@ -60,6 +62,9 @@ inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
      1},
     {Excuse::PoolFull, "a long wait, in a pool that was full", 4},
     {Excuse::BehindItsNodesBuilds, "a long wait, for the builds on its anchor's node", 6.5},
+    {Excuse::NeverEvicted, "a long wait on a sick node, by an anchor or a pod that nothing would make again", 100},
+    {Excuse::SicknessNotEvident,
+     "a long wait on a sick node, while too few others started such pods, or many were sick", 100},
     {Excuse::TooManyUnreadyNodes, "no final check, with too many nodes unready", 0.01},
     {Excuse::NoGroupCouldGrow, "no final check of pending pods, as no group could grow", 0.1},
 });

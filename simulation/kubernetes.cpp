@@ -38,6 +38,10 @@ void Kubernetes::apply(const NodeEdit& edit) {
       if (change.since) node.taints.push_back(*change.taint());
       if (change.since && change.key == kRetiringTaint && !had) ++world_.result.retirements;
       if (change.since && change.key == kReplacingTaint && !had) ++world_.result.replacements;
+      if (change.since && change.key == kSickTaint && !had) {
+        ++world_.result.nodes_found_sick;
+        if (world_.nodes_made_sick == 0) world_.promise_broken(fmt::format("{} was taken for sick", node.name));
+      }
     }
     if (edit.closed) world_.trace("{} {}", *edit.closed ? "close" : "open", node.name);
     node.closed = edit.closed.value_or(node.closed);
@@ -60,8 +64,8 @@ void Kubernetes::apply(const ClusterWrite& write) {
       [&](const SetRunResources&) {
         world_.promise_broken("a cluster was migrated that no earlier release has run in");
       },
-      [](const DeleteOldLease&) {}, [](const ExplainHold&) {},
-      [&](const WriteOffer& offered) { webhook_.receive(offered); },
+      [&](const Eviction& eviction) { evict(eviction.pod->name.str(), eviction.grace); }, [](const DeleteOldLease&) {},
+      [](const ExplainHold&) {}, [&](const WriteOffer& offered) { webhook_.receive(offered); },
       [&](const ProfileWrite& stored) { profiles_.put(stored.key.object_name(), stored.profile, world_.clock.now()); });
 }
 
@@ -202,9 +206,14 @@ void Kubernetes::finish(const std::string& pod) {
 bool Kubernetes::evict(const std::string& name, Duration grace) {
   const PodPtr pod = pods_.find(name);
   if (!pod || pod->terminating()) return true;
-  if (records_.at(name).owner.purpose != Purpose::Service) {
+  // A cache that lags cannot show that a build has only just started.
+  const bool had_not_started =
+      pod->never_started || world_.clock.now() - records_.at(name).started_at < world_.scenario.faults.watch_lag + 1min;
+  const PodOwner& owner = records_.at(name).owner;
+  const bool has_stalled = owner.purpose == Purpose::Task && had_not_started &&
+                           (pod->never_started || records_.at(name).started_at > pod->running_since());
+  if (owner.purpose != Purpose::Service && !has_stalled)
     world_.promise_broken(fmt::format("the build {} was evicted", name));
-  }
   const auto budget = budgets_.find(owner_of(*pod).str());
   if (budget && budget->disruptions_allowed <= 0) return false;
 

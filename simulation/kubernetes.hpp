@@ -26,6 +26,9 @@ class Kubernetes {
   void add_node(NodePtr node);
   // The machine has ended. `ordered` is when the controller asked for that, if it did.
   void remove_node(const Symbol& name, std::optional<Time> ordered);
+  // For a while its kubelet starts no pod.
+  void make_sick(const Symbol& node);
+  [[nodiscard]] const std::set<Symbol>& sick_nodes() const { return sick_; }
   void lose_node(const Symbol& name, bool for_good);
   void edit_node(const Symbol& name, const std::function<void(Node&)>& change);
 
@@ -78,6 +81,7 @@ class Kubernetes {
   void wake_scheduler();
   void schedule();
   void bind(const std::string& pod, const Symbol& node);
+  void start(const std::string& pod);
   void disrupt(const std::string& pod);
   void erase(const std::string& pod);
   void update_budgets();
@@ -98,6 +102,7 @@ class Kubernetes {
   std::map<std::string, PodRecord> records_;  // by pod
   std::vector<std::string> queue_;
   std::set<Symbol> dead_;
+  std::set<Symbol> sick_;
   std::set<Symbol> used_;
   bool scheduler_woken_ = false;
 };

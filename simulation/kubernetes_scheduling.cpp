@@ -91,7 +91,7 @@ void Kubernetes::bind(const std::string& name, const Symbol& node) {
   pods_.edit(name, now, [&](Pod& pod) {
     pod.node = node;
     pod.nominated_node = {};
-    pod.phase = Phase::Running;
+    pod.never_started = pod.lacks_sandbox = true;
     pod.scheduling = Scheduling::Untried;
     pod.started = now;
   });
@@ -99,7 +99,30 @@ void Kubernetes::bind(const std::string& name, const Symbol& node) {
   used_.insert(node);
   update_budgets();
   wake_scheduler();
+  if (!sick_.contains(node)) start(name);
+}
+
+void Kubernetes::start(const std::string& name) {
+  pods_.edit(name, world_.clock.now(), [](Pod& pod) {
+    pod.phase = Phase::Running;
+    pod.never_started = pod.lacks_sandbox = false;
+  });
+  records_.at(name).started_at = world_.clock.now();
   records_.at(name).owner.started();
+}
+
+void Kubernetes::make_sick(const Symbol& node) {
+  constexpr Duration kMaxSickness = 4h;
+  if (!nodes_.find(node.str())) return;
+  world_.trace("{} falls sick", node);
+  sick_.insert(node);
+  ++world_.nodes_made_sick;
+  world_.clock.after(world_.chance.up_to(kMaxSickness), [this, node] {
+    sick_.erase(node);
+    for (const PodPtr& pod : pods_on(node)) {
+      if (pod->never_started && !pod->terminating() && records_.contains(pod->name.str())) start(pod->name.str());
+    }
+  });
 }
 
 }  // namespace stepdown::simulation

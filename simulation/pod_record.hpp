@@ -26,6 +26,7 @@ struct PodRecord {
   FillOrder preferred;
   Symbol chosen;  // its node, before the binding is stored
   Time chosen_at;
+  Time started_at;  // later than its binding only on a sick node
 
   // Of an anchor: the controller said that it had booked a known demand, and nominated this node.
   bool is_booked = false;

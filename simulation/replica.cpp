@@ -55,6 +55,7 @@ void Replica::tell(LoopEvent event) {
           if (!leads_) return;
           world_.saved_scale_up = loop_->memory().up;
           world_.last_leading_pass = world_.clock.now();
+          if (!planned.report->plan.halt) world_.last_acting_pass = world_.clock.now();
           world_.scenario.on_pass(*planned.report);
         },
         [&](const Answer& answer) {

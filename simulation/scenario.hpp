@@ -79,6 +79,8 @@ struct Faults {
   double other_name = 0;         // its Node has no provider ID, or one that the cloud does not know
   double replacement = 0;        // by the cloud, unasked
   double node_outage = 0;        // some nodes come back
+  double sick_node = 0;          // it stays Ready, and starts no pod for hours
+  double interruption = 0;       // the cloud gives notice, and takes the machine two minutes later
 
   // At most.
   Duration api_latency{};
@@ -142,6 +144,8 @@ struct RunResult {
   int retirements = 0;
   int bookings = 0;
   int replacements = 0;
+  int nodes_found_sick = 0;
+  int interruptions = 0;
   int evictions = 0;
   int unregistered_removed = 0;
   std::map<RemovalEnd, int> removals;

@@ -26,7 +26,9 @@ void WaitAudit::tick() {
   note_overdue_nodes();
   auto before = std::exchange(waiting_, {});
   for (const auto& [name, record] : kubernetes_.records()) {
-    if (!record.chosen.empty() || record.owner.purpose == Purpose::Service) continue;
+    if (record.owner.purpose == Purpose::Service ||
+        (!record.chosen.empty() && !kubernetes_.pods().find(name)->never_started))
+      continue;
     const PodPtr anchor = kubernetes_.pods().find(record.owner.follows);
     if (anchor && anchor->node.empty()) continue;  // that is the anchor's wait
     judge(*kubernetes_.pods().find(name), waiting_[name] = std::move(before[name]));
@@ -47,7 +49,7 @@ void WaitAudit::note_overdue_nodes() {
 }
 
 void WaitAudit::judge(const Pod& pod, Waiting& waiting) {
-  const std::optional<Excuse> excuse = excuse_for(pod);
+  const std::optional<Excuse> excuse = pod.never_started ? excuse_on_sick_node(pod) : excuse_for(pod);
   (excuse ? waiting.excused[*excuse] : waiting.unexcused) += kTick;
   if (waiting.unexcused == kBound + kTick && !excuse) {
     world_.promise_broken(fmt::format("{} waited for over {} with no excuse", pod.name, format_duration(kBound)));
@@ -74,6 +76,31 @@ bool WaitAudit::has_room_somewhere(const Pod& pod) const {
     return node.ready && !node.cordoned && std::ranges::count(node.taints, Effect::NoSchedule, &Taint::effect) == 0 &&
            fits_in(wanted, node.allocatable - taken[node.name]);
   });
+}
+
+std::optional<Excuse> WaitAudit::excuse_on_sick_node(const Pod& pod) const {
+  const Time now = world_.clock.now();
+  const Scenario& scenario = world_.scenario;
+  const PodRecord& record = kubernetes_.records().at(pod.name.str());
+  if (record.owner.purpose == Purpose::Anchor || !pod.traits->controller) return Excuse::NeverEvicted;
+  const Duration lag = 3 * scenario.faults.watch_lag + 2 * scenario.policy.scan_interval;
+  if (now - world_.last_acting_pass > 2 * scenario.policy.scan_interval || now - pod.running_since() < lag ||
+      now < world_.clock_wrong_until)
+    return Excuse::ControllerAway;
+  const NodePtr node = kubernetes_.nodes().find(pod.node.str());
+  const auto owns_it = [&](const NodeGroup& group) {
+    return cloud_.is_discovered(group.id) &&
+           std::ranges::count(group.instances, node->provider_id, &Instance::provider_id) > 0;
+  };
+  if (!node || !node->ready || std::ranges::none_of(cloud_.groups(), owns_it)) return Excuse::CloudOrNodeFault;
+  std::set<Symbol> working;
+  for (const auto& [name, other] : kubernetes_.records()) {
+    const bool shows = other.started_at > pod.running_since() && now - other.started_at > lag;
+    if (shows && kubernetes_.pods().find(name)->traits->controller == pod.traits->controller)
+      working.insert(other.chosen);
+  }
+  const bool is_evident = working.size() >= kubernetes_.sick_nodes().size() && world_.nodes_made_sick <= 2;
+  return is_evident ? std::nullopt : std::optional{Excuse::SicknessNotEvident};
 }
 
 std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {

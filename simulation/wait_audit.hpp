@@ -23,6 +23,7 @@ class WaitAudit {
   void note_overdue_nodes();
   void judge(const Pod& pod, Waiting& waiting);
   [[nodiscard]] std::optional<Excuse> excuse_for(const Pod& pod) const;
+  [[nodiscard]] std::optional<Excuse> excuse_on_sick_node(const Pod& pod) const;
   [[nodiscard]] bool has_room_somewhere(const Pod& pod) const;
 
   World& world_;

@@ -38,8 +38,11 @@ struct World {
   Time last_write = scenario.start;  // by the controller
   Time last_build = scenario.start;
   Time last_leading_pass = scenario.start;
+  Time last_acting_pass = scenario.start;  // that was not halted
   Time faulty_until;
   Time clock_wrong_until;
+
+  int nodes_made_sick = 0;
 };
 
 }  // namespace stepdown::simulation

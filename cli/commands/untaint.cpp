@@ -35,13 +35,15 @@ std::optional<std::string> live_autoscaler(const kube::Client& client) {
 bool bears_marks(const Node& node, const NodeEdit& edit) {
   const auto has_taint = [&](const TaintChange& change) { return node.find_taint(change.key) != nullptr; };
   const auto has_annotation = [&](const auto& entry) { return node.annotations.contains(entry.first); };
-  return node.undecodable || std::ranges::any_of(edit.taints, has_taint) ||
-         std::ranges::any_of(edit.annotations, has_annotation) || node.annotations.contains(kCordonedAnnotation);
+  const auto has_label = [&](const auto& entry) { return node.labels.contains(entry.first); };
+  return node.undecodable || std::ranges::any_of(edit.labels, has_label) ||
+         std::ranges::any_of(edit.taints, has_taint) || std::ranges::any_of(edit.annotations, has_annotation) ||
+         node.annotations.contains(kCordonedAnnotation);
 }
 
 // Beside another autoscaler, the taints that we share with it are ours only where our annotations say so.
 std::vector<TaintChange> taints_to_lift(const Node& node, bool reopens, bool beside_autoscaler) {
-  std::vector<TaintChange> taints{{kRetiringTaint}, {kReplacingTaint}};
+  std::vector<TaintChange> taints{{kRetiringTaint}, {kReplacingTaint}, {kSickTaint}};
   if (!reopens) return taints;
   const auto is_ours = [&](const Symbol& annotation) {
     return !beside_autoscaler || node.annotations.contains(annotation);

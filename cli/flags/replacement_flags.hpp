@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags/command.hpp"
-#include "core/replace/policy.hpp"
+#include "core/scaledown/replacement_policy.hpp"
 
 namespace stepdown {
 

@@ -34,7 +34,7 @@ std::string gist(const NodeVerdict& judged, Time now) {
                            counted(judged.blockers.size(), "build"), oldest.key(), age_of(oldest, now),
                            idle > 0 ? fmt::format("; {} to dismiss", counted(idle, "idle runner")) : "");
       });
-  return judged.replacement ? fmt::format("{}; {}", state, sentence(*judged.replacement)) : state;
+  return judged.replacement() != nullptr ? fmt::format("{}; {}", state, sentence(*judged.replacement())) : state;
 }
 
 void print_holds(const Plan& plan) {

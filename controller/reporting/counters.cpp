@@ -32,7 +32,8 @@ ActivityMetrics::ActivityMetrics(Metrics& m, Time now)
       last_pass_(
           m.gauges("stepdown_last_pass_timestamp_seconds", "When the last pass ended, or the process began.")({})),
       builds_lost_(m.counters("stepdown_builds_lost_total", "Builds on nodes that were removed as long unready.")({})),
-      builds_disrupted_(m.counters("stepdown_builds_disrupted_total", "Running builds that others ended.", {"cause"})),
+      builds_disrupted_(
+          m.counters("stepdown_builds_disrupted_total", "Builds that others ended or refused.", {"cause"})),
       fallback_nodes_(m.counters("stepdown_fallback_nodes_total",
                                  "Nodes ordered from a group in place of one that had failed.")({})),
       removals_(from_zero(m.counters("stepdown_removals_total", "Removals that have ended.", {"result"}),

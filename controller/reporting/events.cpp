@@ -70,6 +70,7 @@ const char* failure_reason(const ClusterWrite& write) {
   return match(
       write, [](const Retaint&) { return "FailedToTaint"; },
       [](const DismissRunner&) { return "FailedToDismissRunner"; },
+      [](const Eviction&) { return "FailedToEvictStalledBuild"; },
       [](const WriteOffer&) { return "FailedToAdvertiseRoom"; },
       [](const ExplainHold&) { return "FailedToExplainHold"; },
       [](const ProfileWrite&) { return "FailedToStoreProfile"; }, [](const auto&) { return "FailedToMigrate"; });
@@ -134,7 +135,7 @@ Events Announcer::verdicts(const Plan& plan, ControllerRole role) {
     const Symbol& name = judged.node->name;
     const auto last = before.find(name);
     const std::string said = last != before.end() ? last->second : "";
-    if (judged.replacement && role != ControllerRole::Observe) {
+    if (judged.replacement() != nullptr && role != ControllerRole::Observe) {
       Event event = replacement_event(judged);
       announced_.emplace(name, event.message);
       if (event.message != said) events.push_back(std::move(event));
@@ -214,8 +215,11 @@ Events Announcer::answered(const Answer& answer) const {
 }
 
 Events Announcer::disrupted(const DisruptedBuild& build) {
-  const std::string message =
-      fmt::format("it was ended on {}, not by stepdown ({})", build.pod->node, name_of(build.cause));
+  std::string message =
+      build.cause == DisruptionCause::Refused
+          ? fmt::format("the kubelet of {} refused it", build.pod->node)
+          : fmt::format("it was ended on {}, not by stepdown ({})", build.pod->node, name_of(build.cause));
+  if (!build.reason.empty()) message += fmt::format(": {:.100}", build.reason);
   return {{about(*build.pod), Warning, "BuildDisrupted", message}};
 }
 

@@ -78,8 +78,8 @@ void PlanGauges::add_own_gauges() {
   add("stepdown_node_replacements", "Nodes that are due for replacement.", {"cause", "stage"},
       [](const Subject& s, GaugeValues& values) {
         for (const NodeVerdict& judged : s.plan.nodes) {
-          const std::optional<Replacement>& due = judged.replacement;
-          if (due) ++values[{std::string{name_of(due->cause)}, std::string{name_of(due->stage)}}];
+          const Departure* due = judged.replacement();
+          if (due != nullptr) ++values[{std::string{name_of(due->cause)}, std::string{name_of(due->stage)}}];
         }
       });
   add("stepdown_paused", "1 while the pause annotation is set.",

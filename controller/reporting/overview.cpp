@@ -29,7 +29,7 @@ void add_spare_nodes(ReportValue& json, const Plan& plan) {
     if (const auto since = judged.spare_since()) node["since"] = format_time(*since);
     if (const auto* unneeded = judged.as<verdict::Unneeded>()) node["due"] = format_time(unneeded->due);
     if (const auto reason = judged.reason()) node["message"] = sentence(*reason, judged);
-    if (judged.replacement) node["message"] = sentence(*judged.replacement);
+    if (const Departure* forced = judged.replacement()) node["message"] = sentence(*forced);
     listed.push_back(std::move(node));
   }
   json["spareNodes"] = std::move(listed);

@@ -13,13 +13,13 @@ constexpr const char* kEmptied = "Emptied";
 }  // namespace
 
 kube::Event replacement_event(const NodeVerdict& judged) {
-  const Replacement& planned = judged.replacement.value();
+  const Departure& planned = judged.departure.value();
   kube::Event event{
       {"Node", "", judged.node->name.str(), judged.node->uid}, kube::EventType::Normal, kReplacing, sentence(planned)};
-  if (std::holds_alternative<replacement::Blocked>(planned.stage)) {
+  if (std::holds_alternative<departure::Blocked>(planned.stage)) {
     event.type = kube::EventType::Warning;
     event.reason = kReplacementBlocked;
-  } else if (std::holds_alternative<replacement::Emptied>(planned.stage)) {
+  } else if (std::holds_alternative<departure::Emptied>(planned.stage)) {
     event.reason = kEmptied;
   } else if (!planned.since()) {
     event.reason = kReplacementWaits;

@@ -84,7 +84,8 @@ std::string node_json(const NodeVerdict& judged, Time now) {
   }
   json["utilization"] = std::round(judged.utilization.share * 1e4) / 1e4;
   add_state(json, judged);
-  if (const auto& due = judged.replacement) {
+  if (judged.departure) json["departure"] = name_of(judged.departure->cause);
+  if (const Departure* due = judged.replacement()) {
     json["replacement"] = {{"cause", name_of(due->cause)}, {"stage", name_of(due->stage)}, {"message", sentence(*due)}};
   }
   json["blockers"] = array_of(judged.blockers, [&](const BlockingPod& blocker) { return blocker_json(blocker, now); });

@@ -13,6 +13,11 @@ inline const Symbol kDeletionTaint = "ToBeDeletedByClusterAutoscaler";
 inline const Symbol kSoftTaint = "DeletionCandidateOfClusterAutoscaler";
 inline const Symbol kRetiringTaint = "stepdown.dev/retiring";
 inline const Symbol kReplacingTaint = "stepdown.dev/replacing";
+// Cluster Autoscaler leaves a taint with this prefix out of its templates.
+inline const Symbol kSickTaint = "status-taint.cluster-autoscaler.kubernetes.io/stepdown-sick";
+
+// It comes and goes with the deletion taint, for the builds that tolerate every taint.
+inline const Symbol kRemovalLabel = "stepdown.dev/removal";
 
 // Says that the cordon is ours, so that undoing a removal leaves anyone else's in place.
 inline const Symbol kCordonedAnnotation = "stepdown.dev/cordoned";

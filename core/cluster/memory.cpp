@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/model/backoff.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace stepdown {
@@ -95,9 +96,10 @@ void ClusterMemory::catch_up(const CloudView& view, const ClusterPolicy& policy,
 
 void ClusterMemory::back_off(const Symbol& group, const ProviderFault& fault, const ClusterPolicy& policy, Time now) {
   std::optional<Backoff>& backoff = groups[group].backoff;
-  Duration length = policy.initial_backoff;
+  const ExponentialBackoff lengths{policy.initial_backoff, policy.max_backoff};
+  Duration length = lengths.first;
   // Several instances of one scale-up fail one after another; that is one failure, not a reason to double.
-  if (backoff) length = now < backoff->until() ? backoff->length : std::min(2 * backoff->length, policy.max_backoff);
+  if (backoff) length = now < backoff->until() ? backoff->length : lengths.after(backoff->length);
   backoff = Backoff{fault, now, length};
   failures.push_back({group, fault});
 }

@@ -10,6 +10,7 @@
 #include "core/cluster/group.hpp"
 #include "core/cluster/node_history.hpp"
 #include "core/cluster/policy.hpp"
+#include "core/cluster/sickness.hpp"
 
 namespace stepdown {
 
@@ -57,6 +58,7 @@ struct ClusterMemory {
   std::map<Symbol, GroupMemory> groups;
   std::vector<GroupFailure> failures;  // not yet reported
   NodeHistory nodes;
+  Sickness sickness;
 
   void ordered(const CloudCommand& command, Time now);
   void answered(const CloudCommand& command, const Outcome& outcome, const ClusterPolicy& policy, Time now);

@@ -7,7 +7,7 @@ namespace stepdown {
 std::optional<Taint> TaintChange::taint() const {
   if (!since) return std::nullopt;
   return Taint{key, std::to_string(unix_seconds(*since)),
-               key == kDeletionTaint ? Effect::NoSchedule : Effect::PreferNoSchedule};
+               key == kDeletionTaint || key == kSickTaint ? Effect::NoSchedule : Effect::PreferNoSchedule};
 }
 
 NodeEdit retaint_edit(const Symbol& node, std::vector<TaintChange> changes) {
@@ -15,7 +15,9 @@ NodeEdit retaint_edit(const Symbol& node, std::vector<TaintChange> changes) {
   for (const TaintChange& change : edit.taints) {
     const auto while_set = [&](const Symbol& value) { return change.since ? std::optional{value} : std::nullopt; };
     if (change.key == kSoftTaint) edit.annotations[kSoftTaintedAnnotation] = while_set("true");
-    if (change.key == kDeletionTaint) edit.annotations[kRemovalAnnotation] = while_set(kRemovalDraining);
+    if (change.key != kDeletionTaint) continue;
+    edit.annotations[kRemovalAnnotation] = while_set(kRemovalDraining);
+    edit.labels[kRemovalLabel] = while_set("true");
   }
   return edit;
 }

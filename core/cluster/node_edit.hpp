@@ -29,8 +29,9 @@ struct NodeEdit {
   std::vector<TaintChange> taints;
   std::map<Symbol, std::optional<Symbol>> annotations;  // one with no value is removed
   Cordon cordon = Cordon::Leave;
-  std::optional<bool> closed;    // whether it is to have the taint that keeps booked room
-  bool unless_deleting = false;  // a node that is_being_deleted() is left alone
+  std::optional<bool> closed;                      // whether it is to have the taint that keeps booked room
+  bool unless_deleting = false;                    // a node that is_being_deleted() is left alone
+  std::map<Symbol, std::optional<Symbol>> labels;  // like the annotations
 };
 
 // Sets and lifts these taints. Each one that we share with Cluster Autoscaler has an annotation that says it is ours.

@@ -47,9 +47,14 @@ class Assessor {
       const bool going = node->terminating || node->find_taint(kDeletionTaint) != nullptr;
       add_node(*node, {going ? Readiness::BeingDeleted : readiness_.of(*node)});
     }
+    NodeCounts ours;
+    for (const NodePtr& node : nodes) {
+      if (state_.manages(*node, policy)) count(ours, *node, state_.of(*node).readiness, readiness_);
+    }
     // A node that lacks only its GPUs is no sign that the cluster is in trouble.
-    const NodeCounts& counts = state_.counts;
-    state_.healthy = !too_many_unready(counts.unready - counts.resource_unready, counts.registered(), policy);
+    state_.healthy = !too_many_unready(ours.unready - ours.resource_unready, ours.registered(), policy);
+    for (auto& [node, why] : memory.sickness.diagnose(objects, state_, policy, now))
+      state_.nodes.at(node).sickness = why;
   }
 
   ClusterState finish() && { return std::move(state_); }

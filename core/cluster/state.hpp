@@ -51,7 +51,11 @@ struct NodeState {
   Readiness readiness = Readiness::Ready;
   std::optional<std::size_t> group;  // its place in ClusterState::groups
   const Instance* instance = nullptr;
-  bool replacing = false;  // core/replace decides
+  Symbol sickness;          // a clause; empty if it is well
+  bool must_leave = false;  // its departure is under way, whether or not the cluster can spare it
+
+  // Whether the next build could start on it.
+  [[nodiscard]] bool works() const { return readiness == Readiness::Ready && sickness.empty(); }
 };
 
 // Points into the view that it was made from.
@@ -74,6 +78,11 @@ struct ClusterState {
     const auto index = of(node).group;
     return index ? &groups[*index] : nullptr;
   }
+  // Whether it is ours to remove or to steer builds away from.
+  [[nodiscard]] bool manages(const Node& node, const ClusterPolicy& policy) const {
+    return (!has_provider || of(node).group) && policy.node_selector.matches(node.labels);
+  }
+
   // Why the provider would not remove the node, or not this one.
   [[nodiscard]] std::optional<std::string> provider_refusal(const NodeState& node) const {
     if (!node.group) return std::nullopt;

@@ -30,7 +30,8 @@ std::optional<Work> argo(const PodMetadata& pod) {
               .role = Role::Build,
               .job = kind + step_of(pod.annotation("workflows.argoproj.io/node-name"), workflow),
               .run = workflow,
-              .run_kind = kind};
+              .run_kind = kind,
+              .result_unread = pod.label("workflows.argoproj.io/completed") == "false"};
 }
 
 }  // namespace stepdown::engines

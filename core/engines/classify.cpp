@@ -23,6 +23,7 @@ Work by_engine(const PodMetadata& pod) {
 Work classify(const PodMetadata& pod) {
   Work work = by_engine(pod);
   engines::apply_annotations(pod, work);
+  engines::add_helpers(pod, work);
   return work;
 }
 

@@ -19,6 +19,9 @@ namespace stepdown::engines {
 [[nodiscard]] std::optional<Work> woodpecker(const PodMetadata& pod);
 [[nodiscard]] std::optional<Work> job(const PodMetadata& pod);
 
+// Notes whether the pod works for builds in other pods, or has another pod work for it.
+void add_helpers(const PodMetadata& pod, Work& work);
+
 // Overrides `work` with our own annotations.
 void apply_annotations(const PodMetadata& pod, Work& work);
 

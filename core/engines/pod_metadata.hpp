@@ -27,6 +27,8 @@ struct PodMetadata {
   std::vector<std::string> containers;
   std::vector<std::string> init_containers;
   std::span<const PodAffinityTerm> affinity;
+  // Whether a container's image, less its tag, ends with these parts of a path.
+  std::function<bool(std::string_view)> has_image = [](std::string_view) { return false; };
 
   [[nodiscard]] bool has_label(std::string_view key) const { return find_label(key).has_value(); }
   [[nodiscard]] std::string label(std::string_view key) const { return as_name(find_label(key)); }

@@ -171,7 +171,7 @@ Resources Ledger::replacement_request(const Pod& pod) const { return state_->rep
 bool Ledger::reads_labels() const { return state_->topology_counts.has_counts(); }
 const Storage& Ledger::storage() const { return state_->storage; }
 
-const DomainCounts* Ledger::shunned_by(const Pod& pod) {
+const DomainCounts* Ledger::anti_affinity_counts(const Pod& pod) {
   const std::vector<PodAffinityTerm>& terms = pod.spec->anti_affinity;
   const auto term = std::ranges::find(terms, kHostnameLabel, &PodAffinityTerm::topology_key);
   if (term == terms.end()) return nullptr;

@@ -81,7 +81,7 @@ class Ledger {
   // Whether placing and lifting pods reads their labels, as it does once any pod has asked about its peers.
   [[nodiscard]] bool reads_labels() const;
   // The pods that it refuses to share a host with. Null if there is no such rule.
-  [[nodiscard]] const DomainCounts* shunned_by(const Pod& pod);
+  [[nodiscard]] const DomainCounts* anti_affinity_counts(const Pod& pod);
 
   // Its name must be new, or a removed node's, which find() still gives.
   // It has the volume attach limits of the node named `modelled_on`.

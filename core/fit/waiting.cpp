@@ -20,7 +20,8 @@ bool fits_once_builds_end(Ledger& ledger, const Pod& pod, const Pin& pin) {
   for (const NodeId node : pin.nodes) {
     std::vector<const Pod*> leaving;
     std::ranges::copy_if(ledger.pods_on(node), std::back_inserter(leaving), [&](const Pod* other) {
-      return other == &pod || ((is_build(*other) || other->terminating()) && !must_be_beside(pod, *other));
+      return other == &pod || other->traits->booked_room || is_headroom(*other) ||
+             ((is_build(*other) || other->terminating()) && !must_be_beside(pod, *other));
     });
     for (const Pod* other : leaving) ledger.lift(*other, node);
   }

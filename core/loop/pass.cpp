@@ -5,11 +5,9 @@
 #include "core/cluster/marks.hpp"
 #include "core/loop/webhook_offer.hpp"
 #include "core/model/overloaded.hpp"
-#include "core/replace/replacer.hpp"
 #include "core/runs/placer.hpp"
 #include "core/scaledown/due.hpp"
 #include "core/scaledown/planner.hpp"
-#include "core/scaleup/price.hpp"
 #include "core/scaleup/scale_up.hpp"
 
 namespace stepdown {
@@ -60,27 +58,6 @@ std::vector<ExplainHold> explain_holds(const Plan& plan, const RunsMemory& memor
   return explanations;
 }
 
-// Those that wait only for room: one that is pinned to no node at all would hold up retiring for good.
-std::vector<const Pod*> waiting_pinned(const ScaleUpPlan& scale_up, Ledger& ledger) {
-  std::vector<const Pod*> pods;
-  for (const Unmet& unmet : scale_up.unmet) {
-    if (!unmet.pin || !is_waiting_pod(unmet.origin)) continue;
-    std::ranges::copy_if(unmet.pods, std::back_inserter(pods), [&](const Pod* pod) {
-      const Fitter fitter = ledger.fitter(*pod);
-      return is_build(*pod) && std::ranges::any_of(unmet.pin->nodes, [&](NodeId id) { return fitter.suits(id); });
-    });
-  }
-  return pods;
-}
-
-std::function<double(const Node&)> node_prices(const ClusterState& cluster, const std::optional<PriceTable>& prices) {
-  if (!prices) return {};
-  return [&cluster, &prices](const Node& node) {
-    const GroupState* group = cluster.group_of(node);
-    return node_price(group != nullptr ? group->id() : Symbol{}, node, *prices);
-  };
-}
-
 void add_headroom(Needs& needs, Plan& plan, const Objects& objects, Ledger& ledger, const HeadroomPolicy& policy) {
   plan.headroom = wanted_headroom(objects, plan.cluster, policy, plan.time);
   for (const Headroom& headroom : plan.headroom) add_needs(needs, headroom.pods, Origin::Headroom);
@@ -124,6 +101,106 @@ std::vector<RemovalOrder> plan_removals(const Plan& plan, const Snapshot& snapsh
   return orders;
 }
 
+// The stages of a pass. Each adds its value to the plan, and charges the one ledger with the room that it gives out.
+class Pass {
+ public:
+  Pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, Time now)
+      : snapshot_(snapshot),
+        objects_(snapshot.objects),
+        memory_(memory),
+        policy_(policy),
+        now_(now),
+        stale_(snapshot.cloud && now - snapshot.cloud->as_of > policy.max_view_age),
+        plan_{now},
+        ledger_(objects_),
+        assessor_{objects_, plan_.cluster, memory.cluster.nodes, memory.down.workspaces, policy.down, policy.cluster,
+                  now} {}
+
+  void observe() {
+    plan_.cluster = assess(objects_, snapshot_.cloud.get(), memory_.cluster, policy_.cluster, now_);
+    plan_.halt = find_halt(objects_, plan_.cluster, stale_, policy_);
+    plan_.cleanup = plan_cleanup(objects_.nodes, plan_.cluster, memory_.cluster, policy_.cluster, now_);
+    plan_.may_clean_up = plan_.halt != HaltReason::Paused && plan_.cluster.healthy && !stale_;
+    memory_.down.forget_old_results(now_);
+    memory_.down.observe_deletion_marks(objects_.nodes, now_);
+    memory_.down.workspaces.observe(objects_);
+    memory_.learner.observe(objects_, now_);
+    displaced_ = remove_deleting_nodes(ledger_, plan_.cluster, memory_.down, policy_.cluster, now_);
+    groups_ = survey_groups(objects_, ledger_, plan_.cluster, memory_.up, policy_.up, policy_.cluster, now_);
+    memory_.runs.templates = templates_of(groups_);
+  }
+
+  void place_runs() {
+    const RunsPolicy runs = runs_policy_now(objects_, plan_.cluster, memory_, policy_, now_);
+    plan_.runs = plan_runs(objects_, ledger_, memory_.learner.profiles(), memory_.runs, runs, now_);
+    lift_expendable_pods(ledger_, policy_.cluster.expendable_priority_cutoff, now_);
+  }
+
+  void choose_departures() {
+    const auto halt = plan_.halt ? std::optional{sentence(*plan_.halt)} : std::nullopt;
+    plan_.forced_departures = plan_forced_departures(assessor_, ledger_, policy_.replace, halt);
+    if (plan_.cluster.has_provider && !halt)
+      plan_.evictions = stalled_builds(plan_.forced_departures, assessor_, ledger_);
+    make_way_for(plan_.forced_departures, plan_.cluster, ledger_, policy_.cluster, policy_.down.min_nodes);
+  }
+
+  Needs gather_needs() {
+    Needs needs = pending_needs(objects_.pods, policy_.cluster.expendable_priority_cutoff);
+    std::erase_if(needs, [&](const Need& need) {
+      return plan_.runs.answers_for(*need.pod) || memory_.unused_room.is_passed_over(*need.pod, now_);
+    });
+    std::ranges::copy(plan_.runs.needs, std::back_inserter(needs));
+    for (const ForcedDeparture& due : plan_.forced_departures) std::ranges::copy(due.needs, std::back_inserter(needs));
+    add_needs(needs, displaced_, Origin::Displaced);
+    add_headroom(needs, plan_, objects_, ledger_, policy_.headroom);
+    return needs;
+  }
+
+  void scale_up(Needs needs) {
+    plan_.scale_up = plan_scale_up(objects_, ledger_, plan_.cluster, std::move(groups_), std::move(needs), memory_.up,
+                                   policy_.up, policy_.cluster, now_);
+    memory_.unused_room.take_back(plan_.scale_up, ledger_, policy_.cluster, policy_.scan_interval, now_);
+    note_headroom_met(plan_, ledger_);
+    plan_.has_news_for_runs = note_prospects(plan_.runs, plan_.scale_up, memory_.runs);
+    plan_.waits = explain_waits(objects_.pods, plan_.runs, plan_.scale_up, plan_.cluster, policy_.cluster, stale_);
+  }
+
+  void judge_nodes() {
+    if (plan_.halt) memory_.down.spare.emplace();  // no timer runs while we stand still
+    plan_.nodes = stepdown::judge_nodes({assessor_, plan_.forced_departures, plan_.scale_up, displaced_, plan_.headroom,
+                                         memory_.learner, policy_.up.prices},
+                                        std::move(ledger_), memory_.down);
+    if (!policy_.down.delays_per_group) plan_.cooldown = memory_.down.cooldown({}, policy_.down, now_);
+  }
+
+  void plan_writes() {
+    plan_.explanations = explain_holds(plan_, memory_.runs);
+    plan_.retaints = plan_taints(plan_.nodes, policy_.down, plan_.halt.has_value(), now_);
+    if (!plan_.halt) plan_.dismissals = plan_dismissals(plan_.nodes, now_);
+
+    plan_.offer = plan_offer(plan_, memory_.runs, policy_);
+    plan_.migration = plan_migration_end(objects_, policy_.home_namespace, memory_.runs, policy_.scan_interval, now_);
+    if (policy_.store_profiles) plan_.profiles = memory_.learner.profiles().due_writes(policy_.scan_interval, now_);
+    if (stale_) plan_.scale_up = {};
+    plan_.removals = plan_removals(plan_, snapshot_, stale_, memory_.down, policy_);
+  }
+
+  Plan plan() && { return std::move(plan_); }
+
+ private:
+  const Snapshot& snapshot_;
+  const Objects& objects_;
+  Memory& memory_;
+  const Policy& policy_;
+  Time now_;
+  bool stale_;  // the provider's view is
+  Plan plan_;
+  Ledger ledger_;
+  NodeAssessor assessor_;
+  std::vector<const Pod*> displaced_;  // from the nodes that are being removed
+  std::vector<Candidate> groups_;
+};
+
 }  // namespace
 
 std::string_view name_of(HaltReason halt) {
@@ -157,6 +234,7 @@ std::vector<ClusterWrite> Plan::writes() const {
   add(retaints);
 
   add(dismissals);  // after the taints, which steer the runners' replacements
+  add(evictions);
   add(explanations);
   add(profiles);
   add(migration.nodes);
@@ -165,62 +243,14 @@ std::vector<ClusterWrite> Plan::writes() const {
 }
 
 Plan plan_pass(const Snapshot& snapshot, Memory& memory, const Policy& policy, Time now) {
-  const Objects& objects = snapshot.objects;
-  const bool stale = snapshot.cloud && now - snapshot.cloud->as_of > policy.max_view_age;
-  Plan plan{now, assess(objects, snapshot.cloud.get(), memory.cluster, policy.cluster, now)};
-  plan.halt = find_halt(objects, plan.cluster, stale, policy);
-  plan.cleanup = plan_cleanup(objects.nodes, plan.cluster, memory.cluster, policy.cluster, now);
-  plan.may_clean_up = plan.halt != HaltReason::Paused && plan.cluster.healthy && !stale;
-  memory.down.forget_old_results(now);
-  memory.down.observe_deletion_marks(objects.nodes, now);
-
-  memory.learner.observe(objects, now);
-
-  Ledger ledger{objects};
-  const auto displaced = remove_deleting_nodes(ledger, plan.cluster, memory.down, policy.cluster, now);
-  auto groups = survey_groups(objects, ledger, plan.cluster, memory.up, policy.up, policy.cluster, now);
-  memory.runs.templates = templates_of(groups);
-  plan.runs = plan_runs(objects, ledger, memory.learner.profiles(), memory.runs,
-                        runs_policy_now(objects, plan.cluster, memory, policy, now), now);
-  lift_expendable_pods(ledger, policy.cluster.expendable_priority_cutoff, now);
-  const auto halt = plan.halt ? std::optional{sentence(*plan.halt)} : std::nullopt;
-  Replacer replacer{{objects, memory.cluster.nodes, policy.replace, policy.down, policy.cluster, halt, now},
-                    plan.cluster,
-                    ledger,
-                    memory.down};
-
-  Needs needs = pending_needs(objects.pods, policy.cluster.expendable_priority_cutoff);
-  std::erase_if(needs, [&](const Need& need) { return plan.runs.answers_for(*need.pod); });
-  std::ranges::copy(plan.runs.needs, std::back_inserter(needs));
-  std::ranges::copy(replacer.needs(), std::back_inserter(needs));
-  add_needs(needs, displaced, Origin::Displaced);
-
-  add_headroom(needs, plan, objects, ledger, policy.headroom);
-  plan.scale_up = plan_scale_up(objects, ledger, plan.cluster, std::move(groups), std::move(needs), memory.up,
-                                policy.up, policy.cluster, now);
-  note_headroom_met(plan, ledger);
-  plan.has_news_for_runs = note_prospects(plan.runs, plan.scale_up, memory.runs);
-  plan.waits = explain_waits(objects.pods, plan.runs, plan.scale_up, plan.cluster, policy.cluster, stale);
-  plan.explanations = explain_holds(plan, memory.runs);
-
-  const auto pinned = waiting_pinned(plan.scale_up, ledger);
-  replacer.judge(plan.scale_up);
-  if (plan.halt) memory.down.spare.emplace();  // no timer runs while we stand still
-  plan.nodes = judge_nodes({objects, plan.cluster, memory.cluster.nodes, memory.learner, displaced, pinned, now,
-                            node_prices(plan.cluster, policy.up.prices), plan.headroom},
-                           std::move(ledger), memory.down, policy.down, policy.cluster);
-  replacer.add_verdicts(plan.nodes);
-  plan.next_builds = std::move(replacer).next_builds();
-  plan.retaints = plan_taints(plan.nodes, policy.down, plan.halt.has_value());
-  if (!plan.halt) plan.dismissals = plan_dismissals(plan.nodes, now);
-  plan.offer = plan_offer(plan, memory.runs, policy);
-  plan.migration = plan_migration_end(objects, policy.home_namespace, memory.runs, policy.scan_interval, now);
-  if (policy.store_profiles) plan.profiles = memory.learner.profiles().due_writes(policy.scan_interval, now);
-  if (!policy.down.delays_per_group) plan.cooldown = memory.down.cooldown({}, policy.down, now);
-
-  if (stale) plan.scale_up = {};
-  plan.removals = plan_removals(plan, snapshot, stale, memory.down, policy);
-  return plan;
+  Pass pass{snapshot, memory, policy, now};
+  pass.observe();            // nodes to groups, sickness, halts; what is being removed leaves the ledger
+  pass.place_runs();         // what each run books, and where it goes
+  pass.choose_departures();  // the nodes that must leave: see core/scaledown/causes.hpp
+  pass.scale_up(pass.gather_needs());
+  pass.judge_nodes();  // a verdict for every node, and so the departures of the spare ones
+  pass.plan_writes();
+  return std::move(pass).plan();
 }
 
 RunsPlan look_at_runs(const Objects& objects, const Plan& last, Memory& memory, const Policy& policy, Time now) {

@@ -10,14 +10,16 @@
 #include "core/headroom/headroom.hpp"
 #include "core/loop/writes.hpp"
 #include "core/profiles/learner.hpp"
-#include "core/replace/policy.hpp"
 #include "core/runs/memory.hpp"
 #include "core/runs/plan.hpp"
+#include "core/scaledown/forced_departures.hpp"
 #include "core/scaledown/memory.hpp"
+#include "core/scaledown/replacement_policy.hpp"
 #include "core/scaledown/steering.hpp"
 #include "core/scaleup/memory.hpp"
 #include "core/scaleup/plan.hpp"
 #include "core/scaleup/policy.hpp"
+#include "core/scaleup/unused_room.hpp"
 #include "core/waiting/wait.hpp"
 
 namespace stepdown {
@@ -49,6 +51,7 @@ struct Memory {
   ScaleDownMemory down;
   Learner learner;
   RunsMemory runs;
+  UnusedRoom unused_room;
 };
 
 // Why no node is removed or steered from, whatever the verdicts say.
@@ -62,7 +65,7 @@ struct Plan {
   Time time;
   ClusterState cluster;
   RunsPlan runs;
-  All<Pod> next_builds;  // for the work of the nodes that are being replaced
+  std::vector<ForcedDeparture> forced_departures;
   std::optional<HaltReason> halt;
   std::vector<NodeVerdict> nodes;  // in name order
   ScaleUpPlan scale_up;
@@ -78,6 +81,7 @@ struct Plan {
   std::vector<RemovalOrder> removals;
   std::vector<Retaint> retaints;
   std::vector<DismissRunner> dismissals;
+  std::vector<Eviction> evictions;
   std::optional<WriteOffer> offer;
   std::vector<ExplainHold> explanations;
   MigrationEnd migration;

@@ -11,7 +11,7 @@ FillOrder fill_order(const Plan& plan) {
     const auto* stays = judged.as<verdict::Unremovable>();
     const bool retiring = judged.as<verdict::Retiring>() != nullptr;
     const bool ours = stays != nullptr && !std::holds_alternative<unremovable::NotAutoscaled>(stays->why);
-    if (!(ours || retiring) || judged.replacement || !node.ready || node.cordoned) continue;
+    if (!(ours || retiring) || judged.replacement() != nullptr || !node.ready || node.cordoned) continue;
     if (plan.runs.closed_nodes.contains(node.name) || judged.utilization.share == 0) continue;
     nodes.push_back({node.labels.get(kHostnameLabel), judged.group, retiring, judged.utilization.share,
                      judged.time_to_empty.value_or(Duration::max())});
@@ -32,8 +32,10 @@ Compute largest_node(const Plan& plan, const RunsMemory& memory) {
 
 std::optional<WriteOffer> plan_offer(const Plan& plan, const RunsMemory& memory, const Policy& policy) {
   const bool packs = policy.pack_builds && policy.down.retire;
-  if (!policy.book_runs && !packs) return std::nullopt;
-  OfferTerms terms{.holds_runs = policy.book_runs && plan.halt != HaltReason::Paused};
+  // Even in a pause, since a machine that was ended before it may still have its Node.
+  const bool removes_nodes = plan.cluster.has_provider;
+  if (!policy.book_runs && !packs && !removes_nodes) return std::nullopt;
+  OfferTerms terms{.holds_runs = policy.book_runs && plan.halt != HaltReason::Paused, .removes_nodes = removes_nodes};
   if (terms.holds_runs) {
     terms.accepting = plan.runs.accepting;
     for (const auto& [ns, until] : memory.refusing_until) terms.refusing.insert(ns);

@@ -15,6 +15,14 @@ inline const Symbol kHostnameLabel = "kubernetes.io/hostname";
 // How much a node advertises of the two resources that release 0.2.0 booked with.
 enum class RunResources : std::uint8_t { None, Limited, Unlimited };
 
+// A condition other than Ready that is out of its usual state.
+struct NodeCondition {
+  Symbol type;
+  Time since;
+
+  bool operator==(const NodeCondition&) const = default;
+};
+
 struct Node {
   Symbol name;
   std::string uid;
@@ -33,6 +41,7 @@ struct Node {
   RunResources run_resources = RunResources::None;
   bool terminating = false;
   bool undecodable = false;  // only its name, uid and provider ID are known
+  std::vector<NodeCondition> conditions;
 
   [[nodiscard]] const Taint* find_taint(const Symbol& key) const {
     for (const Taint& taint : taints) {

@@ -44,6 +44,7 @@ struct Objects {
   All<StorageCapacity> storage_capacities;
   All<LimitRange> limit_ranges;
   All<ResourceSlice> resource_slices;
+  All<DeviceClass> device_classes;
   All<Profile> profiles;
   All<CapacityBuffer> capacity_buffers;
   All<PodTemplate> pod_templates;

@@ -80,6 +80,7 @@ struct PodTraits {
   bool starts_containers = false;  // as Docker in Docker does; its metrics may leave those out
   Symbol headroom;                 // the one whose room it holds, if it is no real pod
   bool booked_room = false;        // it is no real pod, and holds what a run has booked and does not use
+  Symbol gang;                     // the pods that its scheduler places all together or not at all
   Shared<AnchorTraits> anchor;
 
   bool operator==(const PodTraits&) const = default;
@@ -90,7 +91,8 @@ enum class Phase : std::uint8_t { Pending, Running, Finished };
 // What has gone wrong with a pod. A container can be killed for memory while the pod runs on.
 enum class Failure : std::uint8_t { None, Error, OomKilled, Evicted };
 
-// The scheduler's last word on an unbound pod. A held pod has our gate alone, and a gated one has someone else's.
+// The scheduler's last word on an unbound pod. A held pod has our gate alone, and a gated one has someone else's
+// or waits in its scheduler's queue for quota.
 enum class Scheduling : std::uint8_t { Untried, Unschedulable, Gated, Held };
 
 struct Pod {
@@ -107,14 +109,17 @@ struct Pod {
   Time created;
   std::optional<Time> started;
   std::optional<Time> deletion_deadline;
+  Time work_ended;  // of the containers that are no sidecars; the epoch until then
   Phase phase = Phase::Pending;
   Scheduling scheduling = Scheduling::Untried;
   bool never_started = false;  // its kubelet reports that no container has run yet, init ones included
+  bool lacks_sandbox = false;  // and it has yet to get its volumes and its network
   bool has_run_gate = false;
   Failure failure = Failure::None;
 
   [[nodiscard]] std::string key() const { return (ns.str() + "/").append(name.view()); }
   [[nodiscard]] bool finished() const { return phase == Phase::Finished; }
+  [[nodiscard]] bool has_only_sidecars_left() const { return work_ended != Time{} && !finished(); }
   [[nodiscard]] bool terminating() const { return deletion_deadline.has_value(); }
   // Waits for a node.
   [[nodiscard]] bool pending() const { return node.empty() && !finished() && !terminating(); }
@@ -127,7 +132,8 @@ using PodPtr = std::shared_ptr<const Pod>;
 // Work that an eviction would lose, and that leaves by itself.
 [[nodiscard]] inline bool is_build(const Pod& pod) {
   const PodTraits& traits = *pod.traits;
-  if (pod.finished() || traits.mirror || traits.safe_to_evict == SafeToEvict::Yes) return false;
+  if (pod.finished() || pod.has_only_sidecars_left() || traits.mirror || traits.safe_to_evict == SafeToEvict::Yes)
+    return false;
   if (traits.safe_to_evict == SafeToEvict::OnCompletion) return true;
   // An engine knows better than restartPolicy: a runner may restart, and ARC's listener does not.
   return pod.work->role == Role::None ? traits.runs_to_completion : pod.work->role != Role::Service;

@@ -10,4 +10,9 @@ struct ResourceSlice {
   bool operator==(const ResourceSlice&) const = default;
 };
 
+struct DeviceClass {
+  Symbol extended_resource;  // by which a pod may ask for its devices, though no node advertises it
+  bool operator==(const DeviceClass&) const = default;
+};
+
 }  // namespace stepdown

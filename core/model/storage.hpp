@@ -31,6 +31,7 @@ struct Claim {
   Symbol selected_node;              // where the scheduler has asked for its volume to be made
   Symbol controller_uid;
   bool terminating = false;
+  Symbol owner;  // its name
   bool operator==(const Claim&) const = default;
 };
 

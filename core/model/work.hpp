@@ -5,25 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/engine.hpp"
 #include "core/model/placement.hpp"
-#include "core/model/time.hpp"
 
 namespace stepdown {
-
-enum class Engine : std::uint8_t {
-  None,
-  Tekton,
-  Arc,
-  ArcLegacy,
-  GitLab,
-  Argo,
-  Jenkins,
-  Prow,
-  Buildkite,
-  Woodpecker,
-  Job,
-  Annotated,  // one that we know only by our own annotations
-};
 
 enum class Role : std::uint8_t {
   None,      // no CI engine's pod
@@ -32,6 +17,14 @@ enum class Role : std::uint8_t {
   Follower,  // a build that must join its anchor
   Runner,    // takes a job when one comes, and until then is idle; the pod does not show which
   Service,   // part of the engine itself, which makes it again if it is evicted
+};
+
+struct DaemonAddress {
+  Symbol ns;    // empty: that of its client
+  Symbol name;  // of a pod or a Service; empty if there is no daemon
+  bool is_pod = false;
+
+  bool operator==(const DaemonAddress&) const = default;
 };
 
 // What a pod is to its CI engine. core/engines works it out. Names hold within the pod's namespace, and are empty
@@ -49,14 +42,16 @@ struct Work {
   // Which of its affinity terms ties a follower to its anchor, unless the follower names the node instead.
   std::optional<std::uint32_t> anchor_term;
   std::vector<Symbol> in_turn;  // containers that start together but work one after another, in the spec's order
+  // Work that no build pod shows.
+  Engine manages = Engine::None;  // the pod drives this engine's jobs, which run in other pods
+  bool builds_images = false;     // the pod is a BuildKit or Dagger daemon
+  bool result_unread = false;     // its engine has yet to read how it ended
+  DaemonAddress daemon;           // to which it hands its image builds
+
   [[nodiscard]] bool may_be_anchor() const { return role == Role::Anchor || may_lead; }
   bool operator==(const Work&) const = default;
 };
 
-// For how long a pod of the engine may wait for its node: somewhat less than the engine itself would wait by default.
-[[nodiscard]] Duration patience_of(Engine engine);
-
-[[nodiscard]] std::string_view name_of(Engine engine);
 [[nodiscard]] std::string_view name_of(Role role);
 
 }  // namespace stepdown

@@ -32,7 +32,7 @@ Resources with_a_pod_slot(Resources amounts) {
 
 void Bookings::observe(const Run& run, Time now) {
   Demand& live = run.memory->live = {};
-if (run.followers.empty()) return;
+  if (run.followers.empty()) return;
   const SizesForRun& sizes = sizes_.of(*run.anchor);
   for (const Pod* follower : run.followers) {
     if (sizes.can_hold(follower->spec->request)) live.add(follower->spec->request);
@@ -43,7 +43,7 @@ if (run.followers.empty()) return;
 
 Duration Bookings::patience_for(const Run& run) const {
   const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor);
-  const Duration usual = patience_of(run.anchor->work->engine);
+  const Duration usual = traits_of(run.anchor->work->engine).patience;
   return pipeline_run != nullptr && pipeline_run->timeout ? std::min(usual, *pipeline_run->timeout / 2) : usual;
 }
 
@@ -66,7 +66,8 @@ Resources Bookings::guess_for(const Run& run, const SizesForRun& sizes) {
   return max_of(share - Resources{own.cpu, own.memory}, {});
 }
 
-Bookings::Estimate Bookings::estimate(const Run& run, const tekton::PipelineRun* pipeline_run, const SizesForRun& sizes, bool may_guess) {
+Bookings::Estimate Bookings::estimate(const Run& run, const tekton::PipelineRun* pipeline_run, const SizesForRun& sizes,
+                                      bool may_guess) {
   Estimate result{run.live(), {.basis = BookingBasis::Spec, .more_to_come = true}};
   if (pipeline_run != nullptr && (pipeline_run->ended || !pipeline_run->spec->tasks.empty())) {
     PipelineDemand declared = pipelines_.demand_of(run, *pipeline_run, sizes);
@@ -107,7 +108,8 @@ Booking Bookings::of(const Run& run) {
   const bool is_stated = stated.cpu || stated.memory;
   const bool too_large = is_stated && !sizes.can_hold(with_stated({}, stated));
   // An author's mistake must not buy a node, as a guess could.
-  auto [demand, booking] = estimate(run, pipeline_run, sizes, !too_large && stated.fault.empty() && !(stated.cpu && stated.memory));
+  auto [demand, booking] =
+      estimate(run, pipeline_run, sizes, !too_large && stated.fault.empty() && !(stated.cpu && stated.memory));
   if (too_large || !stated.fault.empty()) {
     booking.fault = too_large ? too_large_for_any_node(stated) : stated.fault.str();
   } else if (is_stated && booking.more_to_come) {

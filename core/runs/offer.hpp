@@ -17,6 +17,7 @@ struct OfferTerms {
   std::set<Symbol> refusing;  // where a change of ours to a pod was refused, so that a gate might never be lifted
   Compute largest_node;       // zero if there is no telling
   FillOrder fill_order;
+  bool removes_nodes = false;
 
   bool operator==(const OfferTerms&) const = default;
 };

@@ -282,9 +282,10 @@ class RunPlacer {
     const bool cannot_wait =
         prospect == Prospect::NodeLater || prospect == Prospect::NoNode || pod.spec->priority >= kCriticalPriority;
     // A daemon's room was never free to book.
-    const Newcomer newcomer{.pod = pod,
-                            .request = pod.traits->daemon ? Resources{} : pod.spec->request,
-                            .takes_reserved = cannot_wait && now_ - pod.created >= patience_of(pod.work->engine) / 2};
+    const Newcomer newcomer{
+        .pod = pod,
+        .request = pod.traits->daemon ? Resources{} : pod.spec->request,
+        .takes_reserved = cannot_wait && now_ - pod.created >= traits_of(pod.work->engine).patience / 2};
     // A placeholder would only be evicted from booked room again.
     const bool reaches_far = cannot_wait && (pod.spec->priority >= 0 || is_build(pod));
     const auto choice = chooser_.best_fit(newcomer, reaches_far ? Reach::LowerPriority : Reach::Placeholders);

@@ -34,7 +34,8 @@ std::vector<Run> tie_pods(const All<Pod>& pods, std::size_t expected) {
   by_tie.reserve(expected);
   for (const PodPtr& pod : pods) {
     const Work& work = *pod->work;
-    if ((work.role != Role::Anchor && work.role != Role::Follower) || pod->finished()) continue;
+    if ((work.role != Role::Anchor && work.role != Role::Follower) || pod->finished() || pod->has_only_sidecars_left())
+      continue;
     if (work.role == Role::Follower) followers.push_back(pod.get());
     if (!work.may_be_anchor() || pod->terminating()) continue;
     const std::size_t at =

@@ -31,15 +31,30 @@ NodeSettings settings_for(const Node& node, const ClusterState& cluster, const S
           .unready_time = own.unready_time.value_or(policy.unready_time)};
 }
 
-// The pods that it was bought for are charged to a stand-in, so it would look empty.
+// The pods that it was bought for are charged to a copy of its template, so it would look empty.
 bool is_awaited(const Node& node, const ClusterState& cluster) {
   const GroupState* group = cluster.group_of(node);
   return cluster.of(node).readiness == Readiness::NotStarted && group != nullptr && group->upcoming > 0;
 }
 
-// A build's fate also depends on its age, which a pod in a file may not give.
-Fate fate_with_age(const Pod& pod, const NodeAssessor& assessor, std::optional<Duration> time_to_start) {
+// The drain rules, and then what other pods and objects show of this one's work.
+Fate fate_among_others(const Pod& pod, const NodeAssessor& assessor) {
   Fate by_rules = assessor.rules.fate_of(pod);
+  if (std::holds_alternative<BlockingPod>(by_rules) || pod.finished() || pod.terminating() ||
+      pod.has_only_sidecars_left())
+    return by_rules;
+  // Teams mark a runner's template as safe to evict for the sake of idle runners, and that must not cost a job.
+  if (pod.traits->safe_to_evict == SafeToEvict::Yes) {
+    return assessor.idle_runners.has_job(pod) ? BlockingPod{&pod, BlockingPodReason::RunningBuild} : by_rules;
+  }
+  const Pod* build = assessor.served_builds.of(pod);
+  return build != nullptr ? BlockingPod{&pod, BlockingPodReason::ServesBuild, build->key()} : by_rules;
+}
+
+// A build's fate also depends on its age, which a pod in a file may not give.
+Fate fate_with_age(const Pod& pod, const NodeAssessor& assessor, std::optional<Duration> time_to_start,
+                   bool node_is_dead) {
+  Fate by_rules = node_is_dead ? assessor.rules.fate_of(pod) : fate_among_others(pod, assessor);
   const auto* blocker = std::get_if<BlockingPod>(&by_rules);
   if (blocker == nullptr || blocker->reason != BlockingPodReason::RunningBuild || pod.running_since() == Time{}) {
     return by_rules;
@@ -57,7 +72,7 @@ void sort_by_fate(NodeAssessment& assessment, std::span<const Pod* const> pods, 
                   std::optional<Duration> time_to_start, bool builds_are_lost) {
   for (const Pod* pod : pods) {
     match(
-        fate_with_age(*pod, assessor, time_to_start), [](fate::GoesWithNode) {},
+        fate_with_age(*pod, assessor, time_to_start, builds_are_lost), [](fate::GoesWithNode) {},
         [&](fate::Dropped) { assessment.dropped.push_back(pod); },
         [&](fate::Moved) { assessment.moved.push_back(pod); },
         [&](const BlockingPod& blocker) {
@@ -89,11 +104,9 @@ NodeAssessment assess_without_fates(const Node& node, std::span<const Pod* const
   const ClusterState& cluster = assessor.cluster;
   const NodeState& state = cluster.of(node);
   const bool ready = state.readiness == Readiness::Ready;
-  NodeAssessment assessment{
-      .managed = (!cluster.has_provider || state.group) && assessor.cluster_policy.node_selector.matches(node.labels),
-      .utilization = utilization(node, own, settings.counting),
-      .wait = ready ? settings.unneeded_time : settings.unready_time};
-  if (!assessment.managed) {
+  NodeAssessment assessment{.utilization = utilization(node, own, settings.counting),
+                            .wait = ready ? settings.unneeded_time : settings.unready_time};
+  if (!cluster.manages(node, assessor.cluster_policy)) {
     assessment.stays = unremovable::NotAutoscaled{};
   } else if (node.undecodable) {
     assessment.stays = unremovable::UndecodableNode{};
@@ -147,6 +160,8 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
   // An unready node's kubelet may have started a pod and been unable to say so.
   const auto time_to_start = node.ready ? std::optional{settings.unready_time} : std::nullopt;
   sort_by_fate(assessment, own, *this, time_to_start, !node.ready && now - unready_since >= settings.unready_time);
+  if (const BlockingPod* run = workspaces.on(node); run != nullptr && node.ready && assessment.builds.empty())
+    assessment.blockers.push_back(*run);
   const bool blocked_by_others = assessment.blockers.size() > assessment.builds.size();
   bool light_without_builds = assessment.moved.empty() && assessment.dropped.empty() && !blocked_by_others;
   if (!light_without_builds) {
@@ -165,12 +180,12 @@ NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const
   return assessment;
 }
 
-std::vector<NodeAssessment> NodeAssessor::assess_all(const All<Pod>& pods, const Ledger& ledger) const {
+std::vector<NodeAssessment> NodeAssessor::assess_all(const Ledger& ledger) const {
   // Here replicas are neighbours, so what their fates depend on is in the processor's cache. Node by node, it is not.
   std::vector<bool> may_be_blocked(ledger.size());
   std::vector<std::vector<const Pod*>> nominated(ledger.size());
-  for (const PodPtr& pod : pods) {
-    if (!pod->pending() && !std::holds_alternative<BlockingPod>(rules.fate_of(*pod))) continue;
+  for (const PodPtr& pod : objects.pods) {
+    if (!pod->pending() && !std::holds_alternative<BlockingPod>(fate_among_others(*pod, *this))) continue;
     const auto node = ledger.find(pod->pending() ? pod->nominated_node : pod->node);
     if (!node) continue;
     may_be_blocked[*node] = true;
@@ -180,7 +195,9 @@ std::vector<NodeAssessment> NodeAssessor::assess_all(const All<Pod>& pods, const
   for (NodeId id = 0; id < ledger.size(); ++id) {
     if (!ledger.present(id)) continue;
     const Node& node = ledger.node(id);
-    auto by_load = may_be_blocked[id] ? std::nullopt : assess_by_load(node, ledger.unsorted_pods_on(id), *this);
+    auto by_load = may_be_blocked[id] || workspaces.on(node) != nullptr
+                       ? std::nullopt
+                       : assess_by_load(node, ledger.unsorted_pods_on(id), *this);
     assessments[id] = by_load ? std::move(*by_load) : assess(node, ledger.pods_on(id), nominated[id]);
   }
   return assessments;

@@ -9,12 +9,12 @@
 #include "core/cluster/state.hpp"
 #include "core/fit/ledger.hpp"
 #include "core/scaledown/drain_rules.hpp"
+#include "core/scaledown/hidden_work.hpp"
 #include "core/scaledown/idle_runners.hpp"
 
 namespace stepdown {
 
 struct NodeAssessment {
-  bool managed = false;
   Utilization utilization;
   Duration wait{};  // from being spare to being removed
 
@@ -32,22 +32,33 @@ struct NodeAssessment {
   [[nodiscard]] std::vector<const Pod*> evictions() const;
 };
 
+// For one pass. It points into the Objects.
 struct NodeAssessor {
+  const Objects& objects;
   const ClusterState& cluster;
   const NodeHistory& history;
-  const DrainRules& rules;
-  const IdleRunners& idle_runners;
+  const LocalWorkspaces& workspaces;
   const ScaleDownPolicy& policy;
   const ClusterPolicy& cluster_policy;
   Time now;
+
+  mutable Budgets budgets{objects.budgets};  // a plan spends them
+  DrainRules rules{objects.workloads, budgets, policy.drain, cluster_policy.expendable_priority_cutoff, now};
+  IdleRunners idle_runners{objects};
+  ServedBuilds served_builds{objects.pods};
+
+  // The build's EphemeralRunner, if it is an idle runner that we may dismiss.
+  [[nodiscard]] const Runner* dismissible(const Pod& build) const {
+    return policy.dismiss_idle_runners ? idle_runners.find(build) : nullptr;
+  }
 
   // `pods` are those on the node in the ledger, the ones that the plan has put there included. `nominated` are those
   // for which the scheduler has chosen it, and which it may bind without a second look.
   [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods,
                                       std::span<const Pod* const> nominated) const;
   // The same for every node that is present, by NodeId, except that a busy node whose pods could all move lists none.
-  // `pods` are those that the ledger was made from.
-  [[nodiscard]] std::vector<NodeAssessment> assess_all(const All<Pod>& pods, const Ledger& ledger) const;
+
+  [[nodiscard]] std::vector<NodeAssessment> assess_all(const Ledger& ledger) const;
 };
 
 }  // namespace stepdown

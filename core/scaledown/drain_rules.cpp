@@ -27,7 +27,7 @@ bool long_terminating(const Pod& pod, Time now) {
 }
 
 bool is_negligible(const Pod& pod, std::int32_t expendable_cutoff, Time now) {
-  if (pod.finished() || long_terminating(pod, now)) return true;
+  if (pod.finished() || pod.has_only_sidecars_left() || long_terminating(pod, now)) return true;
   if (pod.spec->priority >= expendable_cutoff) return false;
   const auto block = protection(pod, now);
   return !block || block == BlockingPodReason::NotSafeToEvictAnnotation;

@@ -45,6 +45,11 @@ const Runner* IdleRunners::find(const Pod& pod) const {
   return pod.terminating() || with_job_pods_.contains(pod.key()) ? nullptr : runner;
 }
 
+bool IdleRunners::has_job(const Pod& pod) const {
+  const Runner* runner = runner_of(pod);
+  return runner != nullptr && (runner->has_job || with_job_pods_.contains(pod.key()));
+}
+
 bool IdleRunners::is_idle_or_dismissed(const Pod& pod) const {
   const Runner* runner = runner_of(pod);
   return runner != nullptr && (runner->terminating || find(pod) != nullptr);

@@ -21,6 +21,9 @@ class IdleRunners {
 
   // The pod's EphemeralRunner, if the pod seems to have no job and can safely be dismissed.
   [[nodiscard]] const Runner* find(const Pod& pod) const;
+  // Whether the pod is a runner that is known to have a job.
+  [[nodiscard]] bool has_job(const Pod& pod) const;
+
   // Whether it is idle, or has been dismissed already. Its age then says nothing about how long it will stay.
   [[nodiscard]] bool is_idle_or_dismissed(const Pod& pod) const;
 

@@ -66,6 +66,16 @@ void ScaleDownMemory::note(const Symbol& group, std::optional<Time> Activity::* 
   activity[group].*what = now;
 }
 
+Time ScaleDownMemory::earliest_removal(const Node& node, const ScaleDownPolicy& policy) const {
+  Time earliest = lingering.until(node);
+  for (const EndedRemoval& attempt : ended) {
+    if (attempt.order.node != node.name) continue;
+    const bool aborted = attempt.result.end == RemovalEnd::Aborted;
+    earliest = std::max(earliest, attempt.ended + (aborted ? policy.removal.linger_time : policy.delay_after_failure));
+  }
+  return earliest;
+}
+
 std::optional<Time> ScaleDownMemory::cooldown(const Symbol& group, const ScaleDownPolicy& policy, Time now) const {
   const auto found = activity.find(policy.delays_per_group ? group : Symbol{});
   if (found == activity.end()) return std::nullopt;

@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/scaledown/hidden_work.hpp"
 #include "core/scaledown/lingering.hpp"
 #include "core/scaledown/relocator.hpp"
 #include "core/scaledown/removal.hpp"
@@ -45,7 +46,7 @@ struct ScaleDownMemory {
   // Of the nodes that are marked as deleting: the latest time at which the provider may have been asked.
   std::map<Symbol, Time> deletion_requested;
   Lingering lingering;
-  Lingering lingering_while_replaced;
+  LocalWorkspaces workspaces;
 
   void restore_timers(const All<Node>& nodes, Duration ttl, Time now);
   [[nodiscard]] const SpareNode* find_spare(const Node& node) const;
@@ -55,6 +56,9 @@ struct ScaleDownMemory {
   void removal_ended(const Symbol& subject, const RemovalResult& result, Time now);
   void forget_old_results(Time now);
   void observe_deletion_marks(const All<Node>& nodes, Time now);
+
+  // For a forced departure, which has no timer: after its last build, and after its last try at a removal.
+  [[nodiscard]] Time earliest_removal(const Node& node, const ScaleDownPolicy& policy) const;
 
   // Until when the group's nodes may not be removed, if that is later than now.
   [[nodiscard]] std::optional<Time> cooldown(const Symbol& group, const ScaleDownPolicy& policy, Time now) const;

@@ -4,24 +4,26 @@
 
 namespace stepdown {
 
-Minimums::Minimums(const ClusterState& cluster, int min_nodes) : cluster_(cluster), min_nodes_(min_nodes) {
+Minimums::Minimums(const ClusterState& cluster, const Ledger& ledger, const ClusterPolicy& policy, int min_nodes)
+    : cluster_(cluster), min_nodes_(min_nodes) {
   // Someone else may have lowered a target, and the nodes that it costs have not gone yet.
   for (const GroupState& group : cluster.groups) {
     group_nodes_.push_back(std::min(0, group.target - static_cast<int>(group.nodes.size())));
   }
-  cordoned_.resize(group_nodes_.size());
+  out_of_use_.resize(group_nodes_.size());
+  for (NodeId id = 0; id < ledger.size(); ++id) {
+    if (ledger.present(id)) change(ledger.node(id), 1, cluster.manages(ledger.node(id), policy));
+  }
 }
-
-void Minimums::add(const Node& node, bool managed) { change(node, 1, managed); }
 
 void Minimums::change(const Node& node, int sign, bool managed) {
   const NodeState& state = cluster_.of(node);
   if (state.group) group_nodes_[*state.group] += sign;
-  if (node.cordoned) {
-    if (state.group) cordoned_[*state.group] += sign;
+  if (!is_in_use(node)) {
+    if (state.group) out_of_use_[*state.group] += sign;
     return;
   }
-  if (managed && state.readiness == Readiness::Ready) ready_nodes_ += sign;
+  if (managed) ready_nodes_ += sign;
   if (cluster_.limits.min.empty()) return;
   for (const auto& [resource, amount] : limited_resources(node, cluster_.gpu_label)) {
     resources_[resource] += amount * sign;
@@ -32,17 +34,16 @@ std::optional<UnremovableReason> Minimums::forbid(const Node& node) const {
   const NodeState& state = cluster_.of(node);
   if (state.group) {
     const NodeGroup& group = *cluster_.groups[*state.group].group;
-    // The cloud counts a cordoned node, and would refuse to go below the minimum.
-    const int counted = group_nodes_[*state.group] - (node.cordoned ? 0 : cordoned_[*state.group]);
+    // The cloud counts every node, and would refuse to go below the minimum.
+    const int counted = group_nodes_[*state.group] - (is_in_use(node) ? out_of_use_[*state.group] : 0);
     if (counted <= group.min) return unremovable::NodeGroupMinSizeReached{group.id, group.min};
   }
   return forbid_for_cluster(node);
 }
 
 std::optional<UnremovableReason> Minimums::forbid_for_cluster(const Node& node) const {
-  if (node.cordoned) return std::nullopt;
-  const NodeState& state = cluster_.of(node);
-  if (state.readiness == Readiness::Ready && ready_nodes_ <= min_nodes_) {
+  if (!is_in_use(node)) return std::nullopt;
+  if (ready_nodes_ <= min_nodes_) {
     return unremovable::NodeGroupMinSizeReached{{}, min_nodes_};
   }
   if (cluster_.limits.min.empty()) return std::nullopt;

@@ -10,6 +10,7 @@
 #include "core/fit/prefetch.hpp"
 #include "core/model/sort.hpp"
 #include "core/scaledown/assessment.hpp"
+#include "core/scaledown/forced_verdict.hpp"
 #include "core/scaledown/forecast.hpp"
 #include "core/scaledown/group_timers.hpp"
 #include "core/scaledown/minimums.hpp"
@@ -21,7 +22,7 @@ namespace {
 // Hysteresis: a retiring node reopens once half a node's worth of its group's builds fits nowhere else.
 constexpr double kReopenShortfall = 0.5;
 // A node takes a retiring one's place only if it would empty this much sooner.
-constexpr double kReplacementRatio = 0.6;
+constexpr double kTakeoverRatio = 0.6;
 
 double share_of(const Pod& pod, const Node& node) {
   double share = 0;
@@ -32,8 +33,8 @@ double share_of(const Pod& pod, const Node& node) {
 }
 
 // Lower for a dearer node. Nodes of one type differ a little in memory, so prices are compared in steps of 2%.
-long price_rank(const Node& node, const Situation& situation) {
-  const double price = situation.hourly_price ? situation.hourly_price(node) : 0;
+long price_rank(const NodeVerdict& judged, const std::optional<PriceTable>& prices) {
+  const double price = prices ? node_price(judged.group, *judged.node, *prices) : 0;
   return price > 0 ? -std::lround(std::log(price) / std::log(1.02)) : std::numeric_limits<long>::max();
 }
 
@@ -45,20 +46,31 @@ struct GroupRetirement {
 
 class ScaleDownPlanner {
  public:
-  ScaleDownPlanner(const Situation& situation, Ledger& ledger, ScaleDownMemory& memory, const ScaleDownPolicy& policy,
-                   const ClusterPolicy& cluster_policy)
-      : situation_(situation),
+  ScaleDownPlanner(const ScaleDownInput& input, Ledger& ledger, ScaleDownMemory& memory)
+      : input_(input),
+        assessor_(input.assessor),
+        cluster_(assessor_.cluster),
+        policy_(assessor_.policy),
+        now_(assessor_.now),
         ledger_(ledger),
         memory_(memory),
-        policy_(policy),
-        idle_runners_(situation.objects),
-        budgets_(situation.objects.budgets),
-        minimums_(situation.cluster, policy.min_nodes) {
-    budgets_.spend(situation.displaced);
-    assess_all(cluster_policy);
-  }
+        minimums_(cluster_, ledger, assessor_.cluster_policy, policy_.min_nodes),
+        waiting_pinned_(builds_waiting_for_their_nodes(input.scale_up, ledger)) {}
 
   std::vector<NodeVerdict> plan() && {
+    assess_all();
+    judge_forced_departures();
+    assessor_.budgets.spend(input_.displaced);
+    judge_spare_nodes();
+    for (NodeVerdict& judged : verdicts_) {
+      const auto since = judged.spare_since();
+      if (since && !judged.departure) judged.departure = {.stage = departure::UnderWay{*since}};
+    }
+    return std::move(verdicts_);
+  }
+
+ private:
+  void judge_spare_nodes() {
     const std::vector<NodeId> drains = drain_candidates();
     const std::vector<NodeId> retirements = policy_.retire ? retirement_candidates() : std::vector<NodeId>{};
     Relocator relocator{ledger_, destinations(drains, retirements), memory_.hints};
@@ -70,48 +82,51 @@ class ScaleDownPlanner {
 
     if (policy_.retire) share_timers();
     memory_.hints = relocator.conclude([&](const Pod& pod, NodeId to) { note_move(pod, to); });
-    return std::move(verdicts_);
   }
 
- private:
-  void assess_all(const ClusterPolicy& cluster_policy) {
-    const DrainRules rules{situation_.objects.workloads, budgets_, policy_.drain,
-                           cluster_policy.expendable_priority_cutoff, situation_.now};
-    const NodeAssessor assessor{situation_.cluster, situation_.history, rules, idle_runners_, policy_,
-                                cluster_policy,     situation_.now};
-    assessments_ = assessor.assess_all(situation_.objects.pods, ledger_);
+  void assess_all() {
+    assessments_ = assessor_.assess_all(ledger_);
     std::vector<Symbol> nodes_with_builds;
     spare_before_.resize(ledger_.size());
     verdicts_.resize(ledger_.size());
     price_ranks_.resize(ledger_.size());
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       const Node& node = ledger_.node(id);
-      const GroupState* group = situation_.cluster.group_of(node);
+      const GroupState* group = cluster_.group_of(node);
       NodeVerdict& judged = verdicts_[id];
       judged = {&node, group != nullptr ? group->id() : Symbol{}, {}, verdict::Deleting{}};
       spare_before_[id] = memory_.find_spare(node);
       if (!ledger_.present(id)) continue;
       NodeAssessment& assessment = assessments_[id];
       if (!assessment.builds.empty()) nodes_with_builds.push_back(node.name);
-      price_ranks_[id] = price_rank(node, situation_);
-      minimums_.add(node, assessment.managed);
+      price_ranks_[id] = price_rank(judged, input_.prices);
       judged.utilization = assessment.utilization;
       judged.blockers = std::move(assessment.blockers);
       if (assessment.stays) judged.verdict = verdict::Unremovable{*assessment.stays};
       builds_.insert(builds_.end(), assessment.builds.begin(), assessment.builds.end());
     }
-    if (!cluster_policy.trusts_timestamps) {
-      memory_.lingering.observe(nodes_with_builds, policy_.removal.linger_time, situation_.now);
+    if (!assessor_.cluster_policy.trusts_timestamps) {
+      memory_.lingering.observe(nodes_with_builds, policy_.removal.linger_time, now_);
     }
   }
 
-  [[nodiscard]] Time timer_of(NodeId node) const {
-    return was_retiring(node) ? spare_before_[node]->since : situation_.now;
+  void judge_forced_departures() {
+    const ForcedVerdicts forced{assessor_, input_.scale_up, ledger_, minimums_};
+    for (const ForcedDeparture& due : input_.forced) {
+      NodeVerdict& judged = verdicts_[due.node];
+      judged.departure = due.departure;
+      if (due.assessment) forced.judge(due, memory_.earliest_removal(*judged.node, policy_), judged);
+    }
+    // The other nodes are judged as if all of these had gone.
+    for (const ForcedDeparture& due : input_.forced) {
+      if (!due.assessment) continue;
+      if (verdicts_[due.node].as<verdict::Unneeded>() == nullptr) minimums_.take(ledger_.node(due.node));
+      ledger_.remove_node(due.node);
+      assessments_[due.node] = {};
+    }
   }
 
-  [[nodiscard]] bool is_dismissible(const Pod& build) const {
-    return policy_.dismiss_idle_runners && idle_runners_.find(build) != nullptr;
-  }
+  [[nodiscard]] Time timer_of(NodeId node) const { return was_retiring(node) ? spare_before_[node]->since : now_; }
 
   [[nodiscard]] verdict::Unneeded unneeded(NodeId node, Time since) const {
     const NodeAssessment& assessment = assessments_[node];
@@ -124,7 +139,7 @@ class ScaleDownPlanner {
     const Time since = timer_of(node);
     verdict::Retiring state{since, since + assessments_[node].wait, verdicts_[node].time_to_empty.value()};
     for (const Pod* build : assessments_[node].builds) {
-      if (is_dismissible(*build)) state.idle_runners.push_back({build, idle_runners_.find(*build)});
+      if (const Runner* runner = assessor_.dismissible(*build)) state.idle_runners.push_back({build, runner});
     }
     return state;
   }
@@ -147,18 +162,18 @@ class ScaleDownPlanner {
 
   // Dearer nodes first, then those that will be empty soonest.
   [[nodiscard]] std::vector<NodeId> retirement_candidates() {
-    Forecast forecast{situation_.learner, builds_, situation_.now};
+    Forecast forecast{input_.learner, builds_, now_};
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
       if (!assessments_[id].held_only_by_builds) continue;
       nodes.push_back(id);
       prefetch_work(assessments_[id].builds);
       std::vector<const Pod*> working = assessments_[id].builds;
-      std::erase_if(working, [&](const Pod* build) { return is_dismissible(*build); });
+      std::erase_if(working, [&](const Pod* build) { return assessor_.dismissible(*build) != nullptr; });
       verdicts_[id].time_to_empty = forecast.time_to_end(working);
     }
     sort_by(nodes, [&](NodeId id) {
-      const double cost = to_seconds(verdicts_[id].time_to_empty.value()) * (was_retiring(id) ? kReplacementRatio : 1);
+      const double cost = to_seconds(verdicts_[id].time_to_empty.value()) * (was_retiring(id) ? kTakeoverRatio : 1);
       return std::tuple{price_ranks_[id], cost, !was_retiring(id), assessments_[id].utilization.share, id};
     });
     return nodes;
@@ -173,32 +188,30 @@ class ScaleDownPlanner {
     }
     nodes.insert(nodes.end(), retirements.rbegin(), retirements.rend());
     nodes.insert(nodes.end(), drains.rbegin(), drains.rend());
-    std::erase_if(nodes,
-                  [&](NodeId id) { return situation_.cluster.of(ledger_.node(id)).readiness != Readiness::Ready; });
+    std::erase_if(nodes, [&](NodeId id) { return !cluster_.of(ledger_.node(id)).works(); });
     return nodes;
   }
 
   // Takes the node out of the plan's cluster, or says why it cannot.
   std::optional<UnremovableReason> take_away(NodeId node, std::vector<const Pod*> pods, Relocator& relocator,
-                                             const Leniency* leniency = nullptr) {
+                                             const BuildPlacing* placing = nullptr) {
     if (auto minimum = minimums_.forbid(ledger_.node(node))) return minimum;
     const std::vector<const Pod*> evictions = assessments_[node].evictions();
     // As in Cluster Autoscaler, a pod that is marked safe to evict does not block. Its removal waits for the budget.
-    auto unpaid = budgets_.overdrawn_by(evictions);
+    auto unpaid = assessor_.budgets.overdrawn_by(evictions);
     std::erase_if(unpaid, [](const BlockingPod& each) { return each.pod->traits->safe_to_evict == SafeToEvict::Yes; });
     if (!unpaid.empty()) {
       std::vector<BlockingPod>& blockers = verdicts_[node].blockers;
       blockers.insert(blockers.begin(), unpaid.begin(), unpaid.end());
       return unremovable::BlockedByPod{};
     }
-    std::ranges::copy(headroom_at_risk(situation_.headroom, assessments_[node].moved, ledger_),
-                      std::back_inserter(pods));
-    if (const Pod* unplaced = relocator.evacuate(node, std::move(pods), leniency)) {
+    std::ranges::copy(headroom_at_risk(input_.headroom, assessments_[node].moved, ledger_), std::back_inserter(pods));
+    if (const Pod* unplaced = relocator.evacuate(node, std::move(pods), placing)) {
       if (is_headroom(*unplaced)) return unremovable::KeepsHeadroom{unplaced->traits->headroom};
       return unremovable::NoPlaceToMovePods{unplaced->key()};
     }
     minimums_.take(ledger_.node(node));
-    budgets_.spend(evictions);
+    assessor_.budgets.spend(evictions);
     return std::nullopt;
   }
 
@@ -209,14 +222,13 @@ class ScaleDownPlanner {
       return;
     }
     // Builds are given up only after the unready time, and the node need not sit through it again.
-    const Time since =
-        std::min(timer_of(node), situation_.now - (assessment.lost_builds.empty() ? 0s : assessment.wait));
+    const Time since = std::min(timer_of(node), now_ - (assessment.lost_builds.empty() ? 0s : assessment.wait));
     verdicts_[node].verdict = unneeded(node, since);
   }
 
   void retire(const std::vector<NodeId>& candidates, Relocator& relocator) {
-    for (const Pod* task : situation_.waiting_pinned) relocator.charge(*unpinned_.of(*task));
-    const std::vector<const Pod*> stuck = stuck_tasks_by_node(situation_.waiting_pinned, candidates, ledger_);
+    for (const Pod* task : waiting_pinned_) relocator.charge(*unpinned_.of(*task));
+    const std::vector<const Pod*> stuck = stuck_tasks_by_node(waiting_pinned_, candidates, ledger_);
 
     std::unordered_map<Symbol, GroupRetirement> groups;
     for (std::size_t at = 0; at < candidates.size(); ++at) {
@@ -245,17 +257,17 @@ class ScaleDownPlanner {
     const std::vector<const Pod*>& builds = assessments_[node].builds;
     pods.insert(pods.end(), builds.begin(), builds.end());
     double lacking = 0;
-    Leniency leniency{[&](const Pod& pod) {
+    BuildPlacing placing{[&](const Pod& pod) {
       const bool is_pinned = pod.work->role == Role::Follower && std::ranges::count(builds, &pod) > 0;
       return is_pinned ? unpinned_.of(pod) : &pod;
     }};
     if (slack != nullptr) {
-      leniency.may_stay_unplaced = [&](const Pod& pod) {
+      placing.may_stay_unplaced = [&](const Pod& pod) {
         lacking += share_of(pod, ledger_.node(node));
         return lacking <= *slack && (pod.traits->booked_room || (is_build(pod) && !pod.node.empty()));
       };
     }
-    auto why = take_away(node, std::move(pods), relocator, &leniency);
+    auto why = take_away(node, std::move(pods), relocator, &placing);
     if (!why && slack != nullptr) *slack -= lacking;
     return why;
   }
@@ -265,8 +277,8 @@ class ScaleDownPlanner {
     std::unordered_map<Symbol, GroupTimers> groups;
     for (NodeId id = 0; id < verdicts_.size(); ++id) {
       const NodeVerdict& judged = verdicts_[id];
-      const NodeState& state = situation_.cluster.of(*judged.node);
-      if (judged.group.empty() || state.readiness != Readiness::Ready || state.replacing) continue;
+      const NodeState& state = cluster_.of(*judged.node);
+      if (judged.group.empty() || !state.works() || state.must_leave) continue;
       GroupTimers& timers = groups[judged.group];
       if (judged.as<verdict::Unremovable>() != nullptr && was_retiring(id)) timers.freed.push_back(timer_of(id));
       if (!judged.spare_since() || !assessments_[id].evictions().empty()) continue;
@@ -285,16 +297,19 @@ class ScaleDownPlanner {
 
   void note_move(const Pod& pod, NodeId to) {
     const auto home = ledger_.find(pod.node);
-    if (home && verdicts_[*home].spare_since()) verdicts_[*home].moves.push_back({&pod, &ledger_.node(to)});
+    if (home && verdicts_[*home].spare_since() && !verdicts_[*home].is_being_replaced())
+      verdicts_[*home].moves.push_back({&pod, &ledger_.node(to)});
   }
 
-  const Situation& situation_;
+  const ScaleDownInput& input_;
+  const NodeAssessor& assessor_;
+  const ClusterState& cluster_;
+  const ScaleDownPolicy& policy_;
+  Time now_;
   Ledger& ledger_;
   ScaleDownMemory& memory_;
-  const ScaleDownPolicy& policy_;
-  IdleRunners idle_runners_;
-  Budgets budgets_;
   Minimums minimums_;
+  std::vector<const Pod*> waiting_pinned_;
   UnpinnedPods unpinned_;
   std::vector<const Pod*> builds_;
   std::vector<NodeAssessment> assessments_;  // these four by NodeId
@@ -335,13 +350,13 @@ void lift_expendable_pods(Ledger& ledger, std::int32_t cutoff, Time now) {
   }
 }
 
-std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger ledger, ScaleDownMemory& memory,
-                                     const ScaleDownPolicy& policy, const ClusterPolicy& cluster_policy) {
-  if (!memory.spare) memory.restore_timers(situation.objects.nodes, policy.timer_ttl, situation.now);
-  std::vector<NodeVerdict> verdicts = ScaleDownPlanner{situation, ledger, memory, policy, cluster_policy}.plan();
+std::vector<NodeVerdict> judge_nodes(const ScaleDownInput& input, Ledger ledger, ScaleDownMemory& memory) {
+  const NodeAssessor& assessor = input.assessor;
+  if (!memory.spare) memory.restore_timers(assessor.objects.nodes, assessor.policy.timer_ttl, assessor.now);
+  std::vector<NodeVerdict> verdicts = ScaleDownPlanner{input, ledger, memory}.plan();
   memory.spare->clear();
   for (const NodeVerdict& judged : verdicts) {
-    if (const auto since = judged.spare_since()) {
+    if (const auto since = judged.spare_since(); since && !judged.is_being_replaced()) {
       memory.spare->emplace(judged.node->name, SpareNode{judged.node->uid, *since});
     }
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-// A verdict for every node. One ledger is charged with the drains first, and then with the retirements.
+// A verdict for every node. The forced departures leave the ledger first, then the nodes that can be drained, and
+// then those that can retire.
 
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,8 +10,11 @@
 #include "core/fit/ledger.hpp"
 #include "core/headroom/headroom.hpp"
 #include "core/profiles/learner.hpp"
+#include "core/scaledown/forced_departures.hpp"
 #include "core/scaledown/memory.hpp"
 #include "core/scaledown/verdict.hpp"
+#include "core/scaleup/plan.hpp"
+#include "core/scaleup/price.hpp"
 
 namespace stepdown {
 
@@ -24,21 +27,19 @@ namespace stepdown {
 // Takes out of the ledger the pods that anything may preempt.
 void lift_expendable_pods(Ledger& ledger, std::int32_t cutoff, Time now);
 
-struct Situation {
-  const Objects& objects;
-  const ClusterState& cluster;
-  const NodeHistory& history;
-  const Learner& learner;
-  std::span<const Pod* const> displaced;       // from remove_deleting_nodes
-  std::span<const Pod* const> waiting_pinned;  // pending builds that wait for room on a particular node
-  Time now;
-  std::function<double(const Node&)> hourly_price;  // empty without a price table
+// What the earlier stages of the pass have found.
+struct ScaleDownInput {
+  const NodeAssessor& assessor;
+  std::span<const ForcedDeparture> forced;
+  const ScaleUpPlan& scale_up;
+  std::span<const Pod* const> displaced;  // from remove_deleting_nodes
   std::span<const Headroom> headroom;
+  const Learner& learner;
+  const std::optional<PriceTable>& prices;
 };
 
 // The ledger has had its leavers cleared and its pending pods charged.
-// The verdicts are in name order, and their timers go into the memory.
-[[nodiscard]] std::vector<NodeVerdict> judge_nodes(const Situation& situation, Ledger ledger, ScaleDownMemory& memory,
-                                                   const ScaleDownPolicy& policy, const ClusterPolicy& cluster_policy);
+// The verdicts are in name order, and the timers of the spare nodes go into the memory.
+[[nodiscard]] std::vector<NodeVerdict> judge_nodes(const ScaleDownInput& input, Ledger ledger, ScaleDownMemory& memory);
 
 }  // namespace stepdown

@@ -55,7 +55,7 @@ std::optional<NodeId> Relocator::find_place(const Pod& pod) {
     const auto node = ledger_.find(*hint);
     if (node && positions_[*node] != kNowhere && takes_it(*node)) return node;
   }
-  const std::size_t* start = find_in(first_not_shunned_, ledger_.shunned_by(pod));
+  const std::size_t* start = find_in(first_not_ruled_out_, ledger_.anti_affinity_counts(pod));
   auto at = room_.find(pod.spec->request, start != nullptr ? *start : 0);
   if (!at) return std::nullopt;
   if (takes_it(destinations_[*at])) return destinations_[*at];
@@ -72,15 +72,15 @@ std::optional<NodeId> Relocator::find_place(const Pod& pod) {
 }
 
 // Only between evacuations, when nothing can be undone any more.
-void Relocator::pass_over_shunned(const Pod& pod) {
-  const DomainCounts* shunned = ledger_.shunned_by(pod);
-  if (shunned == nullptr) return;
-  const Topology& hosts = shunned->topology();
+void Relocator::skip_ruled_out(const Pod& pod) {
+  const DomainCounts* repelling = ledger_.anti_affinity_counts(pod);
+  if (repelling == nullptr) return;
+  const Topology& hosts = repelling->topology();
   // Where nodes share a hostname, the pod may yet leave with the other.
   const auto is_ruled_out = [&](NodeId node) {
-    return !ledger_.present(node) || (shunned->around(node) > 0 && hosts.nodes_in(hosts.domain_of(node)).size() == 1);
+    return !ledger_.present(node) || (repelling->around(node) > 0 && hosts.nodes_in(hosts.domain_of(node)).size() == 1);
   };
-  std::size_t& position = first_not_shunned_[shunned];
+  std::size_t& position = first_not_ruled_out_[repelling];
   while (position < destinations_.size() && is_ruled_out(destinations_[position])) ++position;
 }
 
@@ -94,13 +94,13 @@ bool Relocator::charge(const Pod& pod) {
   return true;
 }
 
-const Pod* Relocator::place_all(std::span<const Pod* const> pods, const Leniency* leniency) {
+const Pod* Relocator::place_all(std::span<const Pod* const> pods, const BuildPlacing* placing) {
   const auto place = [&](const Pod* pod) {
-    return charge(*pod) || (leniency != nullptr && leniency->may_stay_unplaced && leniency->may_stay_unplaced(*pod));
+    return charge(*pod) || (placing != nullptr && placing->may_stay_unplaced && placing->may_stay_unplaced(*pod));
   };
   std::vector<const Pod*> later;  // they may fit once others of these have their places
   for (const Pod* real : pods) {
-    const Pod* pod = leniency != nullptr ? leniency->stand_in(*real) : real;
+    const Pod* pod = placing != nullptr ? placing->unpinned(*real) : real;
     if (!depends_on_others(*pod)) {
       if (!place(pod)) return pod;
     } else if (!charge(*pod)) {
@@ -113,30 +113,30 @@ const Pod* Relocator::place_all(std::span<const Pod* const> pods, const Leniency
 
 // What place_all would return, where that is plain without lifting the node's pods. Most nodes of a full cluster end
 // here.
-const Pod* Relocator::too_large_for_others(const Pod& first, NodeId home, const Leniency* leniency) {
-  if (leniency != nullptr && leniency->may_stay_unplaced) return nullptr;
+const Pod* Relocator::too_large_for_others(const Pod& first, NodeId home, const BuildPlacing* placing) {
+  if (placing != nullptr && placing->may_stay_unplaced) return nullptr;
   auto at = room_.find(first.spec->request, 0);
   if (at && destinations_[*at] == home) at = room_.find(first.spec->request, *at + 1);
   if (at) return nullptr;
-  const Pod* pod = leniency != nullptr ? leniency->stand_in(first) : &first;
+  const Pod* pod = placing != nullptr ? placing->unpinned(first) : &first;
   return depends_on_others(*pod) ? nullptr : pod;
 }
 
-const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const Leniency* leniency) {
+const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const BuildPlacing* placing) {
   std::ranges::copy(moved_pods(node), std::back_inserter(pods));
   prefetch(pods);
   sort_largest_first(pods, ledger_.node(node).allocatable);
-  if (const Pod* too_large = pods.empty() ? nullptr : too_large_for_others(*pods.front(), node, leniency))
+  if (const Pod* too_large = pods.empty() ? nullptr : too_large_for_others(*pods.front(), node, placing))
     return too_large;
   if (ledger_.reads_labels()) prefetch_labels(pods);
   prefetch_hint_keys(pods);
-  for (const Pod* pod : pods) pass_over_shunned(*pod);
+  for (const Pod* pod : pods) skip_ruled_out(*pod);
   const Ledger::Mark before = ledger_.mark();
   touched_ = {node};
   ledger_.remove_node(node);
   refresh(node);
 
-  const Pod* unplaced = place_all(pods, leniency);
+  const Pod* unplaced = place_all(pods, placing);
   if (unplaced == nullptr) unplaced = dependents_.stranded_by(pods);
   if (unplaced == nullptr) return nullptr;
 

@@ -18,8 +18,8 @@ namespace stepdown {
 using Hints = boost::unordered_flat_map<std::size_t, Symbol>;
 
 // How the builds of a retiring node are placed. They stay where they are, and only show whether there is room.
-struct Leniency {
-  std::function<const Pod*(const Pod&)> stand_in;     // with the same request
+struct BuildPlacing {
+  std::function<const Pod*(const Pod&)> unpinned;     // with the same request
   std::function<bool(const Pod&)> may_stay_unplaced;  // empty if none may
 };
 
@@ -37,7 +37,7 @@ class Relocator {
   // Removes the node, and places these pods of its own and its guests. If a pod finds no place and may not stay
   // unplaced, or a pod that was moved earlier loses those that it must be near, everything is undone and that pod is
   // returned.
-  [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods, const Leniency* leniency = nullptr);
+  [[nodiscard]] const Pod* evacuate(NodeId node, std::vector<const Pod*> pods, const BuildPlacing* placing = nullptr);
 
   // Visits each pod that would have to move, which no build does, with its new node. Returns the next plan's hints.
   [[nodiscard]] Hints conclude(const std::function<void(const Pod&, NodeId)>& visit) const;
@@ -48,10 +48,10 @@ class Relocator {
   // The pods that this plan has put on the node.
   [[nodiscard]] std::span<const Pod* const> moved_pods(NodeId node) const;
   [[nodiscard]] std::optional<NodeId> find_place(const Pod& pod);
-  [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods, const Leniency* leniency);
-  [[nodiscard]] const Pod* too_large_for_others(const Pod& first, NodeId home, const Leniency* leniency);
+  [[nodiscard]] const Pod* place_all(std::span<const Pod* const> pods, const BuildPlacing* placing);
+  [[nodiscard]] const Pod* too_large_for_others(const Pod& first, NodeId home, const BuildPlacing* placing);
   void refresh(NodeId node);
-  void pass_over_shunned(const Pod& pod);
+  void skip_ruled_out(const Pod& pod);
 
   Ledger& ledger_;
   std::vector<NodeId> destinations_;
@@ -59,7 +59,7 @@ class Relocator {
   std::vector<bool> closed_;
   RoomIndex room_;
   // For each anti-affinity, the destinations before this position are gone or have such a pod for good.
-  boost::unordered_flat_map<const DomainCounts*, std::size_t> first_not_shunned_;
+  boost::unordered_flat_map<const DomainCounts*, std::size_t> first_not_ruled_out_;
   AffinityDependents dependents_;
   const Hints& hints_;
   std::vector<NodeId> touched_;  // by the evacuation under way

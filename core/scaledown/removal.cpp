@@ -14,6 +14,8 @@ namespace {
 constexpr Duration kExitHeadroom = 30s;
 // For how long a drained node asks again for a turn that came to nothing.
 constexpr Duration kTurnRetryTime = 2min;
+// An engine that is further behind than this has most likely been uninstalled.
+constexpr Duration kTimeToReadResult = 1h;
 
 }  // namespace
 
@@ -105,6 +107,9 @@ Fault Removal::objection(const Node& node, const All<Pod>& pods, Time now) const
         std::chrono::abs(now - *pod->started) < policy_.linger_time) {
       return fmt::format("{} has only just ended on it", pod->key());
     }
+    if (pod->work->result_unread && pod->finished() && node.ready && now - pod->work_ended < kTimeToReadResult) {
+      return fmt::format("its engine has yet to read the result of {}", pod->key());
+    }
     if (is_negligible(*pod, expendable_cutoff_, now) ||
         (still_unready && order_.lost_builds.contains(pod->uid.str()))) {
       continue;
@@ -170,7 +175,8 @@ std::size_t Removal::band_of(const Pod& pod) const {
 }
 
 Eviction Removal::eviction_of(const PodPtr& pod) const {
-  const Duration cap = policy_.bands[band_of(*pod)].max_grace;
+  // A runner manager uses its grace period to see its jobs out.
+  const Duration cap = pod->work->manages != Engine::None ? 0s : policy_.bands[band_of(*pod)].max_grace;
   return {pod, cap > 0s ? std::min(pod->traits->grace_period, cap) : pod->traits->grace_period};
 }
 

@@ -4,7 +4,7 @@
 //
 // The scheduler prefers the node with the fewest PreferNoSchedule taints. So when the open nodes are full, a build
 // goes to the reserve, which has one, and not to a node that is about to go, which has both. One that is being replaced
-// has a third.
+// has a third. A sick node has one that is NoSchedule.
 
 #include <optional>
 #include <span>
@@ -25,6 +25,6 @@ struct Retaint {
 // Nodes that open come first. We set the soft taint only on the nodes of a provider's groups: elsewhere it is Cluster
 // Autoscaler's, unless the node has left a group with ours on. With `lift_all`, no node keeps a taint of ours.
 [[nodiscard]] std::vector<Retaint> plan_taints(std::span<const NodeVerdict> verdicts, const ScaleDownPolicy& policy,
-                                               bool lift_all);
+                                               bool lift_all, Time now);
 
 }  // namespace stepdown

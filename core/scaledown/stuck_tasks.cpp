@@ -3,8 +3,18 @@
 #include <unordered_set>
 
 #include "core/demand/hypothetical_pods.hpp"
+#include "core/fit/waiting.hpp"
 
 namespace stepdown {
+
+std::vector<const Pod*> builds_waiting_for_their_nodes(const ScaleUpPlan& scale_up, Ledger& ledger) {
+  std::vector<const Pod*> builds;
+  for (const Unmet& unmet : scale_up.unmet) {
+    if (unmet.pin && is_waiting_pod(unmet.origin) && fits_once_builds_end(ledger, *unmet.pods.front(), *unmet.pin))
+      std::ranges::copy_if(unmet.pods, std::back_inserter(builds), [](const Pod* pod) { return is_build(*pod); });
+  }
+  return builds;
+}
 
 std::vector<const Pod*> stuck_tasks_by_node(std::span<const Pod* const> waiting, std::span<const NodeId> nodes,
                                             Ledger& ledger) {

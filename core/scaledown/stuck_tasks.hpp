@@ -4,8 +4,12 @@
 #include <vector>
 
 #include "core/fit/ledger.hpp"
+#include "core/scaleup/plan.hpp"
 
 namespace stepdown {
+
+// The pinned builds that will fit once other builds have ended. One that never will would hold up retiring for good.
+[[nodiscard]] std::vector<const Pod*> builds_waiting_for_their_nodes(const ScaleUpPlan& scale_up, Ledger& ledger);
 
 // A pinned pod that waits shows that work of its kind is short of room, so the nodes that such work could use should
 // stay open. Gives, for each of `nodes` in turn, such a pod or null.

@@ -65,6 +65,12 @@ BlockingPodText text_of(BlockingPodReason reason) {
     case OverdueBuild:
       return {"OverdueBuild", "is a build that has run for longer than {}",
               "delete it if it hangs; if it never ends by design, keep it on nodes that are not scaled down"};
+    case ServesBuild:
+      return {"ServesBuild", "works for the running build {}",
+              "wait for it, or keep the pod on nodes that are not scaled down"};
+    case WorkspaceOnNode:
+      return {"WorkspaceOnNode", "is of a run whose claim {} is on this node's disk",
+              "wait for the run, or keep workspaces on network volumes"};
     case DoNotDisruptAnnotation:
       return {"DoNotDisruptAnnotation", "is annotated karpenter.sh/do-not-disrupt", "remove the annotation"};
     case NotSafeToEvictAnnotation:

@@ -11,7 +11,7 @@
 #include "core/model/node.hpp"
 #include "core/model/pod.hpp"
 #include "core/model/runner.hpp"
-#include "core/scaledown/replacement.hpp"
+#include "core/scaledown/departure.hpp"
 
 namespace stepdown {
 
@@ -19,6 +19,8 @@ namespace stepdown {
 enum class BlockingPodReason : std::uint8_t {
   RunningBuild,
   OverdueBuild,
+  ServesBuild,
+  WorkspaceOnNode,
   DoNotDisruptAnnotation,
   NotSafeToEvictAnnotation,
   ControllerNotFound,
@@ -35,7 +37,13 @@ enum class BlockingPodReason : std::uint8_t {
 struct BlockingPod {
   const Pod* pod = nullptr;
   BlockingPodReason reason = BlockingPodReason::RunningBuild;
-  Symbol subject;  // the budget, volume, owner or scheduler at fault, where there is one
+  Symbol subject;  // the budget, volume, owner, scheduler or build at fault, where there is one
+
+  // Whether it will stop blocking by itself, as builds end.
+  [[nodiscard]] bool passes() const {
+    return reason == BlockingPodReason::RunningBuild || reason == BlockingPodReason::ServesBuild ||
+           reason == BlockingPodReason::WorkspaceOnNode;
+  }
 };
 
 // Why a node stays, under Cluster Autoscaler's names.
@@ -126,7 +134,7 @@ struct NodeVerdict {
   Verdict verdict;
   std::vector<BlockingPod> blockers;
   std::vector<Move> moves;
-  std::optional<Replacement> replacement;
+  std::optional<Departure> departure;
   std::optional<Duration> time_to_empty;  // an estimate, if only builds hold it
 
   template <class State>
@@ -135,7 +143,11 @@ struct NodeVerdict {
   }
   // When its timer began, if it is unneeded or retiring.
   [[nodiscard]] std::optional<Time> spare_since() const;
-  [[nodiscard]] bool is_being_replaced() const { return replacement && replacement->since(); }
+  // Its departure, unless that is only for being spare.
+  [[nodiscard]] const Departure* replacement() const {
+    return departure && departure->is_forced() ? &*departure : nullptr;
+  }
+  [[nodiscard]] bool is_being_replaced() const { return replacement() != nullptr && departure->since(); }
   // Absent if it is unneeded or deleting.
   [[nodiscard]] std::optional<UnremovableReason> reason() const;
 };

@@ -20,9 +20,10 @@ Allowance::Allowance(const All<Node>& nodes, const ClusterState& cluster, std::s
     charge(group.cost, group.target);
   }
   for (const NodePtr& node : nodes) {
-    if (cluster.of(*node).readiness == Readiness::Ready && policy.max_nodes_total > 0 && is_virtual(*node))
+    const NodeState& state = cluster.of(*node);
+    if (state.readiness == Readiness::Ready && policy.max_nodes_total > 0 && (is_virtual(*node) || !state.works()))
       ++nodes_left_;
-    const auto group = cluster.of(*node).group;
+    const auto group = state.group;
     if (!group || !candidates[*group].node_template) charge(limited_resources(*node, cluster.gpu_label), 1);
   }
 }

@@ -11,7 +11,7 @@ PendingPodPlacer::PendingPodPlacer(Ledger& ledger, const ClusterState& cluster, 
   for (NodeId id = 0; id < ledger.size(); ++id) {
     if (!ledger.present(id) || promised.contains(id)) continue;
     const Node& node = ledger.node(id);
-    if (cluster.of(node).replacing) continue;
+    if (cluster.of(node).must_leave || !cluster.of(node).sickness.empty()) continue;
     if (cluster.of(node).readiness == Readiness::Ready &&
         std::ranges::count(node.taints, Effect::PreferNoSchedule, &Taint::effect) == 0) {
       present_.append(id);

@@ -59,7 +59,10 @@ bool buys_nodes(const Need& need, const ScaleUpPolicy& policy, Time now) {
   const Pod& pod = *need.pod;
   if (pod.traits->daemon) return false;
   if (!is_waiting_pod(need.origin)) return true;  // no scheduler has been asked about these
-  const bool given_up_on = need.origin == Origin::Held || pod.scheduling == Scheduling::Unschedulable ||
+  // A gang's scheduler may say nothing of the members that it has not come to.
+  constexpr Duration kTimeToPlaceGang = 5s;
+  const bool gang_waits = !pod.traits->gang.empty() && now - pod.created >= kTimeToPlaceGang;
+  const bool given_up_on = need.origin == Origin::Held || gang_waits || pod.scheduling == Scheduling::Unschedulable ||
                            std::ranges::count(policy.bypassed_schedulers, pod.spec->scheduler) > 0;
   // With no delay, a pod from a server whose clock is ahead of ours is old enough too.
   const Duration delay = std::max(policy.new_pod_delay, pod.traits->scale_up_delay);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/model/backoff.hpp"
 #include "core/model/overloaded.hpp"
 #include "core/scaleup/templates.hpp"
 
@@ -29,7 +30,7 @@ std::vector<FilterFailure> why_not_if_empty(const Pod& pod, NodeId node, Ledger&
   return why_not_without(pod, node, ledger, [](const Pod&) { return true; });
 }
 
-Duration doubled(Duration backoff, const ClusterPolicy& policy) { return std::min(2 * backoff, policy.max_backoff); }
+ExponentialBackoff backoff_of(const ClusterPolicy& policy) { return {policy.initial_backoff, policy.max_backoff}; }
 
 }  // namespace
 
@@ -99,7 +100,7 @@ void PurchaseReview::note_difference(const Differs& differs, const Candidate& gr
   if (const auto earlier = memory_.unhelpful.find(group.id); earlier != memory_.unhelpful.end()) {
     // The nodes of one purchase come one after another. That is one failure.
     if (now_ < earlier->second.found + earlier->second.backoff) return;
-    backoff = doubled(earlier->second.backoff, policy_);
+    backoff = backoff_of(policy_).after(earlier->second.backoff);
   }
   const Node& node = ledger_.node(differs.node);
   memory_.unhelpful[group.id] = {.as_found = with_pods_of(std::make_shared<const Node>(node), differs.node, ledger_),
@@ -118,9 +119,7 @@ void PurchaseReview::note_filled(PodHistory& history) const {
   history.filled_group = history.purchase.value().group;
   ++history.filled_purchases;
   if (history.filled_purchases == 1) return;
-  Duration backoff = policy_.initial_backoff;
-  for (int i = 2; i < history.filled_purchases; ++i) backoff = doubled(backoff, policy_);
-  history.buys_again_at = now_ + backoff;
+  history.buys_again_at = now_ + backoff_of(policy_).doubled(history.filled_purchases - 2);
 }
 
 void PurchaseReview::settle_purchases(const PodGroup& pod_group) {

@@ -75,8 +75,9 @@ Node decode_node(Json object) {
     if (type == "Ready") {
       node.ready = holds;
       node.ready_changed = decode_time(condition["lastTransitionTime"]).value_or(node.created);
-    } else if (holds && (type == "DiskPressure" || type == "NetworkUnavailable")) {
-      node.impaired = true;
+    } else if (type.ends_with("Ready") ? value == "False" || value == "false" : holds) {
+      node.impaired = node.impaired || type == "DiskPressure" || type == "NetworkUnavailable";
+      node.conditions.push_back({type, decode_time(condition["lastTransitionTime"]).value_or(node.created)});
     }
   }
   return node;

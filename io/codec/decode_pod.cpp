@@ -4,6 +4,7 @@
 #include "io/codec/decode.hpp"
 #include "io/codec/fields.hpp"
 #include "io/codec/pod_spec.hpp"
+#include "io/codec/pod_status.hpp"
 #include "io/codec/runs.hpp"
 #include "io/codec/sizing.hpp"
 
@@ -35,6 +36,17 @@ Symbol first_local_volume(Json volumes, std::string_view disposable) {
   return {};
 }
 
+// In the words of Volcano, of KAI, and of the scheduler plugins' coscheduling.
+Symbol decode_gang(Json metadata) {
+  for (const char* key : {"scheduling.k8s.io/group-name", "pod-group-name"}) {
+    if (const Json name = metadata["annotations"][key]) return name.text();
+  }
+  for (const char* key : {"scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io"}) {
+    if (const Json name = metadata["labels"][key]) return name.text();
+  }
+  return {};
+}
+
 PodTraits decode_traits(Json metadata, Json spec, const Work& work) {
   const Json annotations = metadata["annotations"];
   const std::string_view restart = spec["restartPolicy"].string();
@@ -57,6 +69,7 @@ PodTraits decode_traits(Json metadata, Json spec, const Work& work) {
   if (const Json evict = annotations["cluster-autoscaler.kubernetes.io/enable-ds-eviction"]) {
     traits.evict_daemon = evict.text() == "true";
   }
+  traits.gang = decode_gang(metadata);
   const std::string protection = annotations["karpenter.sh/do-not-disrupt"].text();
   traits.do_not_disrupt = protection == "true" ? Duration::max() : parse_duration(protection);
   return traits;
@@ -90,37 +103,6 @@ Symbol decode_let_in_to(Json spec) {
   return node;
 }
 
-bool is_run_gate(Json gate) { return gate["name"].text() == kRunGate; }
-
-Phase parse_phase(std::string_view phase) {
-  if (phase == "Succeeded" || phase == "Failed") return Phase::Finished;
-  return phase.empty() || phase == "Pending" ? Phase::Pending : Phase::Running;
-}
-
-Scheduling decode_scheduling(Json spec, Json status) {
-  if (const std::vector<Json> gates = spec["schedulingGates"].items(); !gates.empty()) {
-    return std::ranges::all_of(gates, is_run_gate) ? Scheduling::Held : Scheduling::Gated;
-  }
-  for (const Json& condition : status["conditions"].items()) {
-    if (condition["type"].string() == "PodScheduled" && condition["reason"].string() == "Unschedulable") {
-      return Scheduling::Unschedulable;
-    }
-  }
-  return Scheduling::Untried;
-}
-
-// Only on the kubelet's word: a pod with no container status may be running on a node that cannot report.
-bool has_never_started(Json status) {
-  const auto only_waited = [](const Json& container) {
-    const Json last = container["lastState"];
-    return container["state"]["waiting"] && container["restartCount"].integer() == 0 && !last["terminated"] &&
-           !last["running"];
-  };
-  std::vector<Json> containers = status["initContainerStatuses"].items();
-  for (const Json& container : status["containerStatuses"].items()) containers.push_back(container);
-  return !containers.empty() && std::ranges::all_of(containers, only_waited);
-}
-
 Pod decode_identity(Json object) {
   const Json metadata = object["metadata"];
   return {.ns = decode_namespace_of(object),
@@ -134,7 +116,6 @@ Pod decode_identity(Json object) {
 Pod decode_pod(Json object) {
   const Json metadata = object["metadata"];
   const Json spec = object["spec"];
-  const Json status = object["status"];
   Pod pod = decode_identity(object);
   pod.labels = Shared{decode_labels(metadata["labels"])};
   pod.spec = Shared{decode_pod_spec(object, pod)};
@@ -144,17 +125,9 @@ Pod decode_pod(Json object) {
   if (pod.work->may_be_anchor()) traits.anchor = Shared{decode_anchor_traits(metadata, spec, pod.spec->request)};
   pod.traits = Shared{std::move(traits)};
   pod.let_in_to = decode_let_in_to(spec);
-  pod.failure = decode_failure(status);
   pod.created = decode_time(metadata["creationTimestamp"]).value_or(Time{});
-  pod.started = decode_time(status["startTime"]);
   pod.deletion_deadline = decode_time(metadata["deletionTimestamp"]);
-  pod.phase = parse_phase(status["phase"].string());
-  pod.never_started = pod.phase == Phase::Pending && has_never_started(status);
-  if (pod.node.empty()) {
-    pod.nominated_node = status["nominatedNodeName"].text();
-    pod.scheduling = decode_scheduling(spec, status);
-    pod.has_run_gate = std::ranges::any_of(spec["schedulingGates"].items(), is_run_gate);
-  }
+  add_pod_status(spec, object["status"], pod);
   return pod;
 }
 

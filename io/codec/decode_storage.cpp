@@ -49,6 +49,7 @@ Claim decode_claim(Json object) {
               .terminating = static_cast<bool>(metadata["deletionTimestamp"])};
   for (const Json& owner : metadata["ownerReferences"].items()) {
     if (owner["controller"].boolean()) claim.controller_uid = owner["uid"].text();
+    if (claim.owner.empty()) claim.owner = owner["name"].text();
   }
   return claim;
 }

@@ -20,6 +20,17 @@ std::optional<std::string> find_env(Json containers, std::string_view name) {
   return std::nullopt;
 }
 
+bool has_image(Json containers, std::string_view name) {
+  return std::ranges::any_of(containers.items(), [&](Json container) {
+    std::string_view image = container["image"].string();
+    image = image.substr(0, image.find('@'));
+    if (const std::size_t tag = image.rfind(':');
+        tag != std::string_view::npos && image.find('/', tag) == std::string_view::npos)
+      image = image.substr(0, tag);
+    return image.ends_with(name) && (image.size() == name.size() || image[image.size() - name.size() - 1] == '/');
+  });
+}
+
 std::vector<std::string> container_names(Json containers) {
   std::vector<std::string> names;
   for (const Json& container : containers.items()) names.push_back(container["name"].text());
@@ -47,7 +58,8 @@ Work decode_work(Json object, std::span<const PodAffinityTerm> affinity) {
                    .find_env = [&spec](std::string_view name) { return find_env(spec["containers"], name); },
                    .containers = container_names(spec["containers"]),
                    .init_containers = container_names(spec["initContainers"]),
-                   .affinity = affinity});
+                   .affinity = affinity,
+                   .has_image = [&spec](std::string_view name) { return has_image(spec["containers"], name); }});
 }
 
 }  // namespace stepdown

@@ -43,6 +43,8 @@ int main(int argc, char** argv) {
     sum.crashes += day.crashes;
     sum.bookings += day.bookings;
     sum.preemptions += day.preemptions;
+    sum.nodes_found_sick += day.nodes_found_sick;
+    sum.interruptions += day.interruptions;
     sum.jobs_refused += day.jobs_refused;
     for (const auto& [excuse, count] : day.excuses) sum.excuses[excuse] += count;
   }
@@ -52,6 +54,7 @@ int main(int argc, char** argv) {
              sum.unregistered_removed, sum.removals[RemovalEnd::Aborted], sum.removals[RemovalEnd::InDoubt]);
   fmt::print("{} runs booked, {} jobs refused by a kubelet, {} preemptions\n", sum.bookings, sum.jobs_refused,
              sum.preemptions);
+  fmt::print("{} nodes found sick, {} interrupted\n", sum.nodes_found_sick, sum.interruptions);
   // A few days are too small a sample for the ceilings.
   constexpr std::uint64_t kLeastDays = 1000;
   int above_ceiling = 0;

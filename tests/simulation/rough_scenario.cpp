@@ -15,6 +15,8 @@ Faults random_faults(Chance& chance) {
           .other_name = chance.pick({0.0, 0.0, 0.05}),
           .replacement = chance.pick({0.0, 0.1}),
           .node_outage = chance.pick({0.0, 0.1}),
+          .sick_node = chance.pick({0.0, 0.0, 0.05}),
+          .interruption = chance.pick({0.0, 0.1}),
           .api_latency = chance.pick<Duration>({0s, 3s}),
           .watch_lag = chance.pick<Duration>({0s, 2s, 25s, 8min}),
           .view_lag = chance.pick<Duration>({0s, 5s, 25s, 8min}),

@@ -12,8 +12,9 @@ void Trace::operator()(const Report& report) {
   }
   for (const NodeVerdict& judged : plan.nodes) {
     const auto why = judged.reason();
-    text += fmt::format("\n  {} {} {} {}", judged.node->name, name_of(judged.verdict),
-                        why ? sentence(*why, judged) : "", judged.replacement ? sentence(*judged.replacement) : "");
+    text +=
+        fmt::format("\n  {} {} {} {}", judged.node->name, name_of(judged.verdict), why ? sentence(*why, judged) : "",
+                    judged.replacement() != nullptr ? sentence(*judged.replacement()) : "");
   }
   for (const Symbol& node : plan.runs.closed_nodes) text += fmt::format("\n  {} is closed", node);
   for (const auto& [pod, reason] : plan.waits) {

@@ -30,7 +30,7 @@ struct AgingPool {
   [[nodiscard]] std::string stages() const {
     std::vector<std::string_view> names;
     for (const NodeVerdict& each : plan.nodes)
-      names.push_back(each.replacement ? name_of(each.replacement->stage) : "-");
+      names.push_back(each.replacement() != nullptr ? name_of(each.replacement()->stage) : "-");
     return fmt::format("{}", fmt::join(names, " "));
   }
   [[nodiscard]] int bought() const { return plan.scale_up.growths.empty() ? 0 : plan.scale_up.growths.front().add; }

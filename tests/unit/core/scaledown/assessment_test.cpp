@@ -51,13 +51,11 @@ TEST_CASE("assessing all nodes at once says of each what assessing it alone woul
     NodeHistory history;
     history.observe(objects.nodes, 1min, kNow);
     const ClusterState cluster = assess(objects, nullptr, memory, cluster_policy, kNow);
-    Budgets budgets{objects.budgets};
-    const DrainRules rules{objects.workloads, budgets, policy.drain, cluster_policy.expendable_priority_cutoff, kNow};
-    const IdleRunners idle_runners{objects};
-    const NodeAssessor assessor{cluster, history, rules, idle_runners, policy, cluster_policy, kNow};
+    const LocalWorkspaces workspaces;
+    const NodeAssessor assessor{objects, cluster, history, workspaces, policy, cluster_policy, kNow};
     const Ledger ledger{objects};
 
-    const std::vector<NodeAssessment> all = assessor.assess_all(objects.pods, ledger);
+    const std::vector<NodeAssessment> all = assessor.assess_all(ledger);
     for (NodeId id = 0; id < ledger.size(); ++id) {
       const Node& node = ledger.node(id);
       const NodeAssessment alone = assessor.assess(node, ledger.pods_on(id), nominated_for(node, objects));

@@ -15,8 +15,8 @@ struct FourNodes : OneGroup {
   // How many nodes can be taken in order, and what keeps the next.
   std::string taken() {
     const ClusterState cluster = state();
-    Minimums minimums{cluster, min_nodes};
-    for (const NodePtr& node : nodes) minimums.add(*node, true);
+    const Objects objects{.nodes = nodes};
+    Minimums minimums{cluster, Ledger{objects}, {}, min_nodes};
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (const auto floor = minimums.forbid(*nodes[i])) return fmt::format("{}: {}", i, sentence(*floor, {}));
       minimums.take(*nodes[i]);

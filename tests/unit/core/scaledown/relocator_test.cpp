@@ -7,7 +7,7 @@ namespace stepdown {
 namespace {
 
 // For each node in turn, the pod that kept it or nothing; and then where the pods are.
-std::string evacuate_each_node(const Objects& objects, const Leniency* leniency) {
+std::string evacuate_each_node(const Objects& objects, const BuildPlacing* placing) {
   Ledger ledger{objects};
   std::vector<NodeId> nodes(ledger.size());
   std::iota(nodes.begin(), nodes.end(), NodeId{});
@@ -18,7 +18,7 @@ std::string evacuate_each_node(const Objects& objects, const Leniency* leniency)
     std::vector<const Pod*> own;
     std::ranges::copy_if(ledger.pods_on(node), std::back_inserter(own),
                          [&](const Pod* pod) { return pod->node == ledger.node(node).name && !pod->traits->daemon; });
-    if (const Pod* unplaced = relocator.evacuate(node, own, leniency)) outcome += unplaced->key() + " is unplaced\n";
+    if (const Pod* unplaced = relocator.evacuate(node, own, placing)) outcome += unplaced->key() + " is unplaced\n";
   }
   for (const NodeId node : nodes) {
     for (const Pod* pod : ledger.pods_on(node)) outcome += fmt::format("{} on {}\n", pod->key(), node);
@@ -28,7 +28,7 @@ std::string evacuate_each_node(const Objects& objects, const Leniency* leniency)
 
 TEST_CASE("giving up early on a node whose largest pod has no room changes no outcome") {
   // Where pods might be excused, each is tried. This excuses none.
-  const Leniency tries_each{[](const Pod& pod) { return &pod; }, [](const Pod&) { return false; }};
+  const BuildPlacing tries_each{[](const Pod& pod) { return &pod; }, [](const Pod&) { return false; }};
   int with_unplaced = 0;
   for (const std::uint64_t seed : seeds(300)) {
     CAPTURE(seed);

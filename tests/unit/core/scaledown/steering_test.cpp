@@ -10,7 +10,7 @@ namespace {
 using Changes = std::vector<TaintChange>;
 
 Changes changes(const NodePtr& node, const Symbol& group, const Verdict& verdict, const ScaleDownPolicy& policy) {
-  const auto retaints = plan_taints(std::array{NodeVerdict{node.get(), group, {}, verdict}}, policy, false);
+  const auto retaints = plan_taints(std::array{NodeVerdict{node.get(), group, {}, verdict}}, policy, false, kNow);
   return retaints.empty() ? Changes{} : retaints.front().changes;
 }
 
@@ -43,7 +43,7 @@ TEST_CASE("nodes are opened before others are closed, and soft taints are ration
   const std::array verdicts{NodeVerdict{first.get(), "ci", {}, verdict::Unneeded{kNow}},
                             NodeVerdict{second.get(), "ci", {}, verdict::Unneeded{kNow}},
                             NodeVerdict{needed.get(), "ci", {}, verdict::Unremovable{unremovable::NotUnderutilized{}}}};
-  CHECK(plan_taints(verdicts, {.max_soft_taints = 1}, false) ==
+  CHECK(plan_taints(verdicts, {.max_soft_taints = 1}, false, kNow) ==
         std::vector<Retaint>{{"c", {{kSoftTaint}}}, {"a", {{kSoftTaint, kNow}}}});
 }
 

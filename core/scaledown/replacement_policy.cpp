@@ -1,4 +1,4 @@
-#include "core/replace/policy.hpp"
+#include "core/scaledown/replacement_policy.hpp"
 
 #include <algorithm>
 #include <charconv>

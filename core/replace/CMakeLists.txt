@@ -1,1 +1,0 @@
-stepdown_library(USES core_scaledown core_scaleup core_schedule)
