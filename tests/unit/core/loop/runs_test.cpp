@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(RunPool, "builds are to fill what stays, then what retires, an
   CHECK(terms().fill_order.empty());
 }
 
-TEST_CASE_FIXTURE(RunPool, "packing needs no booking, and without either there is no offer") {
+TEST_CASE_FIXTURE(RunPool, "packing needs no booking, and without either or a provider there is no offer") {
   join_all({"a"});
   put(a_build("one").cpu("5").on("a"));
   policy.book_runs = false;
@@ -95,6 +95,9 @@ TEST_CASE_FIXTURE(RunPool, "packing needs no booking, and without either there i
   CHECK_FALSE(terms().holds_runs);
   CHECK(terms().fill_order.size() == 1);
   policy.pack_builds = false;
+  pass();
+  CHECK((terms() == OfferTerms{.removes_nodes = true}));
+  cloud.groups.clear();
   pass();
   CHECK_FALSE(plan.offer);
 }
