@@ -32,8 +32,10 @@ TEST_CASE_FIXTURE(OneGroup, "a node whose instance is going leaves its group, an
 TEST_CASE_FIXTURE(OneGroup, "the cluster is unhealthy only above both the count and the percentage") {
   const auto healthy_with = [&](int ready, int unready) {
     nodes.clear();
-    for (int i = 0; i < ready; ++i) nodes.push_back(a_node(fmt::format("ready-{}", i)));
-    for (int i = 0; i < unready; ++i) nodes.push_back(a_node(fmt::format("unready-{}", i)).unready());
+    group().instances.clear();
+    group().target = 0;
+    for (int i = 0; i < ready; ++i) join(a_node(fmt::format("ready-{}", i)));
+    for (int i = 0; i < unready; ++i) join(a_node(fmt::format("unready-{}", i)).unready());
     return state().healthy;
   };
   CHECK(healthy_with(0, 3));

@@ -224,5 +224,26 @@ TEST_CASE_FIXTURE(Removing, "a build that came and went unseen keeps its node fo
   CHECK(undone(recheck({ended(20s)})) == "Aborted: default/ci has only just ended on it");
 }
 
+TEST_CASE_FIXTURE(Removing, "a result that its engine has yet to read keeps the node, but not for ever") {
+  bool unread = true;
+  Duration ago = 2min;
+  std::string_view next = "untaint";
+  SUBCASE("unread") {}
+  SUBCASE("read") {
+    unread = false;
+    next = "turn";
+  }
+  SUBCASE("its engine is gone") {
+    ago = 24h;
+    next = "turn";
+  }
+  const PodPtr step =
+      a_build("step").on("a").with([&](Work& work) { work.result_unread = unread; }).with([&](Pod& pod) {
+        pod.phase = Phase::Finished;
+        pod.work_ended = kNow - ago;
+      });
+  CHECK(recheck({step}) == next);
+}
+
 }  // namespace
 }  // namespace stepdown

@@ -107,4 +107,81 @@ TEST_CASE("JSON that nests too deeply is refused") {
                     "JSON is nested more than 128 levels deep");
 }
 
+TEST_CASE("a build's work has ended once only its sidecars run") {
+  const auto only_sidecars_left = [](std::string_view labels, std::string_view restart, std::string_view ended,
+                                     int exit_code, std::string_view running) {
+    JsonParser parser;
+    return decode_pod(parser.parse(fmt::format(
+                          R"({{"metadata": {{"name": "job", "labels": {{{}}}}}, "spec": {{"restartPolicy": "{}"}},
+             "status": {{"phase": "Running", "containerStatuses": [
+               {{"name": "{}", "state": {{"terminated": {{"exitCode": {}, "finishedAt": "2026-01-01T00:00:00Z"}}}}}},
+               {{"name": "{}", "state": {{"running": {{}}}}}}]}}}})",
+                          labels, restart, ended, exit_code, running)))
+        .has_only_sidecars_left();
+  };
+  const std::string_view runner = R"("actions-runner": "", "runner-deployment-name": "linux")";
+  CHECK(only_sidecars_left(runner, "Never", "runner", 1, "docker"));
+  CHECK_FALSE(only_sidecars_left(runner, "Never", "docker", 0, "runner"));
+  CHECK(only_sidecars_left("", "OnFailure", "main", 0, "istio-proxy"));
+  CHECK_FALSE(only_sidecars_left("", "OnFailure", "main", 1, "istio-proxy"));
+  CHECK_FALSE(only_sidecars_left("", "Always", "main", 0, "istio-proxy"));
+  CHECK_FALSE(only_sidecars_left("", "Never", "clone", 0, "test"));
+}
+
+TEST_CASE("a manager and a build daemon are known by their images") {
+  const auto work_of = [](std::string_view image) {
+    JsonParser parser;
+    return *decode_pod(parser.parse(fmt::format(R"({{"spec": {{"containers": [{{"image": "{}"}}]}}}})", image))).work;
+  };
+  CHECK(name_of(work_of("mirror.test:5000/gitlab/gitlab-runner:v18@sha256:00").manages) == "gitlab");
+  CHECK(name_of(work_of("woodpeckerci/woodpecker-agent").manages) == "woodpecker");
+  CHECK(name_of(work_of("gitlab/gitlab-runner-helper:v18").manages) == "none");
+  CHECK(name_of(work_of("tools/not-jenkins:2").manages) == "none");
+  CHECK(work_of("moby/buildkit:rootless").builds_images);
+  CHECK_FALSE(work_of("buildkite/agent:3").builds_images);
+}
+
+TEST_CASE("a build names its daemon by a Service or by a pod") {
+  const auto daemon_at = [](std::string_view address) {
+    JsonParser parser;
+    const Pod pod = decode_pod(parser.parse(fmt::format(
+        R"({{"spec": {{"containers": [{{"env": [{{"name": "BUILDKIT_HOST", "value": "{}"}}]}}]}}}})", address)));
+    const auto& [ns, name, is_pod] = pod.work->daemon;
+    return name.empty() ? "" : fmt::format("{} {}/{}", is_pod ? "pod" : "service", ns, name);
+  };
+  CHECK(daemon_at("tcp://buildkitd:1234") == "service /buildkitd");
+  CHECK(daemon_at("tcp://buildkitd.tools.svc.cluster.local:1234") == "service tools/buildkitd");
+  CHECK(daemon_at("tcp://buildkitd-0.buildkitd.tools.svc:1234") == "pod tools/buildkitd-0");
+  CHECK(daemon_at("kube-pod://engine-x7?namespace=dagger&container=engine") == "pod dagger/engine-x7");
+  CHECK(daemon_at("tcp://localhost:1234") == "");
+  CHECK(daemon_at("unix:///run/buildkit/buildkitd.sock") == "");
+}
+
+TEST_CASE("a batch scheduler's pod may be of a gang, and may wait for its queue's quota") {
+  const auto refused = [](std::string_view scheduler, std::string_view message) {
+    JsonParser parser;
+    return decode_pod(parser.parse(fmt::format(
+        R"({{"metadata": {{"annotations": {{"scheduling.k8s.io/group-name": "training"}}}},
+             "spec": {{"schedulerName": "{}"}},
+             "status": {{"conditions": [{{"type": "PodScheduled", "reason": "Unschedulable", "message": "{}"}}]}}}})",
+        scheduler, message)));
+  };
+  CHECK(refused("volcano", "").traits->gang == "training");
+  CHECK((refused("volcano", "queue resource quota insufficient").scheduling == Scheduling::Gated));
+  CHECK((refused("volcano", "1 Insufficient cpu").scheduling == Scheduling::Unschedulable));
+  CHECK(
+      (refused("default-scheduler", "1 node(s) had untolerated taint quota").scheduling == Scheduling::Unschedulable));
+}
+
+TEST_CASE("a node keeps only the conditions that are amiss") {
+  JsonParser parser;
+  const Node node = decode_node(parser.parse(R"({"status": {"conditions": [
+      {"type": "Ready", "status": "True"}, {"type": "DiskPressure", "status": "False"},
+      {"type": "KernelReady", "status": "True"}, {"type": "KernelDeadlock", "status": "True"},
+      {"type": "StorageReady", "status": "False"}, {"type": "NetworkingReady", "status": "Unknown"}]}})"));
+  REQUIRE(node.conditions.size() == 2);
+  CHECK(node.conditions[0].type == "KernelDeadlock");
+  CHECK(node.conditions[1].type == "StorageReady");
+}
+
 }  // namespace stepdown
