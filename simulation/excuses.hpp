@@ -46,7 +46,7 @@ struct ExcuseCeiling {
 inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
     {Excuse::CameAfterLastRecheck, "a lost build came after the last recheck", 0.3},
     {Excuse::OwnCommandHidden, "a delete was sent while an earlier one was hidden", 0.01},
-    {Excuse::RoomNotPromised, "a follower had no room, and none was promised", 12},
+    {Excuse::RoomNotPromised, "a follower had no room, and none was promised", 14},
     {Excuse::NodeOpenedForAbsentController, "a follower had no room, as its node was opened in a pause or an outage",
      0.06},
     {Excuse::RoomTakenByTolerantPod, "a follower's room was taken by a pod that tolerates every taint", 0.15},
@@ -57,16 +57,16 @@ inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
     {Excuse::DeviceNeverDeclared, "a follower lacked only a device, which its run had not declared", 0.04},
     {Excuse::ControllerAway, "a long wait, while the controller was away or its caches were stale", 8},
     {Excuse::CloudOrNodeFault, "a long wait, while launches or nodes failed", 3.5},
-    {Excuse::NodeNeverCame, "a long wait, while a group had a machine that never became its node", 2},
+    {Excuse::NodeNeverCame, "a long wait, while a group had a machine that never became its node", 3},
     {Excuse::BootMisjudged, "a long wait, in a pool that boots slowly, after the controller's clock was an hour out",
      1},
     {Excuse::PoolFull, "a long wait, in a pool that was full", 4},
     {Excuse::BehindItsNodesBuilds, "a long wait, for the builds on its anchor's node", 6.5},
-    {Excuse::NeverEvicted, "a long wait on a sick node, by an anchor or a pod that nothing would make again", 100},
+    {Excuse::NeverEvicted, "a long wait on a sick node, by a runner or a pod that nothing would make again", 0.2},
     {Excuse::SicknessNotEvident,
-     "a long wait on a sick node, while too few others started such pods, or many were sick", 100},
+     "a long wait on a sick node, while too few others started such pods, or many were sick", 0.1},
     {Excuse::TooManyUnreadyNodes, "no final check, with too many nodes unready", 0.01},
-    {Excuse::NoGroupCouldGrow, "no final check of pending pods, as no group could grow", 0.1},
+    {Excuse::NoGroupCouldGrow, "no final check of pending pods, as no group could grow", 0.13},
 });
 
 }  // namespace stepdown::simulation

@@ -45,6 +45,10 @@ void Kubernetes::apply(const NodeEdit& edit) {
     }
     if (edit.closed) world_.trace("{} {}", *edit.closed ? "close" : "open", node.name);
     node.closed = edit.closed.value_or(node.closed);
+    for (const auto& [key, value] : edit.labels) {
+      node.labels.erase(key);
+      if (value) node.labels[key] = *value;
+    }
     auto annotations = edit.annotations;
     if (edit.cordon != Cordon::Leave) {
       node.cordoned = edit.cordon == Cordon::Set;
@@ -120,12 +124,12 @@ void Kubernetes::set_paused(bool paused) {
   paused_since_ = paused ? std::optional{world_.clock.now()} : std::nullopt;
 }
 
-// No taint keeps off a pod that tolerates them all, nor is there a Node to taint before it registers. The last recheck
-// cannot see what comes after it.
+// No taint keeps off a pod that tolerates them all and that the webhook missed, nor is there a Node to taint before it
+// registers. The last recheck cannot see what comes after it.
 bool Kubernetes::is_beyond_help(const Pod& pod, const Node& node, Time ordered) const {
   const Time last_recheck = ordered - world_.scenario.faults.api_latency - 2 * kMinOneWayTime;
   if (node.created >= last_recheck) return true;
-  return !pod.spec->node_rules->tolerations.empty() &&
+  return !pod.spec->node_rules->tolerations.empty() && !pod.spec->node_rules->affinity &&
          records_.at(pod.name.str()).chosen_at >= last_recheck - kMaxSilentBinding;
 }
 
@@ -210,7 +214,7 @@ bool Kubernetes::evict(const std::string& name, Duration grace) {
   const bool had_not_started =
       pod->never_started || world_.clock.now() - records_.at(name).started_at < world_.scenario.faults.watch_lag + 1min;
   const PodOwner& owner = records_.at(name).owner;
-  const bool has_stalled = owner.purpose == Purpose::Task && had_not_started &&
+  const bool has_stalled = (owner.purpose == Purpose::Task || pod->work->placeholder) && had_not_started &&
                            (pod->never_started || records_.at(name).started_at > pod->running_since());
   if (owner.purpose != Purpose::Service && !has_stalled)
     world_.promise_broken(fmt::format("the build {} was evicted", name));

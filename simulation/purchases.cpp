@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cluster/marks.hpp"
+
 namespace stepdown::simulation {
 namespace {
 
@@ -26,8 +28,10 @@ void PurchaseAudit::grew(const Symbol& group) {
   // One that other pods took was needed all the same.
   const std::size_t unhelpful = std::ranges::count_if(
       streak.unlike_template, [&](const Symbol& node) { return !kubernetes_.has_had_a_pod(node); });
-  // Headroom buys nodes too, and is no pod.
-  const std::size_t buyers = waiting.size() + world_.scenario.policy.headroom.rules.size();
+  // Headroom buys nodes too, and so does a node that is being replaced.
+  const auto is_being_replaced = [](const NodePtr& node) { return node->find_taint(kReplacingTaint) != nullptr; };
+  const std::size_t buyers = waiting.size() + world_.scenario.policy.headroom.rules.size() +
+                             std::ranges::count_if(kubernetes_.nodes().list(), is_being_replaced);
   if (streak.increases > kPurchasesExcused && unhelpful >= kPurchasesExcused * buyers) {
     world_.promise_broken(fmt::format("{} grew again, after {} of its nodes had not helped {}", group, unhelpful,
                                       fmt::join(waiting, ", ")));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/cluster/marks.hpp"
+
 namespace stepdown::simulation {
 namespace {
 
@@ -47,7 +49,9 @@ int normalized(int value, int highest) { return highest > 0 ? kMaxScore * value 
 }  // namespace
 
 bool admits(const Node& node, const Pod& pod) {
-  if (!pod.spec->node_rules->tolerations.empty()) return true;
+  // The only affinity here is the one that the webhook adds.
+  if (!pod.spec->node_rules->tolerations.empty())
+    return !pod.spec->node_rules->affinity || !node.labels.contains(kRemovalLabel);
   const bool is_let_in = !node.closed || pod.let_in_to == kEveryNode || pod.let_in_to == node.name;
   return is_let_in && !node.cordoned && untolerated(pod, node, Effect::NoSchedule) == 0;
 }

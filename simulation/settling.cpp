@@ -75,7 +75,8 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
   if (node.closed && std::ranges::none_of(kubernetes.pods().list(), is_anchor))
     world.promise_broken(fmt::format("{} was left closed", node.name));
   // A dead machine that is not ours to remove any more keeps whatever it had.
-  if ((node.cordoned || tainted || annotated) && node.ready && !waits_for_replacement) {
+  if ((node.cordoned || tainted || annotated || node.labels.contains(kRemovalLabel)) && node.ready &&
+      !waits_for_replacement) {
     world.promise_broken(fmt::format("{} was left with a mark of ours", node.name));
   }
   const NodeGroup& group = *std::ranges::find(cloud.groups(), node.labels.get(kGroupLabel), &NodeGroup::id);

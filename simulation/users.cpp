@@ -60,14 +60,14 @@ void Users::start_run(const Arrival& arrival) {
   if (arrival.is_runner) return start_runner(run);
   if (arrival.tasks.size() > 1) {
     run->anchor = new_name("assistant");
-    start_assistant(*run);
+    start_assistant(run);
   }
   start_tasks_after(run, std::nullopt);
 }
 
-void Users::start_assistant(const Run& run) {
-  const Arrival& arrival = run.arrival;
-  const std::string& name = run.anchor;
+void Users::start_assistant(const std::shared_ptr<Run>& run) {
+  const Arrival& arrival = run->arrival;
+  const std::string& name = run->anchor;
   PodManifest assistant{name, "StatefulSet", name, assistant_labels(name)};
   assistant.labels["tekton.dev/pipelineRun"] = name;
   if (!arrival.pipeline.empty()) assistant.labels["tekton.dev/pipeline"] = arrival.pipeline;
@@ -75,7 +75,15 @@ void Users::start_assistant(const Run& run) {
   if (arrival.declared == Declared::InSpec) {
     kubernetes_.put_pipeline_run(name, std::make_shared<const tekton::PipelineRun>(make_pipeline_run(name, arrival)));
   }
-  kubernetes_.create(make_pod(assistant, world_.clock.now()), {.purpose = Purpose::Anchor, .peak = peak_of(arrival)});
+  // Its StatefulSet makes it again after an eviction from a sick node. Otherwise its workspace went with its node.
+  const auto disrupted = [this, run] {
+    if (!kubernetes_.pods().find(run->anchor)->never_started) return;
+    world_.clock.after(1min, [this, run] {
+      if (run->tasks_left > 0 && !kubernetes_.pods().find(run->anchor)) start_assistant(run);
+    });
+  };
+  kubernetes_.create(make_pod(assistant, world_.clock.now()),
+                     {.purpose = Purpose::Anchor, .disrupted = disrupted, .peak = peak_of(arrival)});
 }
 
 void Users::start_runner(const std::shared_ptr<Run>& run) {
@@ -149,8 +157,10 @@ void Users::start_task(const std::shared_ptr<Run>& run, std::size_t index) {
     world_.result.waits.push_back(world_.clock.now() - wanted);
     world_.clock.after(task.length, ended);
   };
-  const auto disrupted = [this, run] {
+  const auto disrupted = [this, run, ended, name = build.name] {
     ++world_.result.builds_lost;
+    // It was evicted from a sick node, and so has no timer that would end it.
+    if (kubernetes_.pods().find(name)->never_started) world_.clock.after(5s, ended);
     if (run->arrival.is_runner) world_.clock.after(5s, [this, run] { end_run(*run); });
   };
   kubernetes_.create(make_pod(build, world_.clock.now()),

@@ -19,7 +19,7 @@ class Users {
 
   void start_replica(const Symbol& service, std::int32_t priority);
   void start_run(const Arrival& arrival);
-  void start_assistant(const Run& run);
+  void start_assistant(const std::shared_ptr<Run>& run);
   void start_runner(const std::shared_ptr<Run>& run);
   [[nodiscard]] PodManifest manifest_of_task(const Run& run, std::size_t index);
   void end_run(const Run& run);

@@ -1,5 +1,7 @@
 #include "simulation/webhook.hpp"
 
+#include "core/cluster/marks.hpp"
+
 namespace stepdown::simulation {
 
 void Webhook::receive(const WriteOffer& write) {
@@ -21,8 +23,17 @@ FillOrder Webhook::preferences_of(const Pod& pod) const {
 
 PodPtr Webhook::admit(const PodPtr& pod, std::optional<Time> paused_since) {
   const RunAdmission admission = has_open_offer() ? admit_to_run(*pod, offer_.terms) : RunAdmission{};
-  if (!admission.gate && !admission.tolerate) return pod;
+  const bool avoids_removals =
+      has_open_offer() && offer_.terms.removes_nodes && !pod->spec->node_rules->tolerations.empty();
+  if (!admission.gate && !admission.tolerate && !avoids_removals) return pod;
   Pod admitted = *pod;
+  if (avoids_removals) {
+    NodeRules rules = *pod->spec->node_rules;
+    rules.affinity = NodeAffinity{{Selector::parse("!" + kRemovalLabel.str())}};
+    PodSpec spec = *pod->spec;
+    spec.node_rules = Shared{std::move(rules)};
+    admitted.spec = Shared{std::move(spec)};
+  }
   if (admission.tolerate) admitted.let_in_to = kEveryNode;
   if (admission.gate) {
     admitted.has_run_gate = true;

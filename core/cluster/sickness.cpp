@@ -35,9 +35,9 @@ std::map<Symbol, Sickness::Case> Sickness::find_symptoms(const All<Pod>& pods, c
   return found;
 }
 
-bool Sickness::may_condemn(const Node& node, const Symbol& group, const ClusterPolicy& policy, Time now) {
+bool Sickness::may_condemn(const Node& node, const Symbol& group, Time now) {
   Lineage& lineage = lineages_[group];
-  if (now - lineage.last_found > policy.backoff_reset) lineage = {};
+
   if (node.created < lineage.last_found) return true;
   if (lineage.generations == kMaxGenerations) return false;
   lineage = {lineage.generations + 1, now};
@@ -53,8 +53,9 @@ std::map<Symbol, Symbol> Sickness::diagnose(const Objects& objects, const Cluste
     if (is_up && cluster.manages(*node, policy)) nodes.push_back(node.get());
   }
   const bool reads_taints = !std::exchange(has_read_taints_, true);
-  starts_.observe(objects.pods, reads_taints || !cases_.empty());
+  starts_.observe(objects, reads_taints || !cases_.empty() || !lineages_.empty(), time_to_recover(policy), now);
   const std::map<Symbol, Case> symptoms = find_symptoms(objects.pods, nodes, now - time_to_recover(policy), now);
+  std::erase_if(lineages_, [&](const auto& entry) { return now - entry.second.last_found > policy.backoff_reset; });
   std::map<Symbol, Case> before = std::exchange(cases_, {});
 
   std::map<Symbol, Symbol> sick;
@@ -62,17 +63,20 @@ std::map<Symbol, Symbol> Sickness::diagnose(const Objects& objects, const Cluste
     if (const auto since = reads_taints ? taint_time(*node, kSickTaint) : std::nullopt) {
       before[node->name] = {"it was found sick before this controller started", *since, starts_.last_on(node->name)};
     }
+    const Symbol group = cluster.of(*node).group ? cluster.group_of(*node)->id() : Symbol{};
     const auto symptom = symptoms.find(node->name);
     const auto known = before.find(node->name);
     if (symptom != symptoms.end()) {
-      const GroupState* group = cluster.group_of(*node);
-      if (known == before.end() && !may_condemn(*node, group != nullptr ? group->id() : Symbol{}, policy, now))
-        continue;
+      if (known == before.end() && !may_condemn(*node, group, now)) continue;
       cases_.insert(*symptom);
     } else if (known != before.end() && known->second.last_start == starts_.last_on(node->name) &&
                now - known->second.since < kProvisionTimesToRetry * policy.provision_time) {
       cases_.insert(*known);
     } else {
+      // A successor that works shows that the fault was only the sick node's own.
+      const auto lineage = lineages_.find(group);
+      const bool works = starts_.last_on(node->name) != Time{} && now - node->created > 2 * time_to_recover(policy);
+      if (works && lineage != lineages_.end() && node->created >= lineage->second.last_found) lineages_.erase(lineage);
       continue;
     }
     sick.emplace(node->name, cases_.at(node->name).why);

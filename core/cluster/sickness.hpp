@@ -32,7 +32,7 @@ class Sickness {
 
   [[nodiscard]] std::map<Symbol, Case> find_symptoms(const All<Pod>& pods, const std::vector<const Node*>& nodes,
                                                      Time before, Time now) const;
-  [[nodiscard]] bool may_condemn(const Node& node, const Symbol& group, const ClusterPolicy& policy, Time now);
+  [[nodiscard]] bool may_condemn(const Node& node, const Symbol& group, Time now);
 
   PodStarts starts_;
   std::map<Symbol, Case> cases_;        // by node

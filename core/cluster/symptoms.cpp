@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <ranges>
 #include <set>
 
 namespace stepdown {
@@ -33,7 +33,16 @@ PodKind kind_of(const Pod& pod) {
 Time taken_at(const Pod& pod) { return std::max(pod.created, pod.running_since()); }
 
 // A DaemonSet's pod may use the host's network, and so starts where no other can.
-bool shows_a_start(const Pod& pod) { return pod.phase != Phase::Pending && !pod.traits->daemon && !pod.traits->mirror; }
+bool shows_a_start(const Pod& pod) {
+  const bool has_run = pod.phase == Phase::Running || (pod.finished() && pod.failure == Failure::None);
+  return has_run && !pod.traits->daemon && !pod.traits->mirror;
+}
+
+// One build of a job may well name a wrong image or a volume that is in use, but then has its sandbox or a claim.
+std::size_t signs_of_node_fault(const Pod& pod, Time last_start_of_kind) {
+  if (last_start_of_kind <= taken_at(pod) || kind_of(pod).second.empty()) return 0;
+  return pod.lacks_sandbox && pod.spec->claims.empty() ? 2 : 1;
+}
 
 }  // namespace
 
@@ -44,13 +53,26 @@ std::optional<Symbol> lasting_fault(const Node& node, Time before) {
   return std::nullopt;
 }
 
-void PodStarts::observe(const All<Pod>& pods, bool always) {
-  if (!always && std::ranges::none_of(pods, &Pod::never_started)) return last_.clear();
-  for (const PodPtr& pod : pods) {
-    if (!shows_a_start(*pod)) continue;
-    Time& last = last_[pod->node];
-    last = std::max(last, taken_at(*pod));
+void PodStarts::observe(const Objects& objects, bool always, Duration patience, Time now) {
+  observed_ = now;
+  if (!always && stalled_.empty() && std::ranges::none_of(objects.pods, &Pod::never_started)) return last_.clear();
+  auto before = std::exchange(last_, {});
+  for (const NodePtr& node : objects.nodes) last_.insert(before.extract(node->name));
+  for (const PodPtr& pod : objects.pods) {
+    if (shows_a_start(*pod)) {
+      Time& last = last_[pod->node];
+      last = std::max(last, taken_at(*pod));
+    } else if (pod->never_started && !pod->terminating() && now - taken_at(*pod) >= patience / 5) {
+      stalled_[pod->node][pod->name] = {pod, now};
+    }
   }
+  for (auto& [node, pods] : stalled_) {
+    std::erase_if(pods, [&](const auto& entry) {
+      const auto& [pod, last_seen] = entry.second;
+      return taken_at(*pod) <= last_on(pod->node) || now - last_seen > patience;
+    });
+  }
+  std::erase_if(stalled_, [](const auto& entry) { return entry.second.empty(); });
 }
 
 Time PodStarts::last_on(const Symbol& node) const {
@@ -59,35 +81,39 @@ Time PodStarts::last_on(const Symbol& node) const {
 }
 
 std::vector<Symbol> PodStarts::stalled_nodes(const All<Pod>& pods, Time before) const {
-  if (last_.empty()) return {};
-  std::map<Symbol, std::vector<const Pod*>> stalled;
+  std::map<Symbol, Time> overdue;  // by node, since when
   std::map<PodKind, Time> last_start_of_kind;
-  for (const PodPtr& pod : pods) {
-    if (!pod->never_started || pod->terminating() || taken_at(*pod) > before || taken_at(*pod) <= last_on(pod->node))
-      continue;
-    stalled[pod->node].push_back(pod.get());
-    last_start_of_kind.try_emplace(kind_of(*pod));
+  for (const auto& [node, stalled] : stalled_) {
+    Time since = Time::max();
+    bool lasts = false;
+    for (const auto& [pod, last_seen] : std::views::values(stalled)) {
+      since = std::min(since, taken_at(*pod));
+      lasts = lasts || last_seen == observed_;
+      last_start_of_kind.try_emplace(kind_of(*pod));
+    }
+    if (lasts && since <= before) overdue.emplace(node, since);
   }
-  if (stalled.empty()) return {};
+  if (overdue.empty()) return {};
   for (const PodPtr& pod : pods) {
     const auto kind = shows_a_start(*pod) ? last_start_of_kind.find(kind_of(*pod)) : last_start_of_kind.end();
     if (kind != last_start_of_kind.end()) kind->second = std::max(kind->second, taken_at(*pod));
   }
 
   std::vector<Symbol> nodes;
-  for (const auto& [node, waiting] : stalled) {
+  for (const auto& [node, since] : overdue) {
     std::size_t signs = 0;
     std::set<PodKind> without_sandbox;
-    for (const Pod* pod : waiting) {
-      // One build of a job may well name a wrong image, but seldom a wrong volume.
-      if (last_start_of_kind.at(kind_of(*pod)) > taken_at(*pod)) signs += pod->lacks_sandbox ? 2 : 1;
+    for (const auto& [pod, last_seen] : std::views::values(stalled_.at(node))) {
+      signs += signs_of_node_fault(*pod, last_start_of_kind.at(kind_of(*pod)));
       if (pod->lacks_sandbox) without_sandbox.insert(kind_of(*pod));
     }
-    if (std::max(signs, without_sandbox.size()) < kLeastSigns) continue;
     // Where more nodes stall than start pods, the fault is one that they share, such as a registry that is down.
-    const Time since = taken_at(*std::ranges::min(waiting, {}, [](const Pod* pod) { return taken_at(*pod); }));
-    const auto works = [&](const auto& peer) { return peer.second > since && !stalled.contains(peer.first); };
-    if (std::ranges::count_if(last_, works) >= std::ssize(stalled)) nodes.push_back(node);
+    const auto works = [&, start = since](const auto& peer) {
+      return peer.second > start && !stalled_.contains(peer.first);
+    };
+    if (std::max(signs, without_sandbox.size()) >= kLeastSigns &&
+        std::ranges::count_if(last_, works) >= std::ssize(overdue))
+      nodes.push_back(node);
   }
   return nodes;
 }

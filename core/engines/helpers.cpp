@@ -15,7 +15,10 @@ DaemonAddress parse_daemon_address(std::string_view address) {
   }
   const std::string_view host = address.starts_with("tcp://") ? up_to(after(address, "://"), ":/") : "";
   if (host == "localhost" || host.starts_with("127.")) return {};
-  return {up_to(after(host, "."), "."), up_to(host, ".")};
+  // A StatefulSet's pod is POD.SERVICE.NS.
+  const std::string_view rest = after(host.substr(0, host.find(".svc")), ".");
+  const bool is_pod = rest.find('.') != std::string_view::npos;
+  return {is_pod ? after(rest, ".") : rest, up_to(host, "."), is_pod};
 }
 
 }  // namespace
@@ -26,8 +29,9 @@ void add_helpers(const PodMetadata& pod, Work& work) {
   }
   if (work.role != Role::None && work.role != Role::Service) return;
   // A mirror may have renamed the image.
+  const auto is_named = [&](const char* part) { return pod.name.find(part) != std::string::npos; };
   work.builds_images = pod.has_image("buildkit") || pod.has_image("registry.dagger.io/engine") ||
-                       pod.name.find("buildkit") != std::string::npos || pod.name.find("dagger") != std::string::npos;
+                       (is_named("buildkit") && !is_named("buildkite")) || is_named("dagger");
   for (const EngineTraits& engine : all_engines()) {
     if (!engine.manager_image.empty() && pod.has_image(engine.manager_image)) work.manages = engine.engine;
   }

@@ -30,7 +30,11 @@ std::optional<Departure> cause_to_leave(const Node& node, const ClusterState& cl
   const NodeState& state = cluster.of(node);
   const auto is_ours = [&] { return cluster.manages(node, cluster_policy); };
   if (const auto notice = interruption_notice(node); notice && is_ours()) {
-    return Departure{Interrupted, fmt::format("because its machine is about to stop ({})", *notice)};
+    // AWS gives that advice for a whole spot pool, so each node that we bought in its place would get it too.
+    const bool is_sure = !notice->str().ends_with("rebalance-recommendation");
+    return Departure{.cause = Interrupted,
+                     .why = fmt::format("because its machine {} stop ({})", is_sure ? "is about to" : "may", *notice),
+                     .is_sure = is_sure};
   }
   if (!state.sickness.empty()) return Departure{Sick, fmt::format("because {}", state.sickness)};
   if (is_asked_to_retire(node)) return Departure{Requested, "on request"};

@@ -40,6 +40,7 @@ struct Departure {
   DepartureCause cause = DepartureCause::Spare;
   std::string why;  // completes "being replaced"
   DepartureStage stage;
+  bool is_sure = true;         // else the machine may well stay, and no room is bought ahead for its builds
   bool bars_new_pods = false;  // else they are only steered away
 
   [[nodiscard]] bool is_forced() const { return cause != DepartureCause::Spare; }

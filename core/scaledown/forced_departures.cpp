@@ -74,6 +74,7 @@ std::optional<std::string> lasting_obstacle(const ForcedDeparture& due, const No
 // interrupted machine takes them all with it.
 void add_needs_of(ForcedDeparture& due, const ClusterState& cluster) {
   const NodeAssessment& assessment = due.assessment.value();
+  if (!due.departure.is_sure && !assessment.builds.empty()) return;
   for (const Pod* build : assessment.builds) due.next_builds.push_back(next_build_like(*build));
   add_needs(due.needs, due.next_builds, Origin::NextBuild);
   if (cluster.has_provider && (assessment.builds.empty() || due.departure.cause == DepartureCause::Interrupted))
@@ -110,7 +111,8 @@ std::vector<ForcedDeparture> plan_forced_departures(const NodeAssessor& assessor
     const int limit = policy.limit.of(static_cast<int>(group != nullptr ? std::ssize(group->nodes) : managed));
     const auto postponed = began ? std::nullopt : reason_to_postpone(cause, group, policy, assessor.now);
     DepartureStage& stage = due.departure.stage = departure::UnderWay{began.value_or(assessor.now)};
-    due.departure.bars_new_pods = cause == DepartureCause::Sick && !has_started_run(due.node, ledger);
+    due.departure.bars_new_pods =
+        cause == DepartureCause::Sick && !has_started_run(due.node, ledger) && assessor.workspaces.on(node) == nullptr;
     if (!ledger.present(due.node)) {
       // A Node can outlive its machine by a long time.
       if (cluster.of(node).readiness != Readiness::BeingDeleted) ++under_way[group];
@@ -165,10 +167,13 @@ std::vector<Eviction> stalled_builds(std::span<const ForcedDeparture> departures
                                      const Ledger& ledger) {
   std::vector<Eviction> evictions;
   for (const ForcedDeparture& due : departures) {
-    if (due.departure.cause != DepartureCause::Sick || !ledger.present(due.node)) continue;
+    if (due.departure.cause != DepartureCause::Sick || !ledger.present(due.node) ||
+        keep_annotation(ledger.node(due.node)))
+      continue;
     for (const Pod* pod : ledger.unsorted_pods_on(due.node)) {
-      if (has_nothing_to_lose(*pod) && !pod->terminating() &&
-          assessor.now - pod->running_since() >= assessor.policy.unready_time &&
+      // An assistant that has not started holds no place that is worth keeping.
+      const bool is_stalled = has_nothing_to_lose(*pod) || (pod->never_started && pod->work->placeholder);
+      if (is_stalled && !pod->terminating() && assessor.now - pod->running_since() >= assessor.policy.unready_time &&
           std::holds_alternative<fate::Moved>(assessor.rules.fate_of_unstarted(*pod)))
         evictions.push_back({make_pooled(*pod), pod->traits->grace_period});
     }

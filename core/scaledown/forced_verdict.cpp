@@ -33,6 +33,11 @@ const Pod* ForcedVerdicts::note_answers(const ForcedDeparture& due, NodeVerdict&
   for (const auto& [pod, origin] : due.needs) {
     if (const Unmet* unmet = cluster.has_provider ? scale_up.why_unmet(*pod) : nullptr) {
       std::get<departure::UnderWay>(judged.departure.value().stage).no_new_node = sentence(*unmet);
+      // A node that is of no use must not fill its group: the pod gets a new node as soon as this one has gone.
+      const std::pair<Symbol, NoScaleUpReason> group_is_full{judged.group, GroupSkipReason::MaxSize};
+      if (due.departure.cause == DepartureCause::Sick && origin == Origin::Displaced &&
+          std::ranges::count(unmet->suitable, group_is_full) > 0)
+        continue;
     }
     const auto* placed = scale_up.answer<need::Placed>(*pod);
     const Node* to = placed != nullptr ? &ledger.node(placed->node) : nullptr;

@@ -30,6 +30,14 @@ void Minimums::change(const Node& node, int sign, bool managed) {
   }
 }
 
+void Minimums::set_aside(const Node& node) {
+  take(node);
+  if (const auto group = cluster_.of(node).group) {
+    ++group_nodes_[*group];
+    ++out_of_use_[*group];
+  }
+}
+
 std::optional<UnremovableReason> Minimums::forbid(const Node& node) const {
   const NodeState& state = cluster_.of(node);
   if (state.group) {

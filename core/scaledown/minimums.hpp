@@ -17,6 +17,8 @@ class Minimums {
   Minimums(const ClusterState& cluster, const Ledger& ledger, const ClusterPolicy& policy, int min_nodes);
 
   void take(const Node& node) { change(node, -1, true); }
+  // For a node that will leave, but has yet to: only the cloud goes on counting it.
+  void set_aside(const Node& node);
 
   // The minimum that the node's removal would break, if any.
   [[nodiscard]] std::optional<UnremovableReason> forbid(const Node& node) const;

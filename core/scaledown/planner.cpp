@@ -120,7 +120,7 @@ class ScaleDownPlanner {
     // The other nodes are judged as if all of these had gone.
     for (const ForcedDeparture& due : input_.forced) {
       if (!due.assessment) continue;
-      if (verdicts_[due.node].as<verdict::Unneeded>() == nullptr) minimums_.take(ledger_.node(due.node));
+      if (verdicts_[due.node].as<verdict::Unneeded>() == nullptr) minimums_.set_aside(ledger_.node(due.node));
       ledger_.remove_node(due.node);
       assessments_[due.node] = {};
     }

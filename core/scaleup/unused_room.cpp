@@ -4,6 +4,7 @@
 
 #include "core/fit/identity.hpp"
 #include "core/fit/schedulers.hpp"
+#include "core/model/backoff.hpp"
 
 namespace stepdown {
 namespace {
@@ -14,14 +15,14 @@ constexpr int kScansToUseRoom = 6;
 }  // namespace
 
 bool UnusedRoom::is_passed_over(const Pod& pod, Time now) const {
-  const Time* until = passed_over_until_.empty() ? nullptr : find_in(passed_over_until_, pod.uid);
-  return until != nullptr && now < *until;
+  const Pause* pause = pauses_.empty() ? nullptr : find_in(pauses_, pod.uid);
+  return pause != nullptr && now < pause->until;
 }
 
 void UnusedRoom::take_back(const ScaleUpPlan& plan, Ledger& ledger, const ClusterPolicy& policy, Duration scan_interval,
                            Time now) {
   const auto before = std::exchange(had_room_since_, {});
-  std::erase_if(passed_over_until_, [&](const auto& entry) { return entry.second <= now; });
+  std::erase_if(pauses_, [&](const auto& entry) { return now - entry.second.until > policy.backoff_reset; });
   std::set<std::pair<Symbol, Symbol>> growing_gangs;
   std::vector<std::pair<const Pod*, NodeId>> placed;
   for (const auto& [pod, answer] : plan.answers) {
@@ -37,8 +38,13 @@ void UnusedRoom::take_back(const ScaleUpPlan& plan, Ledger& ledger, const Cluste
     ledger.lift(*pod, node);
     const Time* known = find_in(before, pod->uid);
     const Time since = had_room_since_[pod->uid] = known != nullptr ? *known : now;
-    // Its queue may open, so it is tried again.
-    if (now - since >= kScansToUseRoom * scan_interval) passed_over_until_[pod->uid] = now + policy.max_backoff;
+    if (now - since < kScansToUseRoom * scan_interval) continue;
+    // Its queue may open, so it is tried again, ever more seldom.
+    Pause& pause = pauses_[pod->uid];
+    pause.length = pause.length == 0s
+                       ? policy.max_backoff
+                       : ExponentialBackoff{policy.max_backoff, policy.backoff_reset}.after(pause.length);
+    pause.until = now + pause.length;
   }
 }
 

@@ -21,8 +21,13 @@ class UnusedRoom {
                  Time now);
 
  private:
+  struct Pause {
+    Time until;
+    Duration length{};
+  };
+
   std::unordered_map<ImmutableString, Time> had_room_since_;  // these two by uid
-  std::unordered_map<ImmutableString, Time> passed_over_until_;
+  std::unordered_map<ImmutableString, Pause> pauses_;
 };
 
 }  // namespace stepdown

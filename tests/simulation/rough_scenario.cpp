@@ -123,6 +123,9 @@ Scenario rough_scenario(std::uint64_t seed, Duration length) {
   if (chance.one_in(5)) {
     for (Arrival& arrival : scenario.arrivals) arrival.declared = Declared::Nothing;
   }
+  for (Arrival& arrival : scenario.arrivals) {
+    for (Task& task : arrival.tasks) task.job = "build";
+  }
   make_nodes_differ(scenario, chance);
   return scenario;
 }
