@@ -1,4 +1,5 @@
 stepdown_add_folders()
 stepdown_library(
   USES controller_providers controller_reporting controller_usage core_loop io_edits io_kube io_metrics
-  PRIVATELY nlohmann_json::nlohmann_json)
+  PRIVATELY nlohmann_json::nlohmann_json
+  TESTS_USE io_codec nlohmann_json::nlohmann_json)

@@ -7,6 +7,7 @@
 
 #include "controller/actuator.hpp"
 #include "controller/disruptions.hpp"
+#include "controller/failed_pods.hpp"
 #include "controller/inbox.hpp"
 #include "controller/leadership.hpp"
 #include "controller/loop_status.hpp"
@@ -41,6 +42,11 @@ class Controller {
         client_(config, options_.rate_limit),
         leadership_(config, options_),
         usage_(client_, options_.rate_limit, options_.policy.scan_interval, metrics_, [this] { build_harmed_ = true; }),
+        failed_pods_(client_,
+                     [this](Json json, const PodPtr& pod, bool just_failed) {
+                       if (just_failed) disruptions_.see_failed(json, pod);
+                       usage_.note(pod);
+                     }),
         watches_(client_, news_,
                  [this](Json json, const PodPtr& pod) {
                    disruptions_.see(json, pod);
@@ -133,7 +139,7 @@ class Controller {
       take_leadership(stop);
       Snapshot seen = snapshot();
       if (!restored_) restore_scale_up(stop);
-      for (const DisruptedBuild& build : disruptions_.take(seen.objects)) {
+      for (const DisruptedBuild& build : disruptions_.take(seen.objects, steady_now())) {
         if (term_) publisher_.disrupted(build);
       }
       handle(event::Scanned{std::move(seen)});
@@ -222,6 +228,7 @@ class Controller {
   Leadership leadership_;
   Disruptions disruptions_;
   UsageWatch usage_;
+  FailedPodWatch failed_pods_;
   Watches watches_;
   Publisher publisher_;
   std::optional<PriorityWatch> priorities_;

@@ -1,5 +1,7 @@
 #include "controller/disruptions.hpp"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -11,14 +13,40 @@ namespace {
 // Passes stop while a watch is stale, and nothing is taken meanwhile.
 constexpr std::size_t kMaxUntaken = 10'000;
 
-// Kubernetes sets this condition just before it deletes a pod for a reason that is not the pod's own.
-std::optional<DisruptionCause> disruption_of(Json pod) {
-  for (const Json condition : pod["status"]["conditions"].items()) {
-    if (condition["type"].string() != "DisruptionTarget" || condition["status"].string() != "True") continue;
-    const std::string_view reason = condition["reason"].string();
-    if (reason == "EvictionByEvictionAPI" || reason == "TerminationByKubelet") return DisruptionCause::Evicted;
-    return reason.starts_with("PreemptionBy") ? DisruptionCause::Preempted : DisruptionCause::NodeLost;
+// The watch of failed pods may tell of a build well after the other one has dropped it.
+constexpr Duration kMemoryOfReports = 10min;
+
+// Kubernetes sets this condition when it ends a pod for a reason that is not the pod's own.
+std::optional<std::string_view> disruption_reason(Json status) {
+  for (const Json condition : status["conditions"].items()) {
+    if (condition["type"].string() == "DisruptionTarget" && condition["status"].string() == "True") {
+      return condition["reason"].string();
+    }
   }
+  return std::nullopt;
+}
+
+DisruptionCause cause_of(std::string_view reason) {
+  if (reason == "EvictionByEvictionAPI" || reason == "TerminationByKubelet") return DisruptionCause::Evicted;
+  return reason.starts_with("PreemptionBy") ? DisruptionCause::Preempted : DisruptionCause::NodeLost;
+}
+
+bool was_refused(Json status) {
+  constexpr auto kReasons =
+      std::to_array<std::string_view>({"NodeAffinity", "NodePorts", "NodeShutdown", "TaintToleration",
+                                       "TopologyAffinityError", "UnexpectedAdmissionError"});
+  const std::string_view reason = status["reason"].string();
+  return reason.starts_with("OutOf") || std::ranges::count(kReasons, reason) > 0 ||
+         status["message"].string().starts_with("Pod was rejected");
+}
+
+// Only what shows no sooner than the final phase. An eviction through the API, which may be ours, shows before it.
+std::optional<DisruptionCause> cause_of_failure(Json status, const Pod& pod) {
+  if (was_refused(status)) return DisruptionCause::Refused;
+  if (status["reason"].string() == "Preempting") return DisruptionCause::Preempted;
+  const std::optional<std::string_view> reason = disruption_reason(status);
+  if (reason == "TerminationByKubelet" || pod.failure == Failure::Evicted) return DisruptionCause::Evicted;
+  if (reason == "DeletionByPodGC" && !pod.terminating()) return DisruptionCause::NodeLost;
   return std::nullopt;
 }
 
@@ -27,53 +55,82 @@ bool has_work_to_lose(const Pod& pod) {
   return !pod.node.empty() && is_build(pod) && !pod.never_started && !pod.work->placeholder;
 }
 
+bool had_work_to_lose(Pod failed) {
+  failed.phase = Phase::Running;
+  failed.work_ended = {};
+  return has_work_to_lose(failed);
+}
+
 }  // namespace
 
 void Disruptions::see(Json json, const PodPtr& pod) {
   if (!has_work_to_lose(*pod)) return;
-  const auto cause = disruption_of(json);
-  if (!cause) return;
+  if (const auto reason = disruption_reason(json["status"])) note({pod, cause_of(*reason)});
+}
+
+void Disruptions::see_failed(Json json, const PodPtr& pod) {
+  if (!had_work_to_lose(*pod)) return;
+  const Json status = json["status"];
+  if (const auto cause = cause_of_failure(status, *pod)) note({pod, *cause, status["reason"].text()});
+}
+
+void Disruptions::note(DisruptedBuild build) {
   const std::scoped_lock lock{mutex_};
-  if (seen_.size() < kMaxUntaken) seen_.push_back({pod, *cause});
+  if (seen_.size() < kMaxUntaken) seen_.push_back(std::move(build));
 }
 
 // The pods of a deleted Node stay for most of a minute, until Kubernetes collects them.
-void Disruptions::add_builds_of_lost_nodes(const Objects& objects, std::vector<DisruptedBuild>& found) {
-  auto gone = std::exchange(being_removed_, {});
+void Disruptions::note_missing_nodes(const Objects& objects, Time now) {
+  auto gone = std::exchange(nodes_, {});
   for (const NodePtr& node : objects.nodes) {
-    being_removed_.emplace(node->name, node->annotations.contains(kRemovalAnnotation));
+    nodes_.emplace(node->name, LastSeen{node->annotations.contains(kRemovalAnnotation), node->ready});
     gone.erase(node->name);
+    missing_.erase(node->name);
   }
   if (gone.empty()) return;
   for (const PodPtr& pod : objects.pods) {
     const auto node = gone.find(pod->node);
-    if (node == gone.end() || !has_work_to_lose(*pod)) continue;
-    if (node->second) {
-      reported_.insert(pod->uid);  // its removal has counted it as lost
-    } else {
-      found.push_back({pod, DisruptionCause::NodeLost});
+    if (node == gone.end()) continue;
+    if (node->second.being_removed) {
+      reported_[pod->uid] = now;  // its removal has counted it, if it was a build
+    } else if (has_work_to_lose(*pod)) {
+      const Time lost_at = node->second.ready ? now + kTimeToRegisterAgain : now;
+      missing_.try_emplace(pod->node, MissingNode{lost_at}).first->second.builds.push_back(pod);
     }
   }
 }
 
-std::vector<DisruptedBuild> Disruptions::take(const Objects& objects) {
+void Disruptions::add_builds_of_lost_nodes(std::vector<DisruptedBuild>& found, Time now) {
+  const auto is_lost = [&](const auto& entry) { return now >= entry.second.lost_at; };
+  for (const auto& entry : missing_) {
+    if (!is_lost(entry)) continue;
+    for (const PodPtr& pod : entry.second.builds) found.push_back({pod, DisruptionCause::NodeLost});
+  }
+  std::erase_if(missing_, is_lost);
+}
+
+void Disruptions::forget_departed(const Objects& objects, Time now) {
+  if (reported_.empty()) return;
+  for (const PodPtr& pod : objects.pods) {
+    if (const auto known = reported_.find(pod->uid); known != reported_.end()) known->second = now;
+  }
+  std::erase_if(reported_, [&](const auto& entry) { return now - entry.second > kMemoryOfReports; });
+}
+
+std::vector<DisruptedBuild> Disruptions::take(const Objects& objects, Time now) {
   std::vector<DisruptedBuild> found;
   {
     const std::scoped_lock lock{mutex_};
     found.swap(seen_);
   }
-  add_builds_of_lost_nodes(objects, found);
+  note_missing_nodes(objects, now);
+  add_builds_of_lost_nodes(found, now);
   std::vector<DisruptedBuild> fresh;
   for (DisruptedBuild& build : found) {
-    const bool is_new = reported_.insert(build.pod->uid).second;
+    const bool is_new = reported_.emplace(build.pod->uid, now).second;
     if (is_new) fresh.push_back(std::move(build));
   }
-
-  if (reported_.empty()) return fresh;
-  const auto before = std::exchange(reported_, {});
-  for (const PodPtr& pod : objects.pods) {
-    if (before.contains(pod->uid)) reported_.insert(pod->uid);
-  }
+  forget_departed(objects, now);
   return fresh;
 }
 

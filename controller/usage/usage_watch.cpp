@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "core/profiles/estimate.hpp"
-#include "io/codec/decode.hpp"
 #include "io/os/clock.hpp"
 
 namespace stepdown {
@@ -35,12 +34,7 @@ UsageWatch::UsageWatch(const kube::Client& client, kube::RateLimit limit, Durati
           metrics.counters("stepdown_sizing_given_back_byte_seconds_total",
                            "The memory that sizing took off builds' requests, times how long they held a node.")({})),
       log_(std::chrono::floor<std::chrono::seconds>(steady_now())),
-      poller_(client.config(), limit, interval),
-      failed_(client, kube::resources::kPods.with_fields("status.phase=Failed").as_optional(), [this](Json json) {
-        const PodPtr pod = std::make_shared<const Pod>(decode_pod_leniently(json));
-        note(pod);
-        return pod->failure;
-      }) {
+      poller_(client.config(), limit, interval) {
   for (const Failure failure : {Failure::OomKilled, Failure::Evicted}) harmed_({std::string{name_of(failure)}});
 }
 

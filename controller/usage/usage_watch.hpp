@@ -10,7 +10,7 @@
 #include "core/model/demand.hpp"
 #include "core/model/pod_changes.hpp"
 #include "core/profiles/failure_log.hpp"
-#include "io/kube/cache.hpp"
+#include "io/kube/client.hpp"
 #include "io/kube/events.hpp"
 #include "io/metrics/metrics.hpp"
 
@@ -23,7 +23,7 @@ class UsageWatch {
   UsageWatch(const kube::Client& client, kube::RateLimit limit, Duration interval, Metrics& metrics,
              std::function<void()> on_harm);
 
-  // For the watch of unfinished pods, from any thread: a container can be killed while its pod runs on.
+  // For any thread, with failed pods and unfinished ones too: a container can be killed while its pod runs on.
   void note(const PodPtr& pod);
 
   // Adds the readings and the failed pods for a pass. Only a leader counts, and gets events to publish.
@@ -43,8 +43,6 @@ class UsageWatch {
   std::mutex mutex_;  // guards the log
   FailureLog log_;
   MetricsPoller poller_;
-  // When a pod leaves the watch of unfinished pods, that shows it as it was before. This one shows why it left.
-  kube::Cache<Failure> failed_;
 };
 
 }  // namespace stepdown
