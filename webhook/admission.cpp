@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/cluster/marks.hpp"
 #include "core/fit/schedulers.hpp"
 #include "core/model/error.hpp"
 #include "io/codec/decode.hpp"
@@ -50,6 +51,30 @@ bool has_own_placement(Json spec) {
   return prefers("nodeAffinity") || prefers("podAffinity") || prefers("podAntiAffinity") ||
          !spec["topologySpreadConstraints"].items().empty() || !spec["schedulingGates"].items().empty() ||
          !spec["nodeName"].string().empty() || !is_stock_scheduler(spec["schedulerName"].string());
+}
+
+bool tolerates_deletion_taint(Json toleration) {
+  const std::string_view key = toleration["key"].string();
+  const std::string_view effect = toleration["effect"].string();
+  return toleration["operator"].string() == "Exists" && (key.empty() || key == kDeletionTaint.str()) &&
+         (effect.empty() || effect == "NoSchedule");
+}
+
+// Whether it is a build that the scheduler could bind to a node whose machine we have ended.
+bool may_land_on_removed_node(Json object, const Work& work) {
+  const Json spec = object["spec"];
+  const std::string_view restarts = spec["restartPolicy"].string();
+  const bool does_work =
+      work.role == Role::None ? restarts == "Never" || restarts == "OnFailure" : work.role != Role::Service;
+  return does_work && spec["nodeName"].string().empty() &&
+         std::ranges::any_of(spec["tolerations"].items(), tolerates_deletion_taint);
+}
+
+// Sizing's outcome does not say so of a pod that has no steps.
+bool is_sizing_off(const Submission& pod, const Namespace* ns, const sizing::Policy& policy) {
+  const std::string chosen =
+      !pod.mode.empty() || ns == nullptr ? pod.mode : ns->annotations.get(Symbol{kSizingAnnotation}).str();
+  return (chosen.empty() ? policy.mode : sizing::parse_mode(chosen)) == sizing::Mode::Off;
 }
 
 // Formatted, not built as a tree: a tree would cost more than the sizing does.
@@ -101,6 +126,9 @@ Admission admit(std::string_view body, JsonParser& parser, const LookUp& look_up
     if (around.offer && is_packed(pod.work) && !opted_out && !has_own_placement(object["spec"])) {
       placement.preferred = around.offer->terms.fill_order;
     }
+    placement.avoids_removals = around.offer && around.offer->terms.removes_nodes &&
+                                may_land_on_removed_node(object, pod.work) &&
+                                !is_sizing_off(pod, around.ns.get(), policy);
     patch = json_patch(object, *admission.sizing, placement);
   } catch (const Error& error) {
     admission.sizing = {sizing::Outcome::CannotSize, {fmt::format("not sized: {}", error.what())}};

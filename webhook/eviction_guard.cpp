@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/model/error.hpp"
-#include "io/codec/decode.hpp"
 #include "io/log/log.hpp"
 
 namespace stepdown::webhook {
@@ -11,27 +10,12 @@ namespace {
 
 // An Eviction is a few hundred bytes, and the rest of a review is mostly its user's groups.
 constexpr std::size_t kMaxEvictionReview = 256 << 10;
-// After this long without news, a build may have ended, and the guard would hold up a drain for nothing.
-constexpr Duration kMaxPodStaleness = 1min;
 
 }  // namespace
 
-GuardedPod decode_guarded_pod(Json pod) {
-  const Pod decoded = decode_pod_leniently(pod);
-  const bool has_work = is_build(decoded) && !decoded.node.empty() && !decoded.terminating();
-  return {decoded.uid.str(), has_work ? std::optional{decoded.running_since()} : std::nullopt};
-}
-
-WatchedBuilds::WatchedBuilds(const kube::Client& client)
-    : pods_(client, kube::resources::kUnfinishedPods.as_optional(), decode_guarded_pod) {}
-
-std::shared_ptr<const GuardedPod> WatchedBuilds::find(std::string_view ns, std::string_view name) const {
-  return pods_.staleness() <= kMaxPodStaleness ? pods_.find(ns, name) : nullptr;
-}
-
-EvictionGuard::EvictionGuard(GuardPolicy policy, FindPod find_pod, bool dry_run, Metrics& metrics)
+EvictionGuard::EvictionGuard(GuardPolicy policy, FindWork find_work, bool dry_run, Metrics& metrics)
     : policy_(std::move(policy)),
-      find_pod_(std::move(find_pod)),
+      find_work_(std::move(find_work)),
       dry_run_(dry_run),
       reviews_(metrics.counters("stepdown_eviction_reviews_total", "Evictions that the guard was asked about.",
                                 {"outcome"})) {
@@ -44,12 +28,12 @@ std::optional<std::string> EvictionGuard::refusal(Json request, Time now) const 
 
   const std::string_view ns = request["namespace"].string();
   const std::string_view name = request["name"].string();
-  const std::shared_ptr<const GuardedPod> pod = find_pod_(ns, name);
-  if (!pod || !pod->build_started) return std::nullopt;
+  const std::optional<RunningWork> work = find_work_(ns, name);
+  if (!work) return std::nullopt;
   const std::string_view meant = request["object"]["deleteOptions"]["preconditions"]["uid"].string();
-  if (!meant.empty() && meant != pod->uid) return std::nullopt;
+  if (!meant.empty() && meant != work->pod_uid) return std::nullopt;
 
-  const Time until = *pod->build_started + policy_.protect_for;
+  const Time until = work->started + policy_.protect_for;
   if (now >= until) return std::nullopt;
   return fmt::format("stepdown protects the running build {}/{} until it ends, or until {} ({} from now)", ns, name,
                      format_time(until), format_age(until - now));

@@ -3,7 +3,6 @@
 // Answers someone else's eviction of a young build with 429, which drainers take to mean "try again later".
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,7 +10,6 @@
 
 #include "core/model/time.hpp"
 #include "io/codec/json.hpp"
-#include "io/kube/cache.hpp"
 #include "io/metrics/metrics.hpp"
 #include "io/net/http.hpp"
 
@@ -24,34 +22,18 @@ struct GuardPolicy {
   std::set<std::string, std::less<>> exempt_users;
 };
 
-// All that the guard keeps of a pod.
-struct GuardedPod {
-  std::string uid;
-  std::optional<Time> build_started;  // absent unless an eviction would lose work
-  bool operator==(const GuardedPod&) const = default;
-};
-
-[[nodiscard]] GuardedPod decode_guarded_pod(Json pod);
-
-// A review holds only the pod's name, and no review may wait on the API server, so pods are watched.
-class WatchedBuilds {
- public:
-  explicit WatchedBuilds(const kube::Client& client);
-
-  // Null also while the watch cannot be trusted.
-  [[nodiscard]] std::shared_ptr<const GuardedPod> find(std::string_view ns, std::string_view name) const;
-  [[nodiscard]] const kube::AnyCache& cache() const { return pods_; }
-
- private:
-  kube::Cache<GuardedPod> pods_;
+// What the eviction of a pod would lose.
+struct RunningWork {
+  std::string pod_uid;
+  Time started;
 };
 
 // For one thread at a time.
 class EvictionGuard {
  public:
-  using FindPod = std::function<std::shared_ptr<const GuardedPod>(std::string_view ns, std::string_view name)>;
+  using FindWork = std::function<std::optional<RunningWork>(std::string_view ns, std::string_view name)>;
 
-  EvictionGuard(GuardPolicy policy, FindPod find_pod, bool dry_run, Metrics& metrics);
+  EvictionGuard(GuardPolicy policy, FindWork find_work, bool dry_run, Metrics& metrics);
 
   [[nodiscard]] net::Response answer(const net::Request& request, Time now);
 
@@ -60,7 +42,7 @@ class EvictionGuard {
   [[nodiscard]] std::optional<std::string> refusal(Json request, Time now) const;
 
   GuardPolicy policy_;
-  FindPod find_pod_;
+  FindWork find_work_;
   bool dry_run_;
   Counters reviews_;
   JsonParser parser_;

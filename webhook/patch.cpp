@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/cluster/marks.hpp"
 #include "core/packing/fill_order.hpp"
 
 namespace stepdown::webhook {
@@ -104,6 +105,29 @@ void add_preferences(Operations& patch, Json pod, std::span<const std::vector<Sy
   patch.set_json(fmt::format("/spec/affinity/nodeAffinity/{}", kPreferredTerms), terms + "]");
 }
 
+// Terms are alternatives, so each needs the requirement.
+void add_removal_rule(Operations& patch, Json affinity) {
+  constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+  const std::string path = fmt::format("/spec/affinity/nodeAffinity/{}", kRequired);
+  const std::string rule = fmt::format(R"({{"key":"{}","operator":"DoesNotExist"}})", kRemovalLabel);
+  const Json required = affinity["nodeAffinity"][kRequired];
+  if (!required) {
+    patch.ensure_object(affinity, "/spec/affinity");
+    patch.ensure_object(affinity["nodeAffinity"], "/spec/affinity/nodeAffinity");
+    patch.set_json(path, fmt::format(R"({{"nodeSelectorTerms":[{{"matchExpressions":[{}]}}]}})", rule));
+    return;
+  }
+  const auto is_of_label = [](Json expression) { return expression["key"].string() == kRemovalLabel.str(); };
+  const std::vector<Json> terms = required["nodeSelectorTerms"].items();
+  for (std::size_t index = 0; index < terms.size(); ++index) {
+    const Json expressions = terms[index]["matchExpressions"];
+    // An empty term matches no node, and with our rule it would match nearly all.
+    const bool is_empty = expressions.items().empty() && terms[index]["matchFields"].items().empty();
+    if (is_empty || std::ranges::any_of(expressions.items(), is_of_label)) continue;
+    patch.append(expressions, fmt::format("{}/nodeSelectorTerms/{}/matchExpressions", path, index), rule);
+  }
+}
+
 }  // namespace
 
 std::string json_string(std::string_view text) {
@@ -122,6 +146,7 @@ std::string json_patch(Json pod, const sizing::Sizing& sizing, const Placement& 
                    fmt::format(R"({{"key":"{}","operator":"Exists","effect":"NoSchedule"}})", kClosedTaint));
     }
     if (!placement.preferred.empty()) add_preferences(patch, pod, placement.preferred);
+    if (placement.avoids_removals) add_removal_rule(patch, spec["affinity"]);
     drop_gate_of_bound_pod(patch, spec);
   }
   return std::move(patch).finish();

@@ -16,6 +16,7 @@ struct Placement {
   RunAdmission run;
   sizing::Mode default_sizing = sizing::Mode::Share;  // the controller is told of it on each pod that we gate
   std::span<const std::vector<Symbol>> preferred;     // tiers of hosts
+  bool avoids_removals = false;                       // it is to stay off the nodes that have kRemovalLabel
 };
 
 // The RFC 6902 patch that makes the sizing's changes to `pod`, annotates it, and steers it. Empty if there is nothing

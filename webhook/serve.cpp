@@ -1,5 +1,7 @@
 #include "webhook/serve.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <mutex>
 
 #include "core/model/error.hpp"
@@ -9,6 +11,7 @@
 #include "webhook/namespaces.hpp"
 #include "webhook/offer_watch.hpp"
 #include "webhook/profiles.hpp"
+#include "webhook/watched_builds.hpp"
 
 namespace stepdown::webhook {
 namespace {
@@ -90,7 +93,7 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
   Caches caches = namespaces.caches();
   caches.push_back(&profiles.cache());
   caches.push_back(&offers.cache());
-  if (builds) caches.push_back(&builds->cache());
+  if (builds) std::ranges::copy(builds->caches(), std::back_inserter(caches));
   export_watch_metrics(metrics, caches);
 
   const auto look_up = [&](const Submission& pod) {
@@ -118,7 +121,8 @@ void serve(const Settings& settings, const kube::Client& client, CertificateSour
                     metrics};
   const net::Server probes = serve_probes(settings.probes, metrics, [&]() -> std::string {
     if (stop.stop_requested()) return "shutting down";
-    const std::string unsynced = first_unsynced(namespaces.caches());
+    std::string unsynced = first_unsynced(namespaces.caches());
+    if (unsynced.empty() && builds) unsynced = builds->unreadiness();
     return unsynced.empty() ? listener.absence() : unsynced;
   });
 

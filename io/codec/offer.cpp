@@ -50,13 +50,15 @@ Offer decode_offer(Json lease) {
                  .accepting = decode_names(terms["accepting"]),
                  .refusing = decode_names(terms["refusing"]),
                  .largest_node = Compute::of(Resources::from(decode_resource_list(terms["largestNode"]))),
-                 .fill_order = decode_fill_order(terms["fillOrder"])};
+                 .fill_order = decode_fill_order(terms["fillOrder"]),
+                 .removes_nodes = terms["removesNodes"].boolean()};
   return offer;
 }
 
 std::string encode_offer(const Offer& offer) {
   const OfferTerms& given = offer.terms;
   nlohmann::json terms{{"holdsRuns", given.holds_runs},
+                       {"removesNodes", given.removes_nodes},
                        {"accepting", names_json(given.accepting)},
                        {"refusing", names_json(given.refusing)}};
   terms["largestNode"] = {{"cpu", given.largest_node.cpu.decimal()}, {"memory", given.largest_node.memory.binary()}};

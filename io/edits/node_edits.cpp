@@ -31,11 +31,17 @@ JsonTree patch_for(const JsonTree& node, const NodeEdit& edit) {
   if (taints != before) patch["spec"]["taints"] = std::move(taints);
 
   const JsonTree annotations = node.value("/metadata/annotations"_json_pointer, JsonTree::object());
-  const auto annotate = [&](const Symbol& key, const std::optional<Symbol>& text) {
+  const JsonTree labels = node.value("/metadata/labels"_json_pointer, JsonTree::object());
+  const auto set = [&](const char* field, const JsonTree& present, const Symbol& key,
+                       const std::optional<Symbol>& text) {
     const JsonTree wanted = text ? JsonTree(text->str()) : JsonTree();
-    if (annotations.value(key.str(), JsonTree()) != wanted) patch["metadata"]["annotations"][key.str()] = wanted;
+    if (present.value(key.str(), JsonTree()) != wanted) patch["metadata"][field][key.str()] = wanted;
+  };
+  const auto annotate = [&](const Symbol& key, const std::optional<Symbol>& text) {
+    set("annotations", annotations, key, text);
   };
   for (const auto& [key, text] : edit.annotations) annotate(key, text);
+  for (const auto& [key, text] : edit.labels) set("labels", labels, key, text);
 
   if (edit.cordon == Cordon::Set && !node.value("/spec/unschedulable"_json_pointer, false)) {
     patch["spec"]["unschedulable"] = true;

@@ -159,6 +159,38 @@ TEST_CASE_FIXTURE(Webhook, "a build prefers the hosts of the fill order, unless 
   }
 }
 
+TEST_CASE_FIXTURE(Webhook, "a build that tolerates the deletion taint is kept off the nodes that are being removed") {
+  offer = std::make_shared<const Offer>(Offer{.terms = {.fill_order = {{"a"}}, .removes_nodes = true}});
+  pod["metadata"]["labels"]["tekton.dev/taskRun"] = "build";
+  pod["spec"]["tolerations"] = json::parse(R"([{"operator": "Exists"}])");
+  const json::json_pointer terms{
+      "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms"};
+  const json rule{{"key", "stepdown.dev/removal"}, {"operator", "DoesNotExist"}};
+
+  SUBCASE("once, and beside the preferences") {
+    pod = patched();
+    CHECK(pod.at(terms) == json::array({{{"matchExpressions", json::array({rule})}}}));
+    CHECK(pod["spec"]["affinity"]["nodeAffinity"].size() == 2);
+    CHECK_FALSE(response().contains("patch"));
+  }
+  SUBCASE("in every term that matches any node") {
+    pod[terms] = json::parse(R"([{"matchExpressions": [{"key": "a"}]}, {"matchFields": [{"key": "b"}]}, {}])");
+    const json after = patched().at(terms);
+    CHECK(after.at(0).at("matchExpressions").at(1) == rule);
+    CHECK(after.at(1).at("matchExpressions") == json::array({rule}));
+    CHECK(after.at(2).empty());
+  }
+  SUBCASE("and no other pod") {
+    SUBCASE("one that names its node") { pod["spec"]["nodeName"] = "a"; }
+    SUBCASE("one that tolerates another taint") { pod["spec"]["tolerations"][0]["key"] = "spot"; }
+    SUBCASE("one that tolerates another effect") { pod["spec"]["tolerations"][0]["effect"] = "NoExecute"; }
+    SUBCASE("one that is no build") { pod["metadata"].erase("labels"); }
+    SUBCASE("one with sizing off") { pod["metadata"]["annotations"]["stepdown.dev/sizing"] = "off"; }
+    SUBCASE("any, if no node is removed") { offer = std::make_shared<const Offer>(); }
+    CHECK_FALSE((response().contains("patch") && patched().contains(terms)));
+  }
+}
+
 TEST_CASE_FIXTURE(Webhook, "an anchor is gated once, and only while there is an offer to hold runs") {
   pod["metadata"]["labels"]["app.kubernetes.io/component"] = "affinity-assistant";
   CHECK_FALSE(patched()["spec"].contains("schedulingGates"));

@@ -31,6 +31,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  # Only these show whether a runner has a job.
+  - apiGroups: [actions.github.com]
+    resources: [ephemeralrunners]
+    verbs: [list, watch]
 {{- end }}
 {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
