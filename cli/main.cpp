@@ -7,6 +7,7 @@
 #include "cli/flags/completion.hpp"
 #include "cli/flags/help.hpp"
 #include "cli/flags/parse.hpp"
+#include "core/engines/classify.hpp"
 #include "io/log/log.hpp"
 
 namespace stepdown {
@@ -46,6 +47,10 @@ int run(std::string_view program, std::vector<std::string> arguments) {
     }
     if (arguments.front() == kFlagsCommand && arguments.size() == 2) {
       for (const std::string& name : flag_names(root, arguments.back())) fmt::print("{}\n", name);
+      return 0;
+    }
+    if (arguments.front() == "__marker-labels") {
+      for (const std::string_view label : marker_labels()) fmt::print("{}\n", label);
       return 0;
     }
     const Invocation invocation = parse_command_line(root, std::move(arguments));

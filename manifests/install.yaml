@@ -223,7 +223,7 @@ rules:
     resources: [csidrivers, csinodes, csistoragecapacities, storageclasses]
     verbs: [list, watch]
   - apiGroups: [resource.k8s.io]
-    resources: [resourceslices]
+    resources: [deviceclasses, resourceslices]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [limitranges, podtemplates, resourcequotas]
@@ -674,9 +674,19 @@ webhooks:
           has(object.metadata.labels) && "app.kubernetes.io/component" in object.metadata.labels &&
           object.metadata.labels["app.kubernetes.io/component"] == "affinity-assistant" ||
           has(object.metadata.labels) &&
-          ["tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask", "actions-ephemeral-runner",
-          "actions-runner", "runner-pod", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
-          "prow.k8s.io/job", "created-by-prow", "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid",
+          ["tekton.dev/taskRun",
+          "tekton.dev/task",
+          "tekton.dev/pipelineTask",
+          "actions-ephemeral-runner",
+          "actions-runner",
+          "runner-pod",
+          "job.runner.gitlab.com/pod",
+          "workflows.argoproj.io/workflow",
+          "jenkins/label",
+          "prow.k8s.io/job",
+          "created-by-prow",
+          "buildkite.com/job-uuid",
+          "woodpecker-ci.org/task-uuid",
           "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels) ||
           has(object.metadata.ownerReferences) &&
           object.metadata.ownerReferences.exists(owner, owner.kind in ["EphemeralRunner", "Job"]) ||

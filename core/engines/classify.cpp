@@ -7,13 +7,28 @@
 namespace stepdown {
 namespace {
 
+struct Recognizer {
+  std::optional<Work> (*recognize)(const PodMetadata&);
+  // A pod that has one of these labels may be the engine's, so the chart sends it to the webhook.
+  std::array<std::string_view, 3> marker_labels;
+};
+
 // Plain Jobs come last, because Buildkite and ARC's hooks make Jobs too.
-constexpr std::array kEngines{engines::tekton, engines::arc,       engines::gitlab,     engines::argo, engines::jenkins,
-                              engines::prow,   engines::buildkite, engines::woodpecker, engines::job};
+constexpr auto kRecognizers = std::to_array<Recognizer>({
+    {engines::tekton, {"tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask"}},
+    {engines::arc, {"actions-ephemeral-runner", "actions-runner", "runner-pod"}},
+    {engines::gitlab, {"job.runner.gitlab.com/pod"}},
+    {engines::argo, {"workflows.argoproj.io/workflow"}},
+    {engines::jenkins, {"jenkins/label"}},
+    {engines::prow, {"prow.k8s.io/job", "created-by-prow"}},
+    {engines::buildkite, {"buildkite.com/job-uuid"}},
+    {engines::woodpecker, {"woodpecker-ci.org/task-uuid"}},
+    {engines::job, {"batch.kubernetes.io/job-name"}},
+});
 
 Work by_engine(const PodMetadata& pod) {
-  for (const auto recognize : kEngines) {
-    if (std::optional<Work> work = recognize(pod)) return std::move(*work);
+  for (const Recognizer& engine : kRecognizers) {
+    if (std::optional<Work> work = engine.recognize(pod)) return std::move(*work);
   }
   return {};
 }
@@ -25,6 +40,16 @@ Work classify(const PodMetadata& pod) {
   engines::apply_annotations(pod, work);
   engines::add_helpers(pod, work);
   return work;
+}
+
+std::vector<std::string_view> marker_labels() {
+  std::vector<std::string_view> labels;
+  for (const Recognizer& engine : kRecognizers) {
+    for (const std::string_view label : engine.marker_labels) {
+      if (!label.empty()) labels.push_back(label);
+    }
+  }
+  return labels;
 }
 
 }  // namespace stepdown

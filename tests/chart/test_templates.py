@@ -346,3 +346,10 @@ def test_a_misspelt_flag_stops_the_install(part):
     values = {part: {"extraArgs": {"verbos": True}}}
     assert f"{part}.extraArgs: there is no flag --verbos" in helm("template", values=values).stderr
     assert helm("template", values={**values, "checkExtraArgs": False}).returncode == 0
+
+
+def test_the_webhook_is_sent_the_pods_of_every_engine():
+    labels = subprocess.check_output([stepdown_program(), "__marker-labels"], text=True)
+    assert (CHART / "marker-labels.txt").read_text() == labels, "run ./dev manifests"
+    rendered = helm("template", values={}).stdout
+    assert labels and [label for label in labels.split() if f'"{label}"' not in rendered] == []

@@ -42,7 +42,7 @@ rules:
     resources: [csidrivers, csinodes, csistoragecapacities, storageclasses]
     verbs: [list, watch]
   - apiGroups: [resource.k8s.io]
-    resources: [resourceslices]
+    resources: [deviceclasses, resourceslices]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [limitranges, podtemplates, resourcequotas]

@@ -33,10 +33,8 @@ webhooks:
           has(object.metadata.labels) && "app.kubernetes.io/component" in object.metadata.labels &&
           object.metadata.labels["app.kubernetes.io/component"] == "affinity-assistant" ||
           has(object.metadata.labels) &&
-          ["tekton.dev/taskRun", "tekton.dev/task", "tekton.dev/pipelineTask", "actions-ephemeral-runner",
-          "actions-runner", "runner-pod", "job.runner.gitlab.com/pod", "workflows.argoproj.io/workflow", "jenkins/label",
-          "prow.k8s.io/job", "created-by-prow", "buildkite.com/job-uuid", "woodpecker-ci.org/task-uuid",
-          "batch.kubernetes.io/job-name"].exists(key, key in object.metadata.labels) ||
+          [{{ range $index, $label := .Files.Lines "marker-labels.txt" | compact }}{{ if $index }},
+          {{ end }}{{ quote $label }}{{ end }}].exists(key, key in object.metadata.labels) ||
           has(object.metadata.ownerReferences) &&
           object.metadata.ownerReferences.exists(owner, owner.kind in ["EphemeralRunner", "Job"]) ||
           has(object.spec.affinity) && has(object.spec.affinity.podAffinity) &&
