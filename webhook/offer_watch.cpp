@@ -1,5 +1,6 @@
 #include "webhook/offer_watch.hpp"
 
+#include "core/model/backoff.hpp"
 #include "io/codec/runs.hpp"
 #include "io/edits/release_runs.hpp"
 #include "io/log/log.hpp"
@@ -11,7 +12,7 @@ namespace {
 constexpr Duration kCheckInterval = 250ms;
 // A pod that another replica gated at the last moment has been stored by then.
 constexpr Duration kTimeForAdmissions = 5s;
-constexpr Duration kMaxRetryPause = 5min;
+constexpr ExponentialBackoff kRetryPauses{kTimeForAdmissions, 5min};
 
 // A renewal counts from when we hear of it, so the controller's clock need not agree with ours.
 std::function<Offer(Json)> offer_decoder() {
@@ -73,8 +74,8 @@ void OfferWatch::release_when_abandoned(const std::stop_token& stop) const {
     if (!may_hold_runs || !is_abandoned()) continue;
     bool has_warned = false;
     std::ignore = release(stop, has_warned);
-    for (Duration pause = kTimeForAdmissions; sleep_for(stop, pause) && is_abandoned();
-         pause = std::min(2 * pause, kMaxRetryPause)) {
+    for (Duration pause = kRetryPauses.first; sleep_for(stop, pause) && is_abandoned();
+         pause = kRetryPauses.after(pause)) {
       if (!release(stop, has_warned)) continue;
       may_hold_runs = false;
       break;

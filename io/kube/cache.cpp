@@ -7,6 +7,7 @@
 
 #include <malloc.h>
 
+#include "core/model/backoff.hpp"
 #include "io/kube/object_table.hpp"
 #include "io/kube/watch.hpp"
 #include "io/log/log.hpp"
@@ -16,9 +17,13 @@ namespace stepdown::kube {
 namespace {
 
 constexpr Duration kPageLimit = 70s;  // the server gives up after a minute
-constexpr Duration kFirstPause = 100ms;
-constexpr Duration kMaxPause = 1500ms;
-constexpr Duration kMaxPauseWhileMissing = 5s;
+// Jitter makes each pause up to twice as long.
+constexpr ExponentialBackoff kPauses{100ms, 1500ms};
+constexpr ExponentialBackoff kPausesWhileMissing{kPauses.first, 5s};
+// A list that fails partway has cost the server much, and may be what it fails of.
+constexpr ExponentialBackoff kPausesAfterBrokenList{800ms, 15s};
+// A list that took this long to fail was under way, even if no page came.
+constexpr Duration kLongList = 10s;
 // A watch from too old a version opens like any other, and says so a moment later.
 constexpr Duration kProbation = 500ms;
 // Going from a list to a watch, or from one watch to the next, is no fault, even if each reply takes seconds.
@@ -53,6 +58,7 @@ struct AnyCache::State {
   Steady::time_point current_at = Steady::now();
   std::optional<Steady::time_point> watching_since;
   bool reported_missing = false;
+  bool list_is_partial = false;  // the latest list has given some objects, and not ended
   std::jthread thread;
 
   [[nodiscard]] bool watch_is_healthy() const { return watching_since && since(*watching_since) >= kProbation; }
@@ -92,10 +98,13 @@ struct AnyCache::State {
     const auto start = Steady::now();
     ObjectTable fresh{objects.size()};
     const auto add = [&](Json object) {
+      list_is_partial = true;
       const ObjectKey key = key_of(object);
       if (AnyObject value = decode_or_keep(key, object)) fresh.set(key, std::move(value));
     };
+    list_is_partial = false;
     std::string version = client.list(resource, add, {stop, kPageLimit});
+    list_is_partial = false;
     change([&] {
       std::swap(objects, fresh);
       health.synced = true;
@@ -153,7 +162,8 @@ struct AnyCache::State {
 
   void run(const std::stop_token& stop) {
     std::optional<std::string> version;
-    Duration pause = kFirstPause;
+    Duration pause = kPauses.first;
+    int broken_lists = 0;
     while (true) {
       const auto start = Steady::now();
       Duration spent_listing{};
@@ -161,6 +171,7 @@ struct AnyCache::State {
       try {
         if (!version) {
           version = relist(stop);
+          broken_lists = 0;
           malloc_trim(0);  // or this thread's arena keeps the pages' buffers and the old table, which no other can use
         }
         spent_listing = since(start);
@@ -176,17 +187,21 @@ struct AnyCache::State {
         note_missing(end.why);
         version.reset();
         sleep_for(stop, jittered(pause) + spent_listing);
-        pause = std::min(pause * 2, kMaxPauseWhileMissing);
+        pause = kPausesWhileMissing.after(pause);
         continue;
       }
       const bool was_healthy = note(end);
-      if (was_healthy) pause = kFirstPause;
+      if (!version && (list_is_partial || since(start) >= kLongList)) {
+        sleep_for(stop, jittered(kPausesAfterBrokenList.doubled(broken_lists++)));
+        continue;
+      }
+      if (was_healthy) pause = kPauses.first;
       if (end.kind == WatchEnd::Kind::Finished) continue;
       const bool list_again = end.kind != WatchEnd::Kind::Interrupted;
       if (list_again) version.reset();
       // If every watch fails, the server spends at most half of its time on our lists.
       sleep_for(stop, jittered(pause) + (list_again && !was_healthy ? spent_listing : 0ms));
-      pause = std::min(pause * 2, kMaxPause);
+      pause = kPauses.after(pause);
     }
   }
 };

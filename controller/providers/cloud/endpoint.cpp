@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/model/backoff.hpp"
 #include "io/log/log.hpp"
 
 namespace stepdown {
@@ -40,7 +41,7 @@ std::string Endpoint::call(std::string_view what, CallKind kind, const net::Requ
       const bool hopeless = error_class == ErrorClass::Refused || (outcome_unknown && kind == CallKind::Write) ||
                             (error_class == ErrorClass::Expired && (renewed || !options_.forget_credentials));
       if (hopeless || attempts >= options_.attempts ||
-          !sleep_for(stop, jittered(options_.pause * (1 << (attempts - 1))))) {
+          !sleep_for(stop, jittered(ExponentialBackoff{options_.pause}.doubled(attempts - 1)))) {
         throw CloudError(outcome_unknown ? ErrorClass::Unclear : error_class, error.code,
                          fmt::format("{}: {}", what, error.what()), error.status);
       }
@@ -107,7 +108,8 @@ void Endpoint::slow_down(const net::Response& response) {
   int seconds = 0;
   std::from_chars(asked.begin(), asked.end(), seconds);
   const std::scoped_lock lock{mutex_};
-  const Duration ours = jittered(options_.throttle_delay * (1 << std::min(throttled_in_a_row_++, 10)));
+  const Duration ours =
+      jittered(ExponentialBackoff{options_.throttle_delay}.doubled(std::min(throttled_in_a_row_++, 10)));
   throttled_until_ = Steady::now() + std::min(std::max<Duration>(ours, seconds * 1s), kMaxThrottleDelay);
 }
 

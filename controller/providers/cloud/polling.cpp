@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "controller/providers/cloud/cloud_error.hpp"
+#include "core/model/backoff.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
 
@@ -63,7 +64,7 @@ class PollingProvider final : public Provider {
       } catch (const std::exception& error) {
         if (!stop.stop_requested()) log::warn("cannot read the node groups: {}", error.what());
         sleep_for(stop, rest);
-        rest = std::max(interval_, std::min(2 * rest, kMaxPollInterval));
+        rest = ExponentialBackoff{interval_, std::max(interval_, kMaxPollInterval)}.after(rest);
       }
     }
   }

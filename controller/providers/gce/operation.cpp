@@ -1,14 +1,16 @@
 #include "controller/providers/gce/operation.hpp"
 
 #include "controller/providers/cloud/cloud_error.hpp"
+#include "core/model/backoff.hpp"
 #include "io/os/clock.hpp"
 
 namespace stepdown::gce {
 
 void await(const std::string& what, Duration limit, const std::stop_token& stop, const std::function<bool()>& done) {
+  constexpr ExponentialBackoff kPauses{100ms, 2s};
   const auto began = Steady::now();
   try {
-    for (Duration pause = 100ms; !done(); pause = std::min<Duration>(2 * pause, 2s)) {
+    for (Duration pause = kPauses.first; !done(); pause = kPauses.after(pause)) {
       if (since(began) > limit || !sleep_for(stop, pause)) {
         throw Error("it is not done after {}", format_age(since(began)));
       }

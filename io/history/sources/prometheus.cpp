@@ -4,6 +4,7 @@
 
 #include <re2/re2.h>
 
+#include "core/model/backoff.hpp"
 #include "io/codec/json.hpp"
 #include "io/net/base64.hpp"
 #include "io/os/clock.hpp"
@@ -75,7 +76,7 @@ net::Response Prometheus::fetch(const std::string& target) const {
     for (int tries = 1;; ++tries) {
       net::Response response = client_.send({.target = target, .headers = headers_}, {.limit = kQueryLimit});
       if (response.status != 429 || tries == kMaxThrottledTries) return response;
-      sleep_for({}, jittered(250ms * (1 << tries)));
+      sleep_for({}, jittered(ExponentialBackoff{500ms}.doubled(tries - 1)));
     }
   } catch (const net::Failure& failure) {
     if (failure.maybe_sent) throw QueryTooLarge("{}", failure.what());

@@ -193,6 +193,18 @@ TEST_CASE("a cache does without an optional resource while it is missing, and ta
   CHECK(cache.size() == 0);
 }
 
+TEST_CASE("a list that fails partway is repeated only after pauses that double from 800 ms") {
+  Script script;
+  const Client client{script.config()};
+  const net::Response first_page = page({object("a", "1")}, 10, "more");
+  script.add({first_page, {500}, first_page, {500}, page({object("a", "1")}, 11)});
+  const auto start = std::chrono::steady_clock::now();
+  const Cache<int> cache{client, resources::kNodes, [](Json json) { return json["value"].int32(); }};
+  REQUIRE(cache.wait_until_synced({}, 60s));
+  // A slow machine only lengthens this.
+  CHECK(std::chrono::steady_clock::now() - start >= 800ms + 1600ms);
+}
+
 TEST_CASE("a required resource that is refused is a fault") {
   Script script;
   const Client client{script.config()};
