@@ -1,6 +1,5 @@
 #include "controller/actuator.hpp"
 
-#include "controller/node_calls.hpp"
 #include "controller/writes.hpp"
 #include "core/model/error.hpp"
 #include "core/model/overloaded.hpp"
@@ -32,7 +31,7 @@ void Actuator::call(effect::Call call) {
   });
 }
 
-LoopReply Actuator::reply_to(const LoopRequest& request, const std::stop_token& stop) const {
+LoopReply Actuator::reply_to(const LoopRequest& request, const std::stop_token& stop) {
   const std::stop_token hurried = hurry_.get_token();
   const auto expect_leadership = [&] {
     if (!may_write_()) throw Error("this replica no longer leads");
@@ -59,7 +58,7 @@ LoopReply Actuator::reply_to(const LoopRequest& request, const std::stop_token& 
         evict(client_, eviction, {hurried, kEvictionLimit});
         return reply::Finished{};
       },
-      [&](const request::ReadNode& read) -> LoopReply { return read_node_and_pods(client_, read.node, {hurried}); },
+      [&](const request::ReadNode& read) -> LoopReply { return nodes_.read(read.node, {hurried}); },
       [&](request::ListNodes) -> LoopReply { return list_nodes(client_, {hurried}); },
       [&](const CloudCommand& command) -> LoopReply {
         return may_write_() ? provider_->execute(command, hurried) : outcome::Outdated{};

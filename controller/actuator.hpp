@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "controller/inbox.hpp"
+#include "controller/node_calls.hpp"
 #include "controller/providers/api/provider.hpp"
 #include "io/kube/client.hpp"
 #include "io/os/task_queues.hpp"
@@ -25,12 +26,13 @@ class Actuator {
   void hurry() { hurry_.request_stop(); }
 
  private:
-  [[nodiscard]] LoopReply reply_to(const LoopRequest& request, const std::stop_token& stop) const;
+  [[nodiscard]] LoopReply reply_to(const LoopRequest& request, const std::stop_token& stop);
 
   const kube::Client& client_;
   Provider* provider_;
   Inbox& inbox_;
   std::function<bool()> may_write_;
+  NodeReader nodes_{client_};
   std::stop_source hurry_;
   TaskQueues queues_;  // last, so that its tasks end before what they use
 };
