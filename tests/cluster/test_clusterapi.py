@@ -219,6 +219,25 @@ def test_nothing_is_deleted_past_someone_elses_mark(api, scene, capi, intercepto
     ends_with(scene, capi, "ci-1")
 
 
+def test_under_on_delete_only_the_oldest_set_shrinks(api, scene, capi):
+    one_busy_one_empty(scene, capi)
+    with capi.turn:
+        change = {"spec": {"replicas": 3, "rollout": {"strategy": {"type": "OnDelete"}}}}
+        api.patch("MachineDeployment", "ci", change, NAMESPACE)
+        capi.add_set(api.get("MachineDeployment", "ci", NAMESPACE), "ci-next", replicas=1)
+        revision = {"machinedeployment.clusters.x-k8s.io/revision": "2"}
+        api.patch("MachineSet", "ci-next", {"metadata": {"annotations": revision}}, NAMESPACE)
+        capi.step()
+    controller = start(scene)
+
+    wait_for(lambda: capi.replicas("ci") == 2, "the decrement")
+    assert capi.marked() == {"ci-2"}
+    capi.scale("ci-set", 1, "MachineSet")  # as Cluster API would
+
+    ends_with(scene, capi, "ci-1", "ci-3")
+    assert "OnDelete" in str(controller.verdict("ci-3"))
+
+
 def test_nothing_is_deleted_in_a_rollout(api, scene, capi, interceptor):
     one_busy_one_empty(scene, capi)
     with capi.turn:

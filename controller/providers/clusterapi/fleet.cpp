@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "controller/providers/common/template_node.hpp"
 
 namespace stepdown::capi {
 namespace {
+
+using MachinesByOwner = std::map<std::optional<Ref>, All<Machine>>;
 
 Member member_for(std::string id, const std::shared_ptr<const Machine>& machine) {
   Instance instance{.id = std::move(id), .provider_id = machine->provider_id, .node = machine->node};
@@ -52,10 +55,11 @@ std::optional<std::string> drift_of(const Machine& machine, const Scalable& set,
 }
 
 // Returns whether the set has or wants machines.
-bool add_set_members(Fleet& fleet, const Scalable& set, const All<Machine>& machines) {
+bool add_set_members(Fleet& fleet, const Scalable& set, const All<Machine>& machines, int rank = 0) {
   for (const auto& machine : machines) {
-    fleet.members.emplace_back(member_for(machine->name, machine)).instance.drift =
-        drift_of(*machine, set, *fleet.scalable);
+    Member& member = fleet.members.emplace_back(member_for(machine->name, machine));
+    member.instance.drift = drift_of(*machine, set, *fleet.scalable);
+    member.set_rank = rank;
   }
   const auto live = std::ranges::count(machines, false, &Machine::deleting);
   fleet.shrinking = fleet.shrinking || live > set.replicas;
@@ -63,17 +67,66 @@ bool add_set_members(Fleet& fleet, const Scalable& set, const All<Machine>& mach
   return live > 0 || set.replicas > 0;
 }
 
+// Under OnDelete the outdated sets shrink first, from the oldest. After a rollback the current set may be older still.
+All<Scalable> in_shrinking_order(All<Scalable> sets, const Scalable& group) {
+  std::ranges::sort(sets, {}, [](const auto& set) { return std::tie(set->created, set->ref); });
+  auto current = sets.end();
+  for (auto each = sets.begin(); each != sets.end(); ++each) {
+    const Scalable& set = **each;
+    if (set.machine_template != group.machine_template || set.version != group.version) continue;
+    if (current == sets.end() || set.revision >= (*current)->revision) current = each;
+  }
+  if (current != sets.end()) std::rotate(current, current + 1, sets.end());
+  return sets;
+}
+
+void add_deployment_members(Fleet& fleet, const All<Scalable>& sets, MachinesByOwner& machines) {
+  int active_sets = 0;
+  int rank = 0;
+  for (const auto& set : in_shrinking_order(sets, *fleet.scalable)) {
+    if (add_set_members(fleet, *set, machines[set->ref], rank)) ++active_sets;
+    if (fleet.scalable->shrinks_oldest_set) ++rank;
+  }
+  fleet.rolling_out = active_sets > 1;
+}
+
+// How many machines of each rank the replicas no longer cover.
+std::map<int, int> surplus_by_rank(const Fleet& fleet) {
+  std::map<int, int> shares;
+  if (fleet.rolling_out && !fleet.scalable->shrinks_oldest_set) return shares;  // a rollout's surge is no decrement
+  for (const Member& member : fleet.members) shares[member.set_rank] += member.live() ? 1 : 0;
+  int left = fleet.surplus;
+  for (auto& [rank, share] : shares) {
+    share = std::min(share, left);
+    left -= share;
+  }
+  return shares;
+}
+
 void find_doomed(Fleet& fleet) {
   std::ranges::sort(fleet.members, {}, [](const Member& member) -> const std::string& { return member.instance.id; });
   fleet.surplus = static_cast<int>(std::ranges::count_if(fleet.members, &Member::live)) - fleet.scalable->replicas;
   fleet.shrinking = fleet.shrinking || fleet.surplus > 0;
   const MarkEffect effect = fleet.scalable->mark_effect;
-  int places = fleet.rolling_out ? 0 : fleet.surplus;  // a rollout's surge is no decrement
+  std::map<int, int> places = surplus_by_rank(fleet);
   for (Member& member : fleet.members) {
     if (member.mark() == Mark::None || effect == MarkEffect::None) continue;
-    member.doomed = effect == MarkEffect::GoesAtOnce || places > 0;
-    --places;
+    member.doomed = effect == MarkEffect::GoesAtOnce || places[member.set_rank] > 0;
+    --places[member.set_rank];
     if (member.doomed) member.instance.state = InstanceState::Deleting;
+  }
+}
+
+// The next decrement reaches one MachineSet, which would end a machine of its own for a mark in another.
+void protect_later_sets(Fleet& fleet) {
+  const Member* first = nullptr;
+  for (const Member& member : fleet.members) {
+    if (member.live() && !member.doomed && (first == nullptr || member.set_rank < first->set_rank)) first = &member;
+  }
+  for (Member& member : fleet.members) {
+    if (first == nullptr || member.set_rank <= first->set_rank) continue;
+    member.instance.cannot_remove =
+        fmt::format("the strategy OnDelete ends the machines of {} first", first->machine->owner.value().str());
   }
 }
 
@@ -112,13 +165,15 @@ std::optional<std::string> Fleet::cannot_remove() const {
     return "its infrastructure provider is not known to honor delete-machine, so the cloud would choose which machine "
            "goes";
   }
-  if (rolling_out) return "it is in a rollout, when a decrement may reach any MachineSet";
+  if (rolling_out && !scalable->shrinks_oldest_set)
+    return "it is in a rollout, when a decrement may reach any MachineSet";
   return std::nullopt;
 }
 
 // A pool does not list the instances that are being launched. A marked Machine would go before one made just now.
+// In a rollout the missing machines and the decrement may belong to different MachineSets.
 bool Fleet::can_lower_target() const {
-  return scalable->ref.kind != Kind::MachinePool && !cannot_remove() &&
+  return scalable->ref.kind != Kind::MachinePool && !rolling_out && !cannot_remove() &&
          std::ranges::all_of(members, [](const Member& member) { return member.mark() == Mark::None; });
 }
 
@@ -132,7 +187,7 @@ All<Machine> Fleet::stale_marks() const {
 }
 
 std::vector<Fleet> group_machines(const Inventory& inventory) {
-  std::map<std::optional<Ref>, All<Machine>> machines;
+  MachinesByOwner machines;
   std::map<std::optional<Ref>, All<Scalable>> owned;
   for (const auto& machine : inventory.machines) machines[machine->owner].push_back(machine);
   for (const auto& scalable : inventory.scalables) owned[scalable->owner].push_back(scalable);
@@ -142,16 +197,14 @@ std::vector<Fleet> group_machines(const Inventory& inventory) {
   std::vector<Fleet> fleets;
   for (const auto& top : tops) {
     Fleet& fleet = fleets.emplace_back(Fleet{top});
-    int active_sets = 0;
     switch (top->ref.kind) {
       case Kind::MachinePool: add_pool_members(fleet, machines[top->ref]); break;
       case Kind::MachineSet: add_set_members(fleet, *top, machines[top->ref]); break;
-      case Kind::MachineDeployment:
-        for (const auto& set : owned[top->ref]) active_sets += add_set_members(fleet, *set, machines[set->ref]) ? 1 : 0;
+      case Kind::MachineDeployment: add_deployment_members(fleet, owned[top->ref], machines); break;
     }
-    fleet.rolling_out = active_sets > 1;
     if (auto why = why_replicas_are_ignored(*top, inventory.clusters)) fleet.cannot_scale = std::move(why);
     find_doomed(fleet);
+    protect_later_sets(fleet);
     protect_from_foreign_marks(fleet);
   }
   return fleets;

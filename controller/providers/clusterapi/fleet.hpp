@@ -14,6 +14,7 @@ struct Member {
   Instance instance;
   std::shared_ptr<const Machine> machine;  // a pool's instance may have none
   bool doomed = false;                     // marked, and certain to go
+  int set_rank = 0;                        // a decrement reaches its MachineSet only once those of lower rank are empty
 
   [[nodiscard]] bool live() const { return !machine || !machine->deleting; }
   [[nodiscard]] Mark mark() const { return machine && live() ? machine->mark : Mark::None; }

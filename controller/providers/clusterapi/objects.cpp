@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include "controller/providers/common/syntax.hpp"
 #include "core/model/error.hpp"
@@ -56,8 +57,8 @@ NodeTraits decode_traits(Json annotations, Json machine) {
   }
   for (const Json& taint : machine["spec"]["taints"].items()) {
     const auto effect = decode_effect(taint["effect"]);
-    if (!effect || taint["propagation"].string() != "Always") continue;  // the others are meant to be lifted
-    traits.taints.push_back({taint["key"].text(), taint["value"].text(), *effect});
+    // Whatever its propagation: Cluster API sets an OnInitialization taint once, and never lifts it.
+    if (effect) traits.taints.push_back({taint["key"].text(), taint["value"].text(), *effect});
   }
   return traits;
 }
@@ -68,6 +69,19 @@ MarkEffect mark_effect_of_pool(Json pool) {
   if (kind == "AzureMachinePool") return MarkEffect::GoesAtOnce;
   const bool vouched_for = pool["metadata"]["annotations"]["stepdown.dev/honors-delete-machine"].text() == "true";
   return kind == "DockerMachinePool" || vouched_for ? MarkEffect::GoesFirst : MarkEffect::None;
+}
+
+// While spec.paused holds, a change of replicas is spread over the MachineSets whatever the strategy.
+bool shrinks_oldest_set(Json spec) {
+  const Json strategy = spec["strategy"] ? spec["strategy"] : spec["rollout"]["strategy"];
+  return strategy["type"].string() == "OnDelete" && !spec["paused"].boolean();
+}
+
+int decode_revision(Json metadata) {
+  const std::string text = metadata["annotations"]["machinedeployment.clusters.x-k8s.io/revision"].text();
+  int revision = 0;
+  std::from_chars(text.data(), text.data() + text.size(), revision);
+  return revision;
 }
 
 bool has_pause_annotation(Json object, std::string_view api_group) {
@@ -151,7 +165,10 @@ Scalable decode_scalable(Json object, Kind kind, std::string_view api_group) {
                     .mark_effect = pool ? mark_effect_of_pool(object) : MarkEffect::GoesFirst,
                     .deleting = static_cast<bool>(metadata["deletionTimestamp"]),
                     .machine_template = decode_template_ref(spec["template"]["spec"]["infrastructureRef"], ns),
-                    .version = spec["template"]["spec"]["version"].text()};
+                    .version = spec["template"]["spec"]["version"].text(),
+                    .shrinks_oldest_set = kind == Kind::MachineDeployment && shrinks_oldest_set(spec),
+                    .created = decode_time(metadata["creationTimestamp"]).value_or(Time{}),
+                    .revision = decode_revision(metadata)};
   for (const Json& id : spec["providerIDList"].items()) scalable.provider_ids.push_back(id.text());
   try {
     decode_annotations(scalable, object, api_group);

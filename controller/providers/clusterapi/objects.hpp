@@ -94,8 +94,11 @@ struct Scalable {
   GroupOptions options;
   NodeTraits traits;
   std::optional<TemplateRef> machine_template;
-  std::string version;  // of Kubernetes, for new Machines
-  std::string fault;    // what is wrong with its annotations
+  std::string version;              // of Kubernetes, for new Machines
+  std::string fault;                // what is wrong with its annotations
+  bool shrinks_oldest_set = false;  // a MachineDeployment's decrement goes to the oldest of its outdated MachineSets
+  Time created;
+  int revision = 0;  // a MachineDeployment's current MachineSet has the highest
   bool operator==(const Scalable&) const = default;
 };
 

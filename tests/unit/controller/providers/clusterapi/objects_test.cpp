@@ -118,4 +118,23 @@ TEST_CASE("discovery takes all the terms of any flag") {
   CHECK(Discovery{Flags{"clusterapi:namespace=a", "clusterapi:tier=ci"}}.namespaces() == std::set<std::string>{""});
 }
 
+TEST_CASE("a Machine's taints reach its node, whatever their propagation") {
+  const Scalable group = deployment("",
+                                    "{spec: {taints: [{key: a, effect: NoSchedule, propagation: Always},"
+                                    " {key: b, effect: NoSchedule, propagation: OnInitialization}]}}");
+  CHECK(group.traits.taints == std::vector<Taint>{{"a"}, {"b"}});
+}
+
+TEST_CASE("OnDelete is read in both versions, and does not hold while rollouts are paused") {
+  JsonParser parser;
+  const auto decoded = [&](const std::string& yaml) {
+    return decode_scalable(parser.parse(yaml_to_json(yaml)), Kind::MachineDeployment, kGroup);
+  };
+  CHECK(decoded("spec: {strategy: {type: OnDelete}}").shrinks_oldest_set);
+  CHECK(decoded("spec: {rollout: {strategy: {type: OnDelete}}}").shrinks_oldest_set);
+  CHECK_FALSE(decoded("spec: {rollout: {strategy: {type: RollingUpdate}}}").shrinks_oldest_set);
+  CHECK_FALSE(decoded("spec: {paused: true, strategy: {type: OnDelete}}").shrinks_oldest_set);
+  CHECK(decoded("metadata: {annotations: {machinedeployment.clusters.x-k8s.io/revision: '12'}}").revision == 12);
+}
+
 }  // namespace stepdown::capi

@@ -57,6 +57,21 @@ struct Scene {
   }
 };
 
+// The strategy is OnDelete. a and b are in an outdated MachineSet, and c is in the current one.
+struct OnDeleteScene : Scene {
+  OnDeleteScene() {
+    group.shrinks_oldest_set = true;
+    sets[0].replicas = 2;
+    sets[0].revision = 1;
+    sets.push_back({.ref = {Kind::MachineSet, "ns", "ci-0"},
+                    .owner = kDeployment,
+                    .replicas = 1,
+                    .created = Time{1h},
+                    .revision = 2});
+    c.owner = sets[1].ref;
+  }
+};
+
 }  // namespace
 
 TEST_CASE_FIXTURE(Scene, "a deletion marks its machine and takes one replica") {
@@ -114,6 +129,45 @@ TEST_CASE_FIXTURE(Scene, "nothing shrinks in a rollout") {
   CHECK(resize(3, 4) == "set 4");
   CHECK(view().cannot_remove);
   CHECK_FALSE(view().cannot_grow);
+}
+
+TEST_CASE_FIXTURE(OnDeleteScene, "under OnDelete the oldest MachineSet's machines go first") {
+  CHECK_FALSE(view().cannot_remove);
+  CHECK(remove("b") == "mark b, set 2");
+  CHECK(remove("c") == "outdated");
+  CHECK(view().instances.at(2).cannot_remove == "the strategy OnDelete ends the machines of MachineSet/ns/ci-1 first");
+
+  b.mark = Mark::Ours;
+  group.replicas = 2;
+  CHECK(remove("b") == "done");
+  CHECK(remove("c") == "outdated");
+  CHECK(remove("a") == "mark a, set 1");
+
+  a.mark = Mark::Ours;
+  group.replicas = 1;
+  CHECK(remove("c") == "mark c, set 0");
+}
+
+TEST_CASE_FIXTURE(OnDeleteScene, "under OnDelete a mark in a later MachineSet does not cover a decrement") {
+  c.mark = Mark::Ours;
+  group.replicas = 2;
+  CHECK_FALSE(fleet().settled());
+  CHECK(view().instances.at(2).state == InstanceState::Running);
+  CHECK(remove("a") == "outdated");
+}
+
+TEST_CASE_FIXTURE(OnDeleteScene,
+                  "under OnDelete the current MachineSet shrinks last, though a rollback made it the oldest") {
+  SUBCASE("by its revision") { sets[0].revision = 3; }
+  SUBCASE("by its template, before Cluster API has acted") { sets[0].version = group.version = "v1.33.0"; }
+  CHECK(remove("a") == "outdated");
+  CHECK(remove("c") == "mark c, set 2");
+}
+
+TEST_CASE_FIXTURE(OnDeleteScene, "under OnDelete a purchase is not taken back, as an old machine would go for it") {
+  group.replicas = 4;
+  sets[1].replicas = 2;
+  CHECK(resize(4, 3) == "outdated");
 }
 
 TEST_CASE_FIXTURE(Scene, "a group whose replicas would be ignored or undone says so beforehand") {
