@@ -66,6 +66,7 @@ LaunchTemplateName decode_template_name(Xml source) {
 void decode_overrides(Xml group, Asg& asg) {
   for (const Xml entry : members(group, "MixedInstancesPolicy/LaunchTemplate/Overrides")) {
     if (entry.child("LaunchTemplateSpecification")) asg.overrides_template = true;
+    asg.override_images.push_back({text_at(entry, "InstanceType"), text_at(entry, "ImageId")});
     if (const Xml needs = entry.child("InstanceRequirements")) {
       const MachineType least = decode_requirements(needs, kInOverride);
       MachineType& all = asg.overrides.least ? *asg.overrides.least : asg.overrides.least.emplace(least);
@@ -78,6 +79,17 @@ void decode_overrides(Xml group, Asg& asg) {
     const std::string weight = text_at(entry, "WeightedCapacity");
     if (!weight.empty() && weight != "1") asg.counts_instances = false;
   }
+}
+
+// An override that picks types by their attributes may have launched any instance.
+std::optional<std::string> image_drift_of(const TypeAndImage& own, const Asg& group) {
+  std::optional<std::string> drift;
+  for (const TypeAndImage& wanted : group.override_images) {
+    if (own.image.empty() || (!wanted.type.empty() && wanted.type != own.type)) continue;
+    if (wanted.image == own.image || !wanted.image.starts_with("ami-")) return std::nullopt;
+    drift = fmt::format("it runs the image {}, not {}", own.image, wanted.image);
+  }
+  return drift;
 }
 
 }  // namespace
@@ -103,6 +115,7 @@ Symbol cluster_of(const Asg& group) {
 }
 
 std::optional<std::string> drift_of(const Instance& instance, const Asg& group, int version) {
+  if (auto drift = image_drift_of(group.running.at(instance.id), group)) return drift;
   const LaunchTemplateName& was = group.launched_from.at(instance.id);
   const LaunchTemplateName& now = group.launch_template;
   // One that was attached names nothing, and neither does one whose launch configuration has been deleted.
@@ -149,6 +162,7 @@ Asg decode_asg(Xml group) {
     if (const auto state = state_of(text_at(instance, "LifecycleState"))) {
       asg.instances.push_back({id, fmt::format("aws:///{}/{}", text_at(instance, "AvailabilityZone"), id), {}, *state});
     }
+    asg.running[id] = {text_at(instance, "InstanceType"), text_at(instance, "ImageId")};
     const Xml made_from = instance.child("LaunchTemplate");
     asg.launched_from[id] = made_from ? decode_template_name(made_from)
                                       : LaunchTemplateName{.name = text_at(instance, "LaunchConfigurationName")};

@@ -35,6 +35,12 @@ struct Image {
   Symbol os;
 };
 
+// An instance type with an image, as an override or an instance states them. Either may be empty.
+struct TypeAndImage {
+  std::string type;
+  std::string image;
+};
+
 struct Asg {
   std::string name;
   int min = 0;
@@ -46,10 +52,12 @@ struct Asg {
   std::string launch_configuration;
   LaunchTemplateName launch_template;
   std::map<std::string, LaunchTemplateName> launched_from;  // by instance; a launch configuration has only a name
+  std::map<std::string, TypeAndImage> running;              // by instance
   Launch overrides;
-  bool overrides_template = false;  // some types have launch templates of their own
-  bool counts_instances = true;     // false: `desired` is in weights, cores or memory
-  bool rebalances = false;          // AWS may end instances to even out the zones
+  std::vector<TypeAndImage> override_images;  // one for each override
+  bool overrides_template = false;            // some types have launch templates of their own
+  bool counts_instances = true;               // false: `desired` is in weights, cores or memory
+  bool rebalances = false;                    // AWS may end instances to even out the zones
   bool being_deleted = false;
   bool launch_suspended = false;
   bool protects_new_instances = false;   // from scale-in

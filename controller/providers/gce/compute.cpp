@@ -28,11 +28,10 @@ std::vector<Mig> Compute::migs(const Zone& zone, Stop stop) {
 
 Mig Compute::mig(const MigName& name, Stop stop) { return decode_mig(name.zone, get(name.path(), stop).root()); }
 
-std::vector<Instance> Compute::instances(const MigName& name, Stop stop, std::span<const std::string> templates) {
+std::vector<Instance> Compute::instances(const MigName& name, Stop stop, const Mig* group) {
   std::vector<Instance> all;
   list("POST", name.path() + "/listManagedInstances", "managedInstances", stop, [&](Json instance) {
-    if (instance["instance"])
-      all.push_back(decode_instance(instance, templates));  // one that is only queued has no URL
+    if (instance["instance"]) all.push_back(decode_instance(instance, group));  // one that is only queued has no URL
   });
   return all;
 }

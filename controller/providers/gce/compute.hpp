@@ -22,8 +22,7 @@ class Compute {
   [[nodiscard]] std::vector<Zone> zones(const std::string& project, const std::string& region, Stop stop);
   [[nodiscard]] std::vector<Mig> migs(const Zone& zone, Stop stop);
   [[nodiscard]] Mig mig(const MigName& name, Stop stop);
-  [[nodiscard]] std::vector<Instance> instances(const MigName& name, Stop stop,
-                                                std::span<const std::string> templates = {});
+  [[nodiscard]] std::vector<Instance> instances(const MigName& name, Stop stop, const Mig* group = nullptr);
   [[nodiscard]] JsonReply instance_template(const Mig& mig, Stop stop);
   [[nodiscard]] MachineType machine_type(const Zone& zone, const std::string& name, Stop stop);
   [[nodiscard]] std::vector<MachineType> machine_types(const Zone& zone, Stop stop);

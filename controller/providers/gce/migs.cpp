@@ -88,7 +88,7 @@ NodeGroup Migs::read_group(const ChosenMig& choice, const Mig& mig, const std::s
       choice.id, source, [this, mig, pages = choice.huge_pages, stop] { return template_of(mig, pages, stop); });
   // Most of a CI cluster's groups are empty most of the time, and those need no call of their own.
   std::vector<Instance> instances;
-  if (mig.target > 0 || !mig.stable) instances = compute_.instances(choice.name, stop, mig.template_names);
+  if (mig.target > 0 || !mig.stable) instances = compute_.instances(choice.name, stop, &mig);
   const int live = count_live(instances);
   return {.id = choice.id,
           .min = choice.min,

@@ -34,6 +34,20 @@ std::optional<ProviderFault> launch_failure(Json instance) {
   return std::nullopt;
 }
 
+std::optional<std::string> drift_of(Json instance, const Mig& group) {
+  const std::vector<std::string>& templates = group.template_names;
+  const std::string own = last_segment(instance["version"]["instanceTemplate"].string());
+  if (!own.empty() && !templates.empty() && std::ranges::count(templates, own) == 0) {
+    return fmt::format("it was made from the template {}, not {}", own, templates.back());
+  }
+  // Only the beta API gives an instance's revision. One newer than the group's shows that the group was read first.
+  const std::string_view revision = instance["allInstancesConfig"]["revision"].string();
+  const auto applied = parse_time(revision);
+  const auto wanted = parse_time(group.config_revision);
+  if (!applied || !wanted || *applied >= *wanted) return std::nullopt;
+  return fmt::format("it has the all-instances configuration of {}, not of {}", revision, group.config_revision);
+}
+
 }  // namespace
 
 std::string Zone::path() const { return fmt::format("projects/{}/zones/{}", net::escape(project), net::escape(name)); }
@@ -67,12 +81,16 @@ Mig decode_mig(const Zone& zone, Json manager) {
       url = version["instanceTemplate"].string();
   }
   names.push_back(last_segment(url));
-  return {{zone, manager["name"].text()},          manager["targetSize"].int32(),
-          manager["baseInstanceName"].text(),      std::string{url.substr(std::min(url.find("projects/"), url.size()))},
-          manager["status"]["isStable"].boolean(), std::move(names)};
+  return {{zone, manager["name"].text()},
+          manager["targetSize"].int32(),
+          manager["baseInstanceName"].text(),
+          std::string{url.substr(std::min(url.find("projects/"), url.size()))},
+          manager["status"]["isStable"].boolean(),
+          std::move(names),
+          manager["status"]["allInstancesConfig"]["currentRevision"].text()};
 }
 
-Instance decode_instance(Json managed_instance, std::span<const std::string> templates) {
+Instance decode_instance(Json managed_instance, const Mig* group) {
   static const RE2 pattern{".*/projects/([^/]+)/zones/([^/]+)/instances/([^/]+)"};
   Instance instance;
   Zone zone;
@@ -81,10 +99,7 @@ Instance decode_instance(Json managed_instance, std::span<const std::string> tem
   }
   instance.provider_id = fmt::format("gce://{}/{}/{}", zone.project, zone.name, instance.id);
   instance.node = instance.id;
-  const std::string own = last_segment(managed_instance["version"]["instanceTemplate"].string());
-  if (!own.empty() && !templates.empty() && std::ranges::count(templates, own) == 0) {
-    instance.drift = fmt::format("it was made from the template {}, not {}", own, templates.back());
-  }
+  if (group != nullptr) instance.drift = drift_of(managed_instance, *group);
   const std::string_view action = managed_instance["currentAction"].string();
   if (action == "DELETING" || action == "ABANDONING") {
     instance.state = InstanceState::Deleting;

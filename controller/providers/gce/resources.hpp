@@ -2,7 +2,6 @@
 
 // Compute Engine's resources, as far as we read them.
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -41,14 +40,15 @@ struct Mig {
   std::string template_path;                // "projects/P/global/instanceTemplates/T"
   bool stable = false;                      // no instance is coming, going or changing
   std::vector<std::string> template_names;  // more than one during a canary update
+  std::string config_revision;              // of its allInstancesConfig, if it has one
 };
 
 // What follows the last slash: the name in a resource's URL.
 [[nodiscard]] std::string last_segment(std::string_view url);
 
-// Each throws Error. An instance has drifted if `templates` names some, and not its own.
+// Each throws Error. An instance is checked for drift if its group is given.
 [[nodiscard]] Mig decode_mig(const Zone& zone, Json manager);
-[[nodiscard]] Instance decode_instance(Json managed_instance, std::span<const std::string> templates = {});
+[[nodiscard]] Instance decode_instance(Json managed_instance, const Mig* group = nullptr);
 [[nodiscard]] MachineType decode_machine_type(Json type);
 [[nodiscard]] ApiError read_api_error(const net::Response& response);
 

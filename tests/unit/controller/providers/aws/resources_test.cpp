@@ -245,4 +245,23 @@ TEST_CASE("groups are selected by name, or by all the tags of all the flags") {
 }
 
 }  // namespace
+TEST_CASE("an instance drifts when no override that could have launched it has its image") {
+  const auto drift = [](std::string_view type, std::string_view image, std::string_view other_override = "") {
+    const Asg asg = group(fmt::format(
+        "<Instances><member><InstanceId>i</InstanceId><LifecycleState>InService</LifecycleState>"
+        "<InstanceType>{}</InstanceType><ImageId>{}</ImageId></member></Instances>"
+        "<MixedInstancesPolicy><LaunchTemplate><Overrides>"
+        "<member><InstanceType>m5</InstanceType><ImageId>ami-new</ImageId></member>"
+        "<member><InstanceType>c5</InstanceType></member>{}</Overrides></LaunchTemplate></MixedInstancesPolicy>",
+        type, image, other_override));
+    return drift_of(asg.instances.at(0), asg, 0).value_or("");
+  };
+  CHECK(drift("m5", "ami-old") == "it runs the image ami-old, not ami-new");
+  CHECK(drift("m5", "ami-new").empty());
+  CHECK(drift("m5", "").empty());
+  CHECK(drift("c5", "ami-old").empty());
+  CHECK(drift("r5", "ami-old").empty());
+  CHECK(drift("m5", "ami-old", "<member><InstanceRequirements/><ImageId>ami-old</ImageId></member>").empty());
+}
+
 }  // namespace stepdown::aws

@@ -137,4 +137,20 @@ TEST_CASE("a key file that cannot be used says why, and quotes no key") {
 }
 
 }  // namespace
+TEST_CASE("an instance drifts by its template, or by an older all-instances configuration") {
+  const Mig group = decode_mig({}, JsonReply{R"({"targetSize": 1, "instanceTemplate": "t/new",
+      "status": {"allInstancesConfig": {"currentRevision": "2026-02-01T00:00:00Z"}}})"}
+                                       .root());
+  const auto drift = [&](std::string_view made_from, std::string_view revision) {
+    const JsonReply reply{fmt::format(R"({{"instance": "/projects/p/zones/z/instances/i",
+        "version": {{"instanceTemplate": "t/{}"}}, "allInstancesConfig": {{"revision": "{}"}}}})",
+                                      made_from, revision)};
+    return decode_instance(reply.root(), &group).drift.value_or("");
+  };
+  CHECK(drift("old", "") == "it was made from the template old, not new");
+  CHECK(drift("new", "2026-01-01T00:00:00Z").starts_with("it has the all-instances configuration of 2026-01-01"));
+  for (const char* revision : {"", "2026-02-01T00:00:00Z", "2026-03-01T00:00:00Z"})
+    CHECK(drift("new", revision).empty());
+}
+
 }  // namespace stepdown::gce
