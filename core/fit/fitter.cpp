@@ -60,6 +60,16 @@ struct Fitter::Filters {
     return spec.node_group.empty() || spec.node_group == state.node_infos[node].group;
   }
 
+  // Less what a DeviceClass would supply there. A group's template may advertise what no node does.
+  [[nodiscard]] Resources asked_of(const Node& node) const {
+    Resources asked = request;
+    for (const Symbol& resource : state.device_resources) {
+      if (node.allocatable.get(resource) == Quantity{} && asked.get(resource) > Quantity{})
+        asked.others.erase(resource);
+    }
+    return asked;
+  }
+
   // All but the node rules and the room, which fits() can answer more quickly than why_not() can explain.
   void check_others(NodeId node, FilterResult& result) const {
     const NodeInfo& info = state.node_infos[node];
@@ -109,8 +119,13 @@ std::vector<FilterFailure> Fitter::why_not(NodeId node) const {
   std::vector<FilterFailure> failures;
   FilterResult result{failures};
   if (!filters_->rules.admits(node, *info.node)) filters_->rules.check(*info.node, result);
-  list_shortages(filters_->request, info, failures);
-  if (const Symbol& what = filters_->spec.unmodelled; !what.empty()) failures.emplace_back(filter::Unmodelled{what});
+  const Resources asked = filters_->asked_of(*info.node);
+  list_shortages(asked, info, failures);
+  if (const Symbol& what = filters_->spec.unmodelled; !what.empty()) {
+    failures.emplace_back(filter::Unmodelled{what});
+  } else if (asked != filters_->request) {
+    failures.emplace_back(filter::Unmodelled{"devices of a DeviceClass"});
+  }
   filters_->check_others(node, result);
   std::ranges::sort(failures);
   return failures;

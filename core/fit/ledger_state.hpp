@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/fit/device_resources.hpp"
 #include "core/fit/node_info.hpp"
 #include "core/fit/node_types.hpp"
 #include "core/fit/replacements.hpp"
@@ -23,13 +24,17 @@ struct LedgerState {
   };
 
   explicit LedgerState(const Objects& objects)
-      : topology_counts(objects, node_infos), storage(objects), replacements(objects) {}
+      : topology_counts(objects, node_infos),
+        storage(objects),
+        replacements(objects),
+        device_resources(find_device_resources(objects)) {}
 
   std::vector<NodeInfo> node_infos;
   ByIdentity<NodeId> ids;  // by name
   TopologyCounts topology_counts;
   Storage storage;
   Replacements replacements;
+  std::vector<Symbol> device_resources;
   StaticFilters static_filters;
   std::vector<Change> journal;
   PlacedPodId pods_at_start = 0;  // they have the lowest ids

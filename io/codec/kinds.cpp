@@ -30,6 +30,8 @@ Kind workload_kind(std::string_view group, std::string_view name, std::string_vi
   return {group, "v1", name, plural, Kind::Scope::Namespaced, into(&Objects::workloads, decode)};
 }
 
+DeviceClass decode_device_class(Json object) { return {object["spec"]["extendedResourceName"].text()}; }
+
 std::vector<Kind> make_kinds() {
   using enum Kind::Scope;
   using enum Kind::Need;
@@ -60,6 +62,8 @@ std::vector<Kind> make_kinds() {
       {"", "v1", "LimitRange", "limitranges", Namespaced, into(&Objects::limit_ranges, decode_limit_range), Optional},
       {"resource.k8s.io", "v1", "ResourceSlice", "resourceslices", Cluster,
        into(&Objects::resource_slices, decode_resource_slice), Optional},
+      {"resource.k8s.io", "v1", "DeviceClass", "deviceclasses", Cluster,
+       into(&Objects::device_classes, decode_device_class), Optional},
       {"autoscaling.x-k8s.io", "v1beta1", "CapacityBuffer", "capacitybuffers", Namespaced,
        into(&Objects::capacity_buffers, decode_capacity_buffer), Optional},
       {"", "v1", "PodTemplate", "podtemplates", Namespaced, into(&Objects::pod_templates, decode_pod_template), Optional},

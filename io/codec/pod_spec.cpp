@@ -35,8 +35,30 @@ NodeRules decode_node_rules(Json spec) {
   return rules;
 }
 
-Symbol find_unmodelled(Json spec) {
+// The scheduler keeps such a pod off the nodes whose kubelet does not declare the feature.
+bool may_restart_all_containers(Json spec) {
+  for (const Json& list : {spec["initContainers"], spec["containers"]}) {
+    for (const Json& container : list.items()) {
+      for (const Json& rule : container["restartPolicyRules"].items()) {
+        if (rule["action"].string() == "RestartAllContainers") return true;
+      }
+    }
+  }
+  return false;
+}
+
+// A class's other name, its extendedResourceName, shows in the pod only once the scheduler has made a claim for it.
+bool uses_device_class(const Resources& request, Json status) {
+  return status["extendedResourceClaimStatus"] || std::ranges::any_of(request.others, [](const auto& entry) {
+           return entry.first.str().starts_with("deviceclass.resource.kubernetes.io/");
+         });
+}
+
+Symbol find_unmodelled(Json spec, Json status, const Resources& request) {
   if (!spec["resourceClaims"].items().empty()) return "resource claims";
+  if (uses_device_class(request, status)) return "devices of a DeviceClass";
+  if (spec["schedulingGroup"]) return "a scheduling group";
+  if (may_restart_all_containers(spec)) return "a RestartAllContainers rule";
   for (const Json& toleration : spec["tolerations"].items()) {
     const std::string_view op = toleration["operator"].string();
     if (op != "Exists" && !decode_toleration(toleration)) return "a toleration with an unknown operator";
@@ -159,7 +181,8 @@ PodSpec decode_pod_spec(Json object, const Pod& pod) {
   const Json affinity = spec["affinity"];
   const std::string_view scheduler = spec["schedulerName"].string();
   const Shared rules{decode_node_rules(spec)};
-  return {.request = decode_request(spec, object["status"]),
+  const Resources request = decode_request(spec, object["status"]);
+  return {.request = request,
           .node_rules = rules,
           .host_ports = decode_host_ports(spec),
           .affinity = decode_terms(affinity["podAffinity"], pod),
@@ -170,7 +193,7 @@ PodSpec decode_pod_spec(Json object, const Pod& pod) {
           .priority = spec["priority"].int32(),
           .never_preempts = spec["preemptionPolicy"].string() == "Never",
           .scheduler = scheduler == "default-scheduler" ? "" : scheduler,
-          .unmodelled = find_unmodelled(spec)};
+          .unmodelled = find_unmodelled(spec, object["status"], request)};
 }
 
 }  // namespace stepdown

@@ -111,6 +111,28 @@ TEST_CASE("what cannot be modelled fits nowhere") {
   CHECK(why_not(zoned(), pod, "b1") == "Unmodelled: stepdown cannot predict where the pod fits: resource claims");
 }
 
+TEST_CASE("a resource that only a DeviceClass supplies is unpredictable, and no shortage") {
+  const PodPtr pod = a_pod("p").asks("example.com/gpu", "1");
+  Objects objects = objects_of(a_node("a"));
+  CHECK(why_not(objects, pod, "a").starts_with("InsufficientResources"));
+
+  objects.device_classes.push_back(std::make_shared<const DeviceClass>(DeviceClass{"example.com/gpu"}));
+  CHECK(why_not(objects, pod, "a") ==
+        "Unmodelled: stepdown cannot predict where the pod fits: devices of a DeviceClass");
+  CHECK(fitting(objects, pod).empty());
+  CHECK(why_not(objects, a_pod("plain"), "a").empty());
+
+  const NodePtr with_plugin = a_node("b").has("example.com/gpu", "1");
+  {
+    Ledger ledger{objects};
+    const NodeId bought = ledger.add_node(with_plugin);
+    CHECK(ledger.fitter(*pod).fits(bought));
+    CHECK(ledger.fitter(*pod).why_not(bought).empty());
+  }
+  objects.nodes.push_back(with_plugin);
+  CHECK(why_not(objects, pod, "a").starts_with("InsufficientResources"));
+}
+
 TEST_CASE("preemption sets aside only pods of lower priority") {
   const Objects objects = objects_of(a_node("equal"), a_node("free"), a_node("lower"),
                                      a_pod("x").cpu("4").priority(5).on("equal"), a_pod("y").cpu("4").on("lower"));

@@ -45,4 +45,19 @@ TEST_CASE("a storage capacity goes by its largest volume, where it states one") 
         "2Gi"_q);
 }
 
+TEST_CASE("devices of a class, a gang and a rule that restarts all containers make a pod unpredictable") {
+  JsonParser parser;
+  const auto unmodelled = [&](const char* pod) { return decode_pod(parser.parse(pod)).spec->unmodelled.str(); };
+  CHECK(
+      unmodelled(
+          R"({"spec": {"containers": [{"resources": {"limits": {"deviceclass.resource.kubernetes.io/gpu": 1}}}]}})") ==
+      "devices of a DeviceClass");
+  CHECK(unmodelled(R"({"status": {"extendedResourceClaimStatus": {"resourceClaimName": "c"}}})") ==
+        "devices of a DeviceClass");
+  CHECK(unmodelled(R"({"spec": {"schedulingGroup": {"podGroupName": "gang"}}})") == "a scheduling group");
+  CHECK(unmodelled(R"({"spec": {"initContainers": [{"restartPolicyRules": [{"action": "RestartAllContainers"}]}]}})") ==
+        "a RestartAllContainers rule");
+  CHECK(unmodelled(R"({"spec": {"containers": [{"restartPolicyRules": [{"action": "Restart"}]}]}})").empty());
+}
+
 }  // namespace stepdown
