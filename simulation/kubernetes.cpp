@@ -68,8 +68,8 @@ void Kubernetes::apply(const ClusterWrite& write) {
       [&](const SetRunResources&) {
         world_.promise_broken("a cluster was migrated that no earlier release has run in");
       },
-      [&](const Eviction& eviction) { evict(eviction.pod->name.str(), eviction.grace); }, [](const DeleteOldLease&) {},
-      [](const ExplainHold&) {}, [&](const WriteOffer& offered) { webhook_.receive(offered); },
+      [&](const Eviction& eviction) { evict(eviction); }, [](const DeleteOldLease&) {}, [](const ExplainHold&) {},
+      [&](const WriteOffer& offered) { webhook_.receive(offered); },
       [&](const ProfileWrite& stored) { profiles_.put(stored.key.object_name(), stored.profile, world_.clock.now()); });
 }
 
@@ -207,9 +207,11 @@ void Kubernetes::finish(const std::string& pod) {
   if (const PodPtr found = pods_.find(pod); found && !dead_.contains(found->node)) erase(pod);
 }
 
-bool Kubernetes::evict(const std::string& name, Duration grace) {
+bool Kubernetes::evict(const Eviction& eviction) {
+  const std::string name = eviction.pod->name.str();
+  const Duration grace = eviction.grace;
   const PodPtr pod = pods_.find(name);
-  if (!pod || pod->terminating()) return true;
+  if (!pod || pod->uid != eviction.pod->uid || pod->terminating()) return true;
   // A cache that lags cannot show that a build has only just started.
   const bool had_not_started =
       pod->never_started || world_.clock.now() - records_.at(name).started_at < world_.scenario.faults.watch_lag + 1min;

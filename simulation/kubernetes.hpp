@@ -50,7 +50,7 @@ class Kubernetes {
   // The pod's work is done, unless its node has died.
   void finish(const std::string& pod);
   // Whether its budget allowed it.
-  bool evict(const std::string& pod, Duration grace);
+  bool evict(const Eviction& eviction);
   void add_service(const Symbol& name, const Service& service);
 
   [[nodiscard]] const Store<Node>& nodes() const { return nodes_; }

@@ -46,7 +46,10 @@ PodPtr make_pod(const PodManifest& manifest, Time now) {
                         .find_env = find_env,
                         .affinity = spec.affinity});
 
-  Pod pod{.ns = kNamespace, .name = manifest.name, .uid = manifest.name, .labels = Shared{manifest.labels}};
+  Pod pod{.ns = kNamespace,
+          .name = manifest.name,
+          .uid = fmt::format("{}@{}", manifest.name, now.time_since_epoch().count()),
+          .labels = Shared{manifest.labels}};
   pod.spec = Shared{std::move(spec)};
   pod.traits = Shared{PodTraits{.controller = Owner{manifest.owner_kind, manifest.owner_name, manifest.owner_name},
                                 .runs_to_completion = manifest.runs_to_completion,

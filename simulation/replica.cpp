@@ -111,7 +111,7 @@ void Replica::call(const effect::Call& made) {
       [&](const Eviction& eviction) {
         const auto allowed = std::make_shared<bool>(true);
         call_api(
-            [this, eviction, allowed] { *allowed = kubernetes_.evict(eviction.pod->name.str(), eviction.grace); },
+            [this, eviction, allowed] { *allowed = kubernetes_.evict(eviction); },
             [finish, allowed](const Fault& fault) { finish(*allowed ? fault : "its budget allows no disruption"); });
       },
       [&](const CloudCommand& command) { cloud_.execute(command, respond); });

@@ -123,6 +123,9 @@ std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
     return Excuse::ControllerAway;
   if (has_room_somewhere(pod)) return std::nullopt;
   if (now < world_.faulty_until + policy.provision_time + policy.max_backoff) return Excuse::CloudOrNodeFault;
+  const auto is_unready = [](const NodePtr& node) { return !node->ready; };
+  if (std::ranges::count_if(kubernetes_.nodes().list(), is_unready) > policy.ok_unready_count)
+    return Excuse::CloudOrNodeFault;
   if (now < last_overdue_ + policy.max_backoff) return Excuse::NodeNeverCame;
   const auto boots_slowly = [&](const NodeGroup& group) {
     const GroupSpec& spec = cloud_.spec_of(group.id);

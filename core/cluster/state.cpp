@@ -51,8 +51,10 @@ class Assessor {
     for (const NodePtr& node : nodes) {
       if (state_.manages(*node, policy)) count(ours, *node, state_.of(*node).readiness, readiness_);
     }
-    // A node that lacks only its GPUs is no sign that the cluster is in trouble.
-    state_.healthy = !too_many_unready(ours.unready - ours.resource_unready, ours.registered(), policy);
+    // A node that lacks only its GPUs is no sign that the cluster is in trouble, and nor is one of someone else's. But
+    // any
+    // node that is ready is a sign that it is not.
+    state_.healthy = !too_many_unready(ours.unready - ours.resource_unready, state_.counts.registered(), policy);
     for (auto& [node, why] : memory.sickness.diagnose(objects, state_, policy, now))
       state_.nodes.at(node).sickness = why;
   }

@@ -16,14 +16,19 @@ bool leads(const Pod& pod, const Pod& other) {
   return rank(pod) < rank(other);
 }
 
-// ARC's hooks cut a long runner's name short in the name of a step, but the step names its runner's node.
+// ARC's hooks cut a long runner's name short in the name of a step, but the step names its runner's node. Where that
+// leaves several runners, the step is of one whose job has come, or else of none that we can tell.
 Run* run_of_step(const Pod& step, std::vector<Run>& runs) {
   if (step.work->engine != Engine::Arc || step.node.empty()) return nullptr;
-  const auto found = std::ranges::find_if(runs, [&](const Run& run) {
+  std::vector<Run*> matches;
+  for (Run& run : runs) {
     const Pod& runner = *run.anchor;
-    return runner.node == step.node && runner.ns == step.ns && runner.name.view().starts_with(step.work->anchor.str());
-  });
-  return found != runs.end() ? &*found : nullptr;
+    if (runner.node != step.node || runner.ns != step.ns || !runner.name.view().starts_with(step.work->anchor.str()))
+      continue;
+    if (!run.followers.empty()) return &run;
+    matches.push_back(&run);
+  }
+  return matches.size() == 1 ? matches.front() : nullptr;
 }
 
 std::vector<Run> tie_pods(const All<Pod>& pods, std::size_t expected) {
@@ -43,10 +48,14 @@ std::vector<Run> tie_pods(const All<Pod>& pods, std::size_t expected) {
     if (at == runs.size()) runs.push_back({pod.get()});
     if (leads(*pod, *runs[at].anchor)) runs[at].anchor = pod.get();
   }
+  std::vector<const Pod*> untied;
   for (const Pod* follower : followers) {
     const std::size_t* at = find_in(by_tie, tie_of(*follower));
-    Run* run = at != nullptr ? &runs[*at] : run_of_step(*follower, runs);
-    if (run != nullptr && run->anchor != follower) run->followers.push_back(follower);
+    if (at == nullptr) untied.push_back(follower);
+    if (at != nullptr && runs[*at].anchor != follower) runs[*at].followers.push_back(follower);
+  }
+  for (const Pod* step : untied) {
+    if (Run* run = run_of_step(*step, runs)) run->followers.push_back(step);
   }
   return runs;
 }

@@ -110,6 +110,7 @@ NodePtr TemplateMaker::as_new(Node node) const {
   node.closed = false;
   node.cordoned = false;
   node.annotations = {};
+  node.labels.erase(kRemovalLabel);
   node.labels[kTemplateLabel] = "true";
   node.name = kTemplateName;
   node.labels[kHostnameLabel] = node.name;
@@ -224,7 +225,8 @@ std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, Sca
     const bool all_young = std::ranges::all_of(settled, [&](const NodePtr& node) { return is_young(*node, memory); });
     NodeTemplate learned = of_nodes(std::move(settled), *group.group, memory);
     const bool doubtful =
-        has_doubtful_taint(*learned.node, group, memory) || lacks_described_device(*learned.node, *group.group);
+        has_doubtful_taint(*learned.node, group, memory) ||
+        (lacks_described_device(*learned.node, *group.group) && !memory.unhelpful.contains(group.id()));
     RememberedTemplate& known = memory.templates[group.id()];
     // Nodes that may still be booting do not confirm a doubtful template, so they give it no more time.
     const Time taken = doubtful && known.is_doubtful && all_young ? known.taken : now_;

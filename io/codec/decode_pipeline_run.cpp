@@ -139,6 +139,25 @@ Symbol assistant_name(const std::string& workspace, const Symbol& run) {
   return fmt::format("affinity-assistant-{:02x}", fmt::join(std::span{digest}.first(5), ""));
 }
 
+// Of those that run while the assistant waits: the run's own, and those of its first tasks.
+std::optional<Duration> shortest_timeout(Json spec, Json pipeline) {
+  std::optional<Duration> shortest;
+  const auto note = [&](Json timeout) {
+    const std::optional<Duration> length = parse_duration(timeout.text());
+    if (length && *length > 0s) shortest = std::min(*length, shortest.value_or(Duration::max()));  // zero means none
+  };
+  note(spec["timeouts"]["pipeline"]);
+  note(spec["timeouts"]["tasks"]);
+  for (const Json& task : tekton_items(pipeline["tasks"])) {
+    if (!earlier_tasks(task).empty()) continue;
+    note(task["timeout"]);
+    for (const Json& each : tekton_items(spec["taskRunSpecs"])) {
+      if (each["pipelineTaskName"].text() == task["name"].text()) note(each["timeout"]);
+    }
+  }
+  return shortest;
+}
+
 std::vector<Symbol> field_of_each(Json list, std::string_view field) {
   std::vector<Symbol> values;
   for (const Json& item : list.items()) values.emplace_back(item[field].text());
@@ -156,8 +175,8 @@ tekton::PipelineRun decode_pipeline_run(Json object) {
 
   ParamValues params;
   add_param_values(params, spec["params"], "value");
-  run.spec = Shared{
-      decode_pipeline_spec(status["pipelineSpec"] ? status["pipelineSpec"] : spec["pipelineSpec"], std::move(params))};
+  const Json pipeline = status["pipelineSpec"] ? status["pipelineSpec"] : spec["pipelineSpec"];
+  run.spec = Shared{decode_pipeline_spec(pipeline, std::move(params))};
   for (const Json& each : tekton_items(spec["taskRunSpecs"])) {
     run.overrides.push_back({each["pipelineTaskName"].text(), decode_compute_resources(each),
                              decode_steps(each["stepSpecs"]), decode_steps(each["sidecarSpecs"])});
@@ -168,9 +187,7 @@ tekton::PipelineRun decode_pipeline_run(Json object) {
   }
   run.started = field_of_each(status["childReferences"], "pipelineTaskName");
   run.skipped = field_of_each(status["skippedTasks"], "name");
-  const Json timeouts = spec["timeouts"];
-  run.timeout = parse_duration((timeouts["tasks"] ? timeouts["tasks"] : timeouts["pipeline"]).text());
-  if (run.timeout <= 0s) run.timeout.reset();  // zero means none
+  run.timeout = shortest_timeout(spec, pipeline);
   run.stated = decode_stated_demand(object["metadata"]);
   return run;
 }

@@ -1,7 +1,6 @@
 // What a run books, and what is learned from it.
 
 #include "core/runs/bookings.hpp"
-
 #include "tests/unit/support/passes.hpp"
 #include "tests/unit/support/print.hpp"
 #include "tests/unit/support/runs.hpp"
@@ -310,6 +309,20 @@ TEST_CASE_FIXTURE(Books, "a demand that has fallen is forgotten in time") {
   CHECK(booked() == "8 by profile");
   run_of(kMaxRunRecords, "2");
   CHECK(booked() == "2 by profile");
+}
+
+TEST_CASE("a step whose name fits two runners is of the one whose job has come") {
+  const std::string set(49, 'a');
+  Objects objects = objects_of(a_runner(set + "-one").on("a"), a_runner(set + "-two").on("a"),
+                               a_build("step").owner("Job", set + "-step-0123abcd").on("a"));
+  RunsMemory memory;
+  const auto followers = [&](std::size_t run) {
+    return find_runs(objects, memory, 10s, kNow).at(run).followers.size();
+  };
+  CHECK(followers(0) + followers(1) == 0);
+  objects.pods.push_back(a_job_of(set + "-two").on("a"));
+  CHECK(followers(0) == 0);
+  CHECK(followers(1) == 2);
 }
 
 TEST_CASE("a follower joins no anchor of another namespace") {

@@ -115,5 +115,17 @@ TEST_CASE("what an anchor of release 0.2.0 booked is its stated demand, and no r
   CHECK(anchor.spec->request.others.empty());
 }
 
+TEST_CASE("a run's time-out is the shortest that runs while its assistant waits") {
+  const auto timeout_with = [](const std::string& first) {
+    return pipeline_run_with(
+               R"("timeouts": {"pipeline": "1h"}, "pipelineSpec": {"tasks": [{"name": "clone", "timeout": ")" + first +
+               R"("}, {"name": "test", "runAfter": ["clone"], "timeout": "1m"}]})")
+        .timeout;
+  };
+  CHECK(timeout_with("5m") == 5min);
+  CHECK(timeout_with("2h") == 1h);
+  CHECK(timeout_with("0s") == 1h);
+}
+
 }  // namespace
 }  // namespace stepdown
