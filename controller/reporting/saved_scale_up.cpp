@@ -60,7 +60,7 @@ JsonTree encode(const RememberedTemplate& remembered) {
   json["description"] = remembered.description;
   json["taken"] =
       format_time(std::chrono::floor<std::chrono::minutes>(remembered.taken));  // or it would change each pass
-  if (remembered.is_doubtful) json["hasDoubtfulTaint"] = true;
+  if (remembered.has_doubtful_taint) json["hasDoubtfulTaint"] = true;
   return json;
 }
 

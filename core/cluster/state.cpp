@@ -54,7 +54,8 @@ class Assessor {
     // A node that lacks only its GPUs is no sign that the cluster is in trouble, and nor is one of someone else's. But
     // any
     // node that is ready is a sign that it is not.
-    state_.healthy = !too_many_unready(ours.unready - ours.resource_unready, state_.counts.registered(), policy);
+    state_.healthy = !too_many_unready(ours.unready - ours.resource_unready,
+                                       ours.registered() + state_.counts.ready - ours.ready, policy);
     for (auto& [node, why] : memory.sickness.diagnose(objects, state_, policy, now))
       state_.nodes.at(node).sickness = why;
   }

@@ -33,9 +33,8 @@ struct RememberedTemplate {
   std::string description;  // a digest of what the provider said then: once it says otherwise, this is out of date
   Time taken;
   // It has a taint that the provider does not describe, and that no pod on its nodes was seen to tolerate by name.
-  // Or it lacks a device that the provider describes. Its nodes may only have been slow, and the group would then stay
-  // empty for good.
-  bool is_doubtful = false;
+  // That may only have been slow to lift, and would then keep the group empty for good.
+  bool has_doubtful_taint = false;
 };
 
 // What has kept pods off a node ever since we first found it ready.

@@ -49,13 +49,6 @@ bool has_taint(const Node* node, const Taint& taint) {
   return node != nullptr && node->find_taint(taint.key) != nullptr;
 }
 
-// Its driver may only have been slow, and an empty group has no node that could show otherwise.
-bool lacks_described_device(const Node& learned, const NodeGroup& group) {
-  return group.template_node && std::ranges::any_of(group.template_node->allocatable.others, [&](const auto& device) {
-           return !learned.allocatable.others.contains(device.first);
-         });
-}
-
 void keep_newest(std::vector<NodePtr>& nodes) {
   std::ranges::stable_sort(nodes, std::greater{}, &Node::created);
   nodes.resize(std::min(nodes.size(), kMaxSiblings));
@@ -86,8 +79,8 @@ void forget_outdated(ScaleUpMemory& memory, const ClusterState& cluster, const S
   std::erase_if(memory.templates, [&](const auto& entry) {
     const RememberedTemplate& known = entry.second;
     const Duration age = now - known.taken;
-    return age > policy.template_lifetime || (known.is_doubtful && age > cluster_policy.max_backoff) ||
-           changed(entry.first, known.description);
+    return age > policy.template_lifetime || changed(entry.first, known.description) ||
+           (known.has_doubtful_taint && age > cluster_policy.max_backoff);
   });
   std::erase_if(memory.unhelpful, [&](const auto& entry) {
     return now - entry.second.found > cluster_policy.backoff_reset || changed(entry.first, entry.second.description);
@@ -198,7 +191,8 @@ bool TemplateMaker::has_doubtful_taint(const Node& learned, const GroupState& gr
                                        const ScaleUpMemory& memory) const {
   const Node* described = group.group->template_node.get();
   const RememberedTemplate* previous = find_in(memory.templates, group.id());
-  const Node* trusted = previous != nullptr && !previous->is_doubtful ? previous->node_template.node.get() : nullptr;
+  const Node* trusted =
+      previous != nullptr && !previous->has_doubtful_taint ? previous->node_template.node.get() : nullptr;
   // With no description there is nothing better to fall back on.
   return described != nullptr && std::ranges::any_of(learned.taints, [&](const Taint& taint) {
            const auto runs_a_pod_for_it = [&](const NodePtr& node) {
@@ -224,12 +218,10 @@ std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, Sca
   if (!settled.empty()) {
     const bool all_young = std::ranges::all_of(settled, [&](const NodePtr& node) { return is_young(*node, memory); });
     NodeTemplate learned = of_nodes(std::move(settled), *group.group, memory);
-    const bool doubtful =
-        has_doubtful_taint(*learned.node, group, memory) ||
-        (lacks_described_device(*learned.node, *group.group) && !memory.unhelpful.contains(group.id()));
+    const bool doubtful = has_doubtful_taint(*learned.node, group, memory);
     RememberedTemplate& known = memory.templates[group.id()];
-    // Nodes that may still be booting do not confirm a doubtful template, so they give it no more time.
-    const Time taken = doubtful && known.is_doubtful && all_young ? known.taken : now_;
+    // Nodes that may still be booting do not confirm a doubtful taint, so they give it no more time.
+    const Time taken = doubtful && known.has_doubtful_taint && all_young ? known.taken : now_;
     known = {learned, description_of(*group.group), taken, doubtful};
     return with_daemons(std::move(learned), policy_.force_daemons);
   }

@@ -40,6 +40,7 @@ class BuildLog {
     Pod pod = decode_pod(object);
     const bool finished = pod.finished();
     pod.phase = Phase::Running;  // a pod that has finished is no longer a build
+    pod.work_ended = {};
     if (!is_build(pod) || pod.work->placeholder) return pod.uid.str();
     const std::optional<Time> end = finished ? finished_at(object["status"]) : std::nullopt;
     const std::scoped_lock lock{mutex_};
