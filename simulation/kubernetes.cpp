@@ -85,7 +85,11 @@ void Kubernetes::apply(const LetIn& edit) {
   });
   world_.trace("let {} into {}", name, edit.node.empty() ? "any open node" : edit.node.str());
   PodRecord& record = records_.at(name);
-  if (edit.nominate && record.chosen.empty()) record.promised_node = edit.node;
+  if (edit.nominate && record.chosen.empty()) {
+    record.promised_node = edit.node;
+    // The news is told once, and so long before a call that had to be made again.
+    record.promised_at = std::max(record.promised_at, now - 2 * world_.faults.api_latency - kMinOneWayTime);
+  }
   wake_scheduler();
 }
 
@@ -94,13 +98,15 @@ void Kubernetes::hear(const RunNotice& notice) {
   if (record == records_.end()) return;
   world_.trace("news of {}: {}", notice.pod.name, notice.message);
   if (notice.kind == RunNotice::Kind::LetGo) record->second.is_booked = false;
+  if (notice.kind == RunNotice::Kind::BadDemand) record->second.has_impossible_task = true;
   if (notice.kind != RunNotice::Kind::Booked) return;
   ++world_.result.bookings;
   record->second.promised_at = world_.clock.now();
   // The tasks of one pipeline differ from run to run here, so that earlier runs say little.
   const bool is_estimate =
       notice.message == name_of(BookingBasis::Profile) && pods_.find(record->first)->work->placeholder;
-  record->second.is_booked = !is_estimate && notice.message != name_of(BookingBasis::Default);
+  record->second.is_booked =
+      !is_estimate && !record->second.has_impossible_task && notice.message != name_of(BookingBasis::Default);
 }
 
 void Kubernetes::release_runs() {

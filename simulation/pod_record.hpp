@@ -30,6 +30,7 @@ struct PodRecord {
 
   // Of an anchor: the controller said that it had booked a known demand, and nominated this node.
   bool is_booked = false;
+  bool has_impossible_task = false;  // which it said that it had left out
   Symbol promised_node;
   Time promised_at;
 

@@ -30,7 +30,9 @@ std::optional<Excuse> excuse_for_neighbour(const Pod& pod, const Pod& anchor, co
 std::optional<Excuse> excuse_for_taken_room(const Pod& anchor, const Kubernetes& kubernetes, const World& world) {
   const PodRecord& promise = kubernetes.records().at(anchor.name.str());
   const NodePtr node = kubernetes.nodes().find(promise.promised_node.str());
-  if (!node || !node->ready || node->cordoned) return Excuse::RoomNotPromised;
+  if (!node || !node->ready || node->cordoned ||
+      std::ranges::count(node->taints, Effect::NoSchedule, &Taint::effect) > 0)
+    return Excuse::RoomNotPromised;
   // A controller whose caches are stale goes on opening nodes for a while after a pause.
   if (kubernetes.paused_since() ||
       kubernetes.last_release() + world.scenario.faults.watch_lag + 2 * world.scenario.policy.scan_interval >=

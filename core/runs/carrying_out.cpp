@@ -17,12 +17,6 @@ void PlacementCalls::carry_out(const Placements& placements) const {
   make_booked_room(settled, objects, ledger, books, memory, policy, plan, now);
 
   for (const Placements::Start& each : placements.starts) release_if_ready(each, states[each.node]);
-  for (const auto& [run, node] : placements.on_their_way) {
-    if (!run->anchor->has_run_gate) continue;
-    // The call failed, and the node may have been opened since.
-    states[node] == NodeCloser::State::Closing ? closer.wait_for(node)
-                                               : usher.let_in(*run->anchor, ledger.node(node).name, true);
-  }
   for (const Placements::OfPod& each : placements.followers) let_follower_in(*each.pod, each.node, states[each.node]);
   for (const auto& [pod, node, awaits_room] : placements.plain_pods) {
     if (!awaits_room) let_plain_pod_in(*pod, ledger.node(node).name);

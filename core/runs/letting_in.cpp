@@ -22,7 +22,10 @@ Usher::Usher(const Ledger& ledger, RunsMemory& memory, const RunsPolicy& policy,
 
 std::optional<NodeId> Usher::destination(const Pod& pod) const {
   const SentLetIn* sent = find_in(memory_.let_ins, pod.uid);
-  if (sent != nullptr && sent->result != CallResult::Refused && !sent->node.empty()) return ledger_.find(sent->node);
+  // An anchor that is still held after a call has failed is placed afresh, since its room may have been taken.
+  const bool has_failed = sent != nullptr && (sent->result == CallResult::Refused ||
+                                              (sent->result == CallResult::Failed && pod.has_run_gate));
+  if (sent != nullptr && !has_failed && !sent->node.empty()) return ledger_.find(sent->node);
   if (pod.let_in_to.empty() || pod.let_in_to == kEveryNode) return std::nullopt;
   if (const auto node = ledger_.find(pod.let_in_to)) return node;
   for (NodeId id = 0; id < ledger_.size(); ++id) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "core/fit/ledger.hpp"
 #include "core/runs/run.hpp"
 
@@ -24,8 +22,8 @@ struct Placements {
   };
 
   std::vector<Start> starts;
-  std::map<const Run*, NodeId> on_their_way;  // the runs that have been let in
-  std::vector<OfPod> followers;               // pending ones, of the runs that have a node
+
+  std::vector<OfPod> followers;  // pending ones, of the runs that have a node
   std::vector<OfPod> plain_pods;
   std::vector<const Pod*> bare_lifts;  // the scheduler finds these a node by itself
 };

@@ -25,10 +25,10 @@ bool goes_first(const Pod* a, const Pod* b) {
          std::forward_as_tuple(jumps(a), a->spec->priority, b->created, b->ns, b->name);
 }
 
-Resources placed_followers(const Run& run) {
+Resources followers_on(const Symbol& node, const Run& run) {
   Resources sum;
   for (const Pod* follower : run.followers) {
-    if (!follower->node.empty()) sum += follower->spec->request;
+    if (follower->node == node) sum += follower->spec->request;
   }
   return sum;
 }
@@ -110,7 +110,7 @@ class RunPlacer {
     if (run == nullptr) {
       placed_.plain_pods.push_back({&pod, *node});
     } else {
-      placed_.on_their_way.emplace(*run, *node);
+      on_their_way_.emplace(*run, *node);
       hold(**run, HeldRun::Cause::Placing, fmt::format("it has been let into {}", ledger_.node(*node).name));
     }
     return true;
@@ -126,7 +126,7 @@ class RunPlacer {
   void book_started(std::span<const Run> runs) {
     std::vector<std::tuple<const Run*, NodeId, Resources>> started;
     for (const Run& run : runs) {
-      const NodeId* awaited = run.anchor->node.empty() ? find_in(placed_.on_their_way, &run) : nullptr;
+      const NodeId* awaited = run.anchor->node.empty() ? find_in(on_their_way_, &run) : nullptr;
       const std::optional<NodeId> node = awaited != nullptr ? *awaited : ledger_.find(run.anchor->node);
       if (node && ledger_.present(*node)) {
         started.emplace_back(&run, *node, charge_followers(run, *node));
@@ -192,6 +192,12 @@ class RunPlacer {
     return plan_.held[run.anchor] = {cause, std::move(message), run.memory->held_since};
   }
 
+  // An anchor that is made again, and whose volume ties it to its node, goes back to followers that have their room.
+  [[nodiscard]] Resources room_kept_by_followers(const Run& run) const {
+    const std::optional<Pin> pin = run.followers.empty() ? std::nullopt : ledger_.fitter(*run.anchor).pinned();
+    return pin && pin->nodes.size() == 1 ? followers_on(ledger_.node(pin->nodes.front()).name, run) : Resources{};
+  }
+
   void place_run(const Run& run) {
     const Pod& anchor = *run.anchor;
     const Booking& booking = run.booking();
@@ -199,8 +205,7 @@ class RunPlacer {
       hold(run, HeldRun::Cause::Placing, "Tekton has yet to resolve its pipeline");
       return plan_.look_again_at(run.memory->first_seen + kTimeForSpec);
     }
-    // An anchor that is made again goes back to its followers, which have their room already.
-    const Resources to_come = max_of(booking.amount - placed_followers(run), {});
+    const Resources to_come = max_of(booking.amount - room_kept_by_followers(run), {});
     const Newcomer newcomer{anchor, anchor.spec->request + to_come, max_of(booking.peak - booking.amount, {}),
                             !run.followers_can_wait()};
     const Duration held_for = now_ - run.memory->held_since;
@@ -269,7 +274,7 @@ class RunPlacer {
   void start(const Run& run, NodeId node, bool awaits_room, std::string lacks) {
     run.memory->chosen_node = ledger_.node(node).name;
     ledger_.place(*run.anchor, node);
-    books_.book(run, node, placed_followers(run));
+    books_.book(run, node, followers_on(run.memory->chosen_node, run));
     hold(run, HeldRun::Cause::Placing, fmt::format("room is being made for its run on {}", run.memory->chosen_node));
     placed_.starts.push_back({&run, node, awaits_room, std::move(lacks)});
   }
@@ -311,6 +316,7 @@ class RunPlacer {
 
   std::unordered_map<const Pod*, const Run*> unplaced_runs_;  // by anchor
   std::unordered_set<Shared<NodeRules>> reserving_;           // one run of each pool reserves a node
+  std::map<const Run*, NodeId> on_their_way_;                 // the runs that have been let in
   Placements placed_;
 };
 

@@ -107,10 +107,10 @@ std::vector<Run> find_runs(const Objects& objects, RunsMemory& memory, Duration 
     const std::size_t followers = hash_of_followers(run);
     run.has_changed = std::exchange(seen.booked_for, anchor.node.empty() ? 0 : followers) != followers;
     seen.last_seen = now;
-    seen.started = !anchor.node.empty() && !anchor.never_started;
+    const bool had_started = std::exchange(seen.started, !anchor.node.empty() && !anchor.never_started);
     seen.had_follower = seen.had_follower || !run.followers.empty();
     if (anchor.scheduling == Scheduling::Gated) seen.held_since = now;
-    if (anchor.node.empty() || !run.followers.empty()) seen.last_active = now;
+    if (!had_started || !run.followers.empty()) seen.last_active = now;
 
     const auto& owner = anchor.traits->controller;
     const Runner* const* runner = owner && !owner->uid.empty() ? find_in(runners, identity(owner->uid)) : nullptr;
