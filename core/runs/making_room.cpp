@@ -3,6 +3,7 @@
 #include "core/model/pool.hpp"
 #include "core/runs/closing.hpp"
 #include "core/scaledown/drain_rules.hpp"
+#include "core/scaledown/hidden_work.hpp"
 #include "core/scaleup/new_nodes.hpp"
 
 namespace stepdown {
@@ -22,7 +23,9 @@ void make_booked_room(std::span<const NodeId> nodes, const Objects& objects, con
   std::erase_if(memory.intruders, [&](const auto& entry) { return now - entry.second > policy.provision_time; });
   std::optional<Budgets> budgets;
   std::optional<DrainRules> rules;
+  const ServedBuilds served(objects.pods);
   const auto may_be_moved = [&](const Pod& pod) {
+    if (served.of(pod) != nullptr) return false;
     if (!rules)
       rules.emplace(objects.workloads, budgets.emplace(objects.budgets), policy.drain, policy.expendable_cutoff, now);
     return std::holds_alternative<fate::Moved>(rules->fate_of(pod));

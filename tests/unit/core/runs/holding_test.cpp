@@ -220,6 +220,19 @@ TEST_CASE_FIXTURE(Placing, "a pod that tolerates every taint is moved out of boo
   CHECK(evictions < 10);
 }
 
+TEST_CASE_FIXTURE(Placing, "a manager stays in booked room until its jobs have ended") {
+  put(a_runner("runner").states("6").on("a"));
+  play();
+  put(a_build("job").on("a").with([](Work& work) {
+    work.engine = Engine::GitLab;
+    work.role = Role::Build;
+  }));
+  put(a_pod("manager").cpu("4").tolerates().on("a").with([](Work& work) { work.manages = Engine::GitLab; }));
+  CHECK(play(1min) == "");
+  remove("job");
+  CHECK(play(10s) == "evict manager");
+}
+
 TEST_CASE_FIXTURE(Placing, "a build that tolerates every taint is counted, and left alone") {
   put(a_runner("runner").states("6").on("a"));
   play();
