@@ -44,7 +44,7 @@ void Kubernetes::schedule() {
       record.chosen = node->name;
       record.chosen_at = world_.clock.now();
       host->used += pod->spec->request;
-      const Duration lag = world_.chance.up_to(world_.faults.bind_lag);
+      const Duration lag = world_.chance.up_to(world_.lags.bind_lag);
       if (lag > kMaxSilentBinding)
         pods_.edit(name, record.chosen_at, [&](Pod& each) { each.nominated_node = node->name; });
       world_.clock.after(lag, [this, name, to = node->name] { bind(name, to); });
@@ -53,7 +53,7 @@ void Kubernetes::schedule() {
     queue_.push_back(name);
     if (pod->has_run_gate) continue;
     refused.insert({&*pod->spec, pod->let_in_to});
-    if (!record.promised_node.empty() && std::exchange(record.is_booked, false)) on_refusal(*pod);
+    on_refused_by_scheduler(*pod);
     if (victims.empty()) {
       victims = choose_victims(*pod, allowed);
       // Its nomination keeps the pods behind it in the queue out of that room.
@@ -99,7 +99,7 @@ void Kubernetes::bind(const std::string& name, const Symbol& node) {
   used_.insert(node);
   update_budgets();
   wake_scheduler();
-  if (!sick_.contains(node)) start(name);
+  start(name);
 }
 
 void Kubernetes::start(const std::string& name) {
@@ -109,20 +109,6 @@ void Kubernetes::start(const std::string& name) {
   });
   records_.at(name).started_at = world_.clock.now();
   records_.at(name).owner.started();
-}
-
-void Kubernetes::make_sick(const Symbol& node) {
-  constexpr Duration kMaxSickness = 4h;
-  if (!nodes_.find(node.str())) return;
-  world_.trace("{} falls sick", node);
-  sick_.insert(node);
-  ++world_.nodes_made_sick;
-  world_.clock.after(world_.chance.up_to(kMaxSickness), [this, node] {
-    sick_.erase(node);
-    for (const PodPtr& pod : pods_on(node)) {
-      if (pod->never_started && !pod->terminating() && records_.contains(pod->name.str())) start(pod->name.str());
-    }
-  });
 }
 
 }  // namespace stepdown::simulation

@@ -8,7 +8,7 @@
 
 namespace stepdown::simulation {
 
-// What a pod is for, as its owner knows it. The promises go by this, and not by what the controller makes of the pod.
+// What a pod is for, as its owner knows it. The controller may make something else of the pod.
 enum class Purpose : std::uint8_t { Service, Task, Anchor };
 
 // What a pod's owner knows and hears of it.
@@ -24,18 +24,9 @@ struct PodOwner {
 struct PodRecord {
   PodOwner owner;
   FillOrder preferred;
-  bool met_protecting_webhook = false;
   Symbol chosen;  // its node, before the binding is stored
   Time chosen_at;
   Time started_at;  // later than its binding only on a sick node
-
-  // Of an anchor: the controller said that it had booked a known demand, and nominated this node.
-  bool is_booked = false;
-  bool has_impossible_task = false;  // which it said that it had left out
-  Symbol promised_node;
-  Time promised_at;
-
-  [[nodiscard]] bool has_promised_room() const { return is_booked && !chosen.empty() && chosen == promised_node; }
 };
 
 }  // namespace stepdown::simulation

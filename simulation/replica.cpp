@@ -72,9 +72,7 @@ void Replica::tell(LoopEvent event) {
           if (world_.scenario.skips_idle_time) last_report_ = planned.report;
           if (!leads_) return;
           world_.saved_scale_up = loop_->memory().up;
-          world_.last_leading_pass = world_.clock.now();
-          if (!planned.report->plan.halt) world_.last_acting_pass = world_.clock.now();
-          world_.scenario.on_pass(*planned.report);
+          world_.on_pass(*planned.report);
         },
         [&](const Answer& answer) {
           const auto* removal = std::get_if<answer::Removed>(&answer);
@@ -103,12 +101,12 @@ void Replica::wake_at(Time alarm) {
 void Replica::wake() {
   alarm_.reset();
   if (const auto scan = loop_->next_scan(); scan && *scan <= now()) {
-    Objects objects = kubernetes_.watched(world_.faults.watch_lag);
+    Objects objects = kubernetes_.watched(world_.lags.watch_lag);
     if (sleep_if_idle(objects)) return;
     tell(event::Scanned{
-        {std::move(objects), world_.scenario.has_neighbour ? nullptr : cloud_.view(world_.faults.view_lag, now())}});
+        {std::move(objects), world_.scenario.has_neighbour ? nullptr : cloud_.view(world_.lags.view_lag, now())}});
   } else if (const auto look = loop_->next_look(); look && *look <= now()) {
-    tell(event::Looked{kubernetes_.watched(world_.faults.watch_lag)});
+    tell(event::Looked{kubernetes_.watched(world_.lags.watch_lag)});
   }
   tell(event::TimerDue{});
 }
@@ -175,11 +173,9 @@ void Replica::write_next() {
 }
 
 void Replica::call_api(std::function<void()> work, std::function<void(const Fault&)> then) {
-  const Duration one_way = world_.chance.up_to(world_.faults.api_latency / 2) + kMinOneWayTime;
+  const Duration one_way = world_.chance.up_to(world_.lags.api_latency / 2) + kMinOneWayTime;
   world_.clock.after(one_way, [this, one_way, carry_out = std::move(work), answer = std::move(then)] {
-    const bool fails = world_.chance.happens(world_.faults.api_error);
-    if (!fails || world_.chance.one_in(2)) carry_out();
-    world_.clock.after(one_way, [answer, fails] { answer(fails ? Fault{"the API server did not answer"} : Fault{}); });
+    world_.clock.after(one_way, [answer, fault = kubernetes_.serve(carry_out)] { answer(fault); });
   });
 }
 

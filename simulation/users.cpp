@@ -54,6 +54,12 @@ Users::Users(World& world, Kubernetes& kubernetes) : world_(world), kubernetes_(
   }
 }
 
+void Users::count_unfinished_waits() {
+  for (const PodPtr& pod : kubernetes_.pods_on({})) {
+    if (pod->traits->runs_to_completion) world_.result.waits.push_back(world_.clock.now() - pod->created);
+  }
+}
+
 void Users::start_replica(const Symbol& service, std::int32_t priority) {
   PodManifest replica{new_name("replica"), "ReplicaSet", service, {{"app", service}}, {Quantity::units(1)}};
   replica.priority = priority;
@@ -201,7 +207,6 @@ void Users::time_out(const std::string& task, const std::string& anchor, const s
     const PodPtr leader = kubernetes_.pods().find(anchor);
     if (!pod || !pod->node.empty()) return;
     if (leader && leader->node.empty()) return time_out(task, anchor, end);
-    world_.last_build = world_.clock.now();
     end();
   });
 }

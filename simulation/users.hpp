@@ -10,6 +10,9 @@ class Users {
  public:
   Users(World& world, Kubernetes& kubernetes);
 
+  // Adds to the result how long each task that has no node has waited so far.
+  void count_unfinished_waits();
+
  private:
   struct Run {
     const Arrival& arrival;

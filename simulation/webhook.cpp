@@ -25,7 +25,7 @@ FillOrder Webhook::preferences_of(const Pod& pod) const {
                                                   : FillOrder{};
 }
 
-PodPtr Webhook::admit(const PodPtr& pod, std::optional<Time> paused_since) {
+PodPtr Webhook::admit(const PodPtr& pod) {
   const RunAdmission admission = has_open_offer() ? admit_to_run(*pod, offer_.terms) : RunAdmission{};
   const bool avoids_removals =
       has_open_offer() && offer_.terms.removes_nodes && !pod->spec->node_rules->tolerations.empty();
@@ -50,12 +50,6 @@ PodPtr Webhook::admit(const PodPtr& pod, std::optional<Time> paused_since) {
   if (admission.gate) {
     admitted.has_run_gate = true;
     admitted.scheduling = Scheduling::Held;
-    const Time now = world_.clock.now();
-    const Duration time_to_notice = 14 * world_.scenario.policy.scan_interval + world_.scenario.faults.watch_lag;
-    if (now - world_.last_leading_pass > time_to_notice)
-      world_.promise_broken(fmt::format("{} was held while no controller ran", pod->name));
-    if (paused_since && now - *paused_since > time_to_notice)
-      world_.promise_broken(fmt::format("{} was held in a pause", pod->name));
   }
   return std::make_shared<const Pod>(std::move(admitted));
 }

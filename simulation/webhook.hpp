@@ -5,7 +5,7 @@
 
 namespace stepdown::simulation {
 
-// Gates anchors by the real webhook's rules, and checks the promise that none is gated while nobody would lift it.
+// Gates anchors by the real webhook's rules.
 class Webhook {
  public:
   // `release_runs` opens every node and lifts every gate.
@@ -13,7 +13,7 @@ class Webhook {
 
   void receive(const WriteOffer& write);
 
-  [[nodiscard]] PodPtr admit(const PodPtr& pod, std::optional<Time> paused_since);
+  [[nodiscard]] PodPtr admit(const PodPtr& pod);
   [[nodiscard]] FillOrder preferences_of(const Pod& pod) const;
   [[nodiscard]] bool protects_builds() const { return offer_.protects_builds_at(world_.clock.now()); }
 

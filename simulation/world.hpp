@@ -11,38 +11,31 @@ namespace stepdown::simulation {
 // Of a call, or of its reply.
 inline constexpr Duration kMinOneWayTime = 100ms;
 
+// Each is the most that it can be.
+struct Lags {
+  Duration api_latency{};
+  Duration watch_lag{};
+  Duration view_lag{};
+  Duration bind_lag{};  // from the scheduler's choice of a node to the pod's being there
+  Duration delete_time{};
+};
+
 // What every part of a run shares.
 struct World {
-  explicit World(const Scenario& played) : scenario(played), chance(played.seed), faults(played.faults) {}
-
-  void promise_broken(std::string_view how) {
-    result.broken_promises.push_back(fmt::format("at {}: {}", format_duration(clock.now() - scenario.start), how));
-  }
+  explicit World(const Scenario& played) : scenario(played), chance(played.seed) {}
 
   template <class... Args>
   void trace(fmt::format_string<Args...> format, Args&&... args) const {
     if (scenario.on_event) scenario.on_event(clock.now(), fmt::format(format, std::forward<Args>(args)...));
   }
 
-  void excuse(Excuse why) { ++result.excuses[why]; }
-
-  // A launch, a call or a node has failed, and goes on failing for so long.
-  void note_cloud_fault(Duration length = {}) { faulty_until = std::max(faulty_until, clock.now() + length); }
-
   const Scenario& scenario;
   Clock clock{scenario.start};
   Chance chance;
-  Faults faults;
+  Lags lags;
   RunResult result;
-  ScaleUpMemory saved_scale_up;      // in the status ConfigMap
-  Time last_write = scenario.start;  // by the controller
-  Time last_build = scenario.start;
-  Time last_leading_pass = scenario.start;
-  Time last_acting_pass = scenario.start;  // that was not halted
-  Time faulty_until;
-  Time clock_wrong_until;
-
-  int nodes_made_sick = 0;
+  ScaleUpMemory saved_scale_up;                                       // in the status ConfigMap
+  std::function<void(const Report&)> on_pass = [](const Report&) {};  // of the leader
 };
 
 }  // namespace stepdown::simulation

@@ -35,7 +35,6 @@ double hours_under(std::span<const double> means, Duration length) {
 
 Prediction play(const Study& study) {
   Scenario scenario{.length = study.load.length,
-                    .settles = false,
                     .groups = study.groups,
                     .arrivals = arrivals_of(study.load.builds, study.pin_runs),
                     .tenants = study.load.tenants,

@@ -11,22 +11,22 @@ int main(int argc, char** argv) {
   const std::uint64_t first = argc > 2 ? std::stoull(argv[2]) : 1;
   const std::chrono::hours length{argc > 3 ? std::stoi(argv[3]) : 24};
 
-  simulation::RunResult sum;
+  simulation::TestResult sum;
   std::size_t builds = 0;
   int failed = 0;
   for (std::uint64_t seed = first; seed < first + days; ++seed) {
-    simulation::Scenario scenario = simulation::rough_scenario(seed, length);
+    simulation::TestScenario scenario = simulation::rough_scenario(seed, length);
     if (days == 1) {
       scenario.on_pass = simulation::Trace{};
       scenario.on_event = [&](Time at, std::string_view what) {
         fmt::print("{} {}\n", format_duration(at - scenario.start), what);
       };
-      const simulation::Faults& faults = scenario.faults;
+      const simulation::Lags& lags = scenario.faults.lags;
       fmt::print("a scan every {}; watches lag by up to {}, bindings by {} and calls by {}\n",
-                 format_duration(scenario.policy.scan_interval), format_duration(faults.watch_lag),
-                 format_duration(faults.bind_lag), format_duration(faults.api_latency));
+                 format_duration(scenario.policy.scan_interval), format_duration(lags.watch_lag),
+                 format_duration(lags.bind_lag), format_duration(lags.api_latency));
     }
-    const simulation::RunResult day = run(scenario);
+    const simulation::TestResult day = run_audited(scenario);
     if (!day.broken_promises.empty()) {
       ++failed;
       fmt::print("seed {} {}\n", seed, day.broken_promises.front());

@@ -2,7 +2,7 @@
 
 #include "cli/flags/controller_flags.hpp"
 #include "cli/flags/parse.hpp"
-#include "simulation/traffic.hpp"
+#include "tests/simulation/traffic.hpp"
 
 namespace stepdown::simulation {
 namespace {
@@ -17,11 +17,11 @@ Faults random_faults(Chance& chance) {
           .node_outage = chance.pick({0.0, 0.1}),
           .sick_node = chance.pick({0.0, 0.0, 0.05}),
           .interruption = chance.pick({0.0, 0.1}),
-          .api_latency = chance.pick<Duration>({0s, 3s}),
-          .watch_lag = chance.pick<Duration>({0s, 2s, 25s, 8min}),
-          .view_lag = chance.pick<Duration>({0s, 5s, 25s, 8min}),
-          .bind_lag = chance.pick<Duration>({0s, 4s, 1min}),
-          .delete_time = chance.pick<Duration>({0s, 1min}),
+          .lags = {.api_latency = chance.pick<Duration>({0s, 3s}),
+                   .watch_lag = chance.pick<Duration>({0s, 2s, 25s, 8min}),
+                   .view_lag = chance.pick<Duration>({0s, 5s, 25s, 8min}),
+                   .bind_lag = chance.pick<Duration>({0s, 4s, 1min}),
+                   .delete_time = chance.pick<Duration>({0s, 1min})},
           .kubelet_clock_error = chance.pick<Duration>({0s, -1h, 1h}),
           .crash_every = chance.pick<Duration>({0s, 3h, 10min}),
           .rollout_every = chance.pick<Duration>({0s, 30min}),
@@ -55,29 +55,30 @@ std::vector<std::string> random_flags(Chance& chance) {
   return flags;
 }
 
-std::vector<GroupSpec> random_groups(Chance& chance, Duration length) {
-  std::vector<GroupSpec> groups;
+void add_random_groups(TestScenario& scenario, Chance& chance) {
+  std::vector<GroupSpec>& groups = scenario.groups;
   for (int left = 1 + chance.below(3); left > 0; --left) {
     const int min = chance.below(2);
-    GroupSpec group{Symbol{fmt::format("g{}", left)}, min, min + 2 + chance.below(6), plain_node(chance.pick({4, 8})),
-                    chance.pick<Duration>({20s, 4min})};
-    group.picks_victims_when_lowered = chance.one_in(3);
+    const GroupSpec group{Symbol{fmt::format("g{}", left)}, min, min + 2 + chance.below(6),
+                          plain_node(chance.pick({4, 8})), chance.pick<Duration>({20s, 4min})};
+    GroupQuirks& quirks = scenario.quirks[group.id];
+    quirks.picks_victims_when_lowered = chance.one_in(3);
     // The first is an ordinary one, so that the builds have somewhere to run.
     const int oddity = groups.empty() ? -1 : chance.below(6);
-    group.ignores_the_victim = oddity == 0;
-    group.of_another_cluster = oddity == 1;
-    if (oddity == 2) group.undiscovered_after = chance.up_to(length);
+    quirks.ignores_the_victim = oddity == 0;
+    quirks.of_another_cluster = oddity == 1;
+    if (oddity == 2) quirks.undiscovered_after = chance.up_to(scenario.length);
     groups.push_back(group);
   }
-  return groups;
 }
 
-void make_nodes_differ(Scenario& scenario, Chance& chance) {
-  for (GroupSpec& group : scenario.groups) {
-    group.device_delay = chance.pick<Duration>({0s, 0s, 0s, 10min});
-    group.boot_taint_time = chance.pick<Duration>({0s, 0s, 30s, 10min});
+void make_nodes_differ(TestScenario& scenario, Chance& chance) {
+  for (const GroupSpec& group : scenario.groups) {
+    GroupQuirks& quirks = scenario.quirks[group.id];
+    quirks.device_delay = chance.pick<Duration>({0s, 0s, 0s, 10min});
+    quirks.boot_taint_time = chance.pick<Duration>({0s, 0s, 30s, 10min});
     if (&group != &scenario.groups.front() && chance.one_in(3))
-      group.missing_cpu = group.node.capacity.cpu - Quantity::units(2);
+      quirks.missing_cpu = group.node.capacity.cpu - Quantity::units(2);
   }
   for (Arrival& arrival : scenario.arrivals) {
     // The jobs of a scale set are all alike.
@@ -87,13 +88,13 @@ void make_nodes_differ(Scenario& scenario, Chance& chance) {
 }
 
 // The cloud's faults are then the neighbour's affair, and its model is too simple for them.
-void hand_over_to_neighbour(Scenario& scenario, std::vector<std::string> flags) {
+void hand_over_to_neighbour(TestScenario& scenario, std::vector<std::string> flags) {
   scenario.has_neighbour = scenario.has_webhook = scenario.cloud_names_clusters = true;
-  for (GroupSpec& group : scenario.groups) group = {group.id, group.min, group.max, group.node, group.boot_time};
+  scenario.quirks.clear();
   Faults& faults = scenario.faults;
   faults.cloud_error = faults.bad_launch = faults.late_registration = faults.other_name = faults.replacement = 0;
   faults.node_outage = faults.sick_node = faults.interruption = 0;
-  faults.view_lag = faults.delete_time = faults.cloud_outage_every = faults.retire_every = {};
+  faults.lags.view_lag = faults.lags.delete_time = faults.cloud_outage_every = faults.retire_every = {};
   std::erase_if(flags, [](const std::string& flag) {
     return flag.starts_with("--retire-nodes") || flag.starts_with("--max-node-age");
   });
@@ -112,17 +113,15 @@ Policy policy_from_flags(std::vector<std::string> flags, std::string_view provid
   return parsed.options().policy;
 }
 
-Scenario rough_scenario(std::uint64_t seed, Duration length) {
+TestScenario rough_scenario(std::uint64_t seed, Duration length) {
   Chance chance{seed};
-  Scenario scenario{.seed = seed,
-                    .length = length,
-                    .groups = random_groups(chance, length),
-                    .cloud_names_clusters = !chance.one_in(3),
-                    .scheduler_packs = chance.one_in(4),
-                    .has_webhook = !chance.one_in(4),
-                    .task_timeout = 2h,
-                    .faults = random_faults(chance),
-                    .replicas = chance.one_in(4) ? 2 : 1};
+  TestScenario scenario{{.seed = seed, .length = length, .task_timeout = 2h}};
+  add_random_groups(scenario, chance);
+  scenario.cloud_names_clusters = !chance.one_in(3);
+  scenario.scheduler_packs = chance.one_in(4);
+  scenario.has_webhook = !chance.one_in(4);
+  scenario.faults = random_faults(chance);
+  scenario.replicas = chance.one_in(4) ? 2 : 1;
   const std::vector<std::string> flags = random_flags(chance);
   scenario.policy = policy_from_flags(flags);
   for (int left = chance.below(3); left > 0; --left) {

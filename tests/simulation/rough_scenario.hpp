@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "simulation/scenario.hpp"
+#include "tests/simulation/test_scenario.hpp"
 
 namespace stepdown::simulation {
 
@@ -11,6 +11,6 @@ namespace stepdown::simulation {
 [[nodiscard]] Policy policy_from_flags(std::vector<std::string> flags, std::string_view provider = "clusterapi");
 
 // A small cluster with random groups, flags, traffic and faults.
-[[nodiscard]] Scenario rough_scenario(std::uint64_t seed, Duration length);
+[[nodiscard]] TestScenario rough_scenario(std::uint64_t seed, Duration length);
 
 }  // namespace stepdown::simulation

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "simulation/cloud.hpp"
+#include "tests/simulation/audited_kubernetes.hpp"
+#include "tests/simulation/faulty_cloud.hpp"
 
 namespace stepdown::simulation {
 
@@ -8,7 +9,7 @@ namespace stepdown::simulation {
 // Karpenter at its defaults, drains any node whose pods are not protected and would fit elsewhere.
 class Neighbour {
  public:
-  Neighbour(World& world, Kubernetes& kubernetes, Cloud& cloud)
+  Neighbour(TestWorld& world, AuditedKubernetes& kubernetes, FaultyCloud& cloud)
       : world_(world), kubernetes_(kubernetes), cloud_(cloud) {
     if (world.scenario.has_neighbour) scan();
   }
@@ -20,9 +21,9 @@ class Neighbour {
   void drain(const Symbol& node, const DeleteInstance& deletion);
   [[nodiscard]] bool can_do_without(const Node& node) const;
 
-  World& world_;
-  Kubernetes& kubernetes_;
-  Cloud& cloud_;
+  TestWorld& world_;
+  AuditedKubernetes& kubernetes_;
+  FaultyCloud& cloud_;
   std::map<Symbol, Time> unneeded_since_;
   bool is_draining_ = false;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "simulation/cloud.hpp"
+#include "tests/simulation/audited_kubernetes.hpp"
+#include "tests/simulation/faulty_cloud.hpp"
 
 namespace stepdown::simulation {
 
@@ -10,7 +11,7 @@ class WaitAudit {
   // Long enough for two slow boots in a row, or for a hold on a guess.
   static constexpr Duration kBound = 30min;
 
-  WaitAudit(World& world, const Kubernetes& kubernetes, const Cloud& cloud);
+  WaitAudit(TestWorld& world, const AuditedKubernetes& kubernetes, const FaultyCloud& cloud);
 
  private:
   struct Waiting {
@@ -26,9 +27,9 @@ class WaitAudit {
   [[nodiscard]] std::optional<Excuse> excuse_on_sick_node(const Pod& pod) const;
   [[nodiscard]] bool has_room_somewhere(const Pod& pod) const;
 
-  World& world_;
-  const Kubernetes& kubernetes_;
-  const Cloud& cloud_;
+  TestWorld& world_;
+  const AuditedKubernetes& kubernetes_;
+  const FaultyCloud& cloud_;
   std::map<std::string, Waiting> waiting_;
   std::map<Symbol, Time> last_whole_;  // when each group last had a Node for every machine
   Time last_overdue_;
@@ -36,6 +37,6 @@ class WaitAudit {
 
 // The controller rightly stops buying from a group whose machines it cannot tell from another cluster's, or are too
 // small.
-[[nodiscard]] bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud);
+[[nodiscard]] bool could_grow(const NodeGroup& group, const TestWorld& world, const FaultyCloud& cloud);
 
 }  // namespace stepdown::simulation

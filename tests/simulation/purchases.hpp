@@ -5,6 +5,7 @@
 #include <string>
 
 #include "simulation/kubernetes.hpp"
+#include "tests/simulation/test_world.hpp"
 
 namespace stepdown::simulation {
 
@@ -12,7 +13,7 @@ namespace stepdown::simulation {
 // the API server do, and nothing of the controller's reasons.
 class PurchaseAudit {
  public:
-  PurchaseAudit(World& world, const Kubernetes& kubernetes) : world_(world), kubernetes_(kubernetes) {}
+  PurchaseAudit(TestWorld& world, const Kubernetes& kubernetes) : world_(world), kubernetes_(kubernetes) {}
 
   void grew(const Symbol& group);
   void launched(const Symbol& group, const std::string& instance) { streaks_[group].booting.insert(instance); }
@@ -30,7 +31,7 @@ class PurchaseAudit {
     std::vector<Symbol> unlike_template;
   };
 
-  World& world_;
+  TestWorld& world_;
   const Kubernetes& kubernetes_;
   std::map<Symbol, Streak> streaks_;
 };

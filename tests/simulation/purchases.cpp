@@ -1,4 +1,4 @@
-#include "simulation/purchases.hpp"
+#include "tests/simulation/purchases.hpp"
 
 #include <algorithm>
 
@@ -40,7 +40,7 @@ void PurchaseAudit::grew(const Symbol& group) {
 }
 
 void PurchaseAudit::came_unlike_template(const Symbol& group, const std::string& instance, const Symbol& node) {
-  ++world_.result.nodes_unlike_template;
+  ++world_.findings.nodes_unlike_template;
   Streak& streak = streaks_[group];
   if (streak.booting.erase(instance) > 0) streak.unlike_template.push_back(node);
 }

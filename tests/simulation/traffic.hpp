@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simulation/chance.hpp"
-#include "simulation/scenario.hpp"
+#include "tests/simulation/test_scenario.hpp"
 
 namespace stepdown::simulation {
 
@@ -21,6 +21,6 @@ struct Traffic {
 [[nodiscard]] std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& chance);
 
 // One group, the default flags, and nothing that fails: for comparing costs.
-[[nodiscard]] Scenario calm_scenario(std::uint64_t seed, Duration length, const Traffic& traffic);
+[[nodiscard]] TestScenario calm_scenario(std::uint64_t seed, Duration length, const Traffic& traffic);
 
 }  // namespace stepdown::simulation

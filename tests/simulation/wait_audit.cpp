@@ -1,7 +1,7 @@
-#include "simulation/wait_audit.hpp"
+#include "tests/simulation/wait_audit.hpp"
 
 #include "simulation/manifests.hpp"
-#include "simulation/run_audit.hpp"
+#include "tests/simulation/run_audit.hpp"
 
 namespace stepdown::simulation {
 namespace {
@@ -10,13 +10,13 @@ constexpr Duration kTick = 1min;
 
 }  // namespace
 
-bool could_grow(const NodeGroup& group, const World& world, const Cloud& cloud) {
-  if (!cloud.spec_of(group.id).missing_cpu.is_zero()) return false;
-  return group.target < group.max && cloud.is_discovered(group.id) && !cloud.spec_of(group.id).of_another_cluster &&
+bool could_grow(const NodeGroup& group, const TestWorld& world, const FaultyCloud& cloud) {
+  if (!world.quirks_of(group.id).missing_cpu.is_zero()) return false;
+  return group.target < group.max && cloud.is_discovered(group.id) && !world.quirks_of(group.id).of_another_cluster &&
          (world.scenario.cloud_names_clusters || group.target < 3);
 }
 
-WaitAudit::WaitAudit(World& world, const Kubernetes& kubernetes, const Cloud& cloud)
+WaitAudit::WaitAudit(TestWorld& world, const AuditedKubernetes& kubernetes, const FaultyCloud& cloud)
     : world_(world), kubernetes_(kubernetes), cloud_(cloud) {
   if (world.scenario.settles) tick();
 }
@@ -80,9 +80,9 @@ bool WaitAudit::has_room_somewhere(const Pod& pod) const {
 
 std::optional<Excuse> WaitAudit::excuse_on_sick_node(const Pod& pod) const {
   const Time now = world_.clock.now();
-  const Scenario& scenario = world_.scenario;
+  const TestScenario& scenario = world_.scenario;
   if (pod.traits->controller->kind.empty()) return Excuse::NeverEvicted;
-  const Duration lag = 3 * scenario.faults.watch_lag + 2 * scenario.policy.scan_interval;
+  const Duration lag = 3 * scenario.faults.lags.watch_lag + 2 * scenario.policy.scan_interval;
   if (now - world_.last_acting_pass > 2 * scenario.policy.scan_interval || now - pod.running_since() < lag ||
       now < world_.clock_wrong_until)
     return Excuse::ControllerAway;
@@ -104,7 +104,7 @@ std::optional<Excuse> WaitAudit::excuse_on_sick_node(const Pod& pod) const {
 
 std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
   const Time now = world_.clock.now();
-  const Scenario& scenario = world_.scenario;
+  const TestScenario& scenario = world_.scenario;
   const ClusterPolicy& policy = scenario.policy.cluster;
   const PodRecord& record = kubernetes_.records().at(pod.name.str());
   if (!record.owner.follows.empty()) {
@@ -116,7 +116,7 @@ std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
     if (const auto excuse = excuse_for_no_room(pod, kubernetes_, world_)) return excuse;
   }
   // Each step of a purchase may be seen late.
-  const Duration lag = 3 * (scenario.faults.watch_lag + scenario.faults.view_lag);
+  const Duration lag = 3 * (scenario.faults.lags.watch_lag + scenario.faults.lags.view_lag);
   if (now - world_.last_leading_pass > 2 * scenario.policy.scan_interval || now - pod.created < lag)
     return Excuse::ControllerAway;
   if (has_room_somewhere(pod)) return std::nullopt;
@@ -126,8 +126,8 @@ std::optional<Excuse> WaitAudit::excuse_for(const Pod& pod) const {
     return Excuse::CloudOrNodeFault;
   if (now < last_overdue_ + policy.max_backoff) return Excuse::NodeNeverCame;
   const auto boots_slowly = [&](const NodeGroup& group) {
-    const GroupSpec& spec = cloud_.spec_of(group.id);
-    return std::max(spec.boot_taint_time, spec.device_delay) > kTick;
+    const GroupQuirks& quirks = world_.quirks_of(group.id);
+    return std::max(quirks.boot_taint_time, quirks.device_delay) > kTick;
   };
   if (now < world_.clock_wrong_until + policy.backoff_reset && std::ranges::any_of(cloud_.groups(), boots_slowly))
     return Excuse::BootMisjudged;

@@ -1,10 +1,10 @@
-#include "simulation/settling.hpp"
+#include "tests/simulation/settling.hpp"
 
 #include <algorithm>
 
 #include "core/cluster/marks.hpp"
 #include "simulation/manifests.hpp"
-#include "simulation/wait_audit.hpp"
+#include "tests/simulation/wait_audit.hpp"
 
 namespace stepdown::simulation {
 namespace {
@@ -14,7 +14,7 @@ constexpr Duration kSilence = 150min;
 // Enough for the longest queue of builds that a scenario can leave.
 constexpr Duration kMaxSettlingTime = 14 * 24h;
 
-void await_silence(World& world, const Kubernetes& kubernetes) {
+void await_silence(TestWorld& world, const AuditedKubernetes& kubernetes) {
   const Time began = world.clock.now();
   while (world.clock.now() - std::max({began, world.last_write, world.last_build}) < kSilence) {
     if (world.clock.now() - began > kMaxSettlingTime) return world.promise_broken("the cluster never settled");
@@ -25,25 +25,25 @@ void await_silence(World& world, const Kubernetes& kubernetes) {
 
 bool is_instance_of(const Node& node, const Instance& instance) { return node.provider_id == instance.provider_id; }
 
-bool is_due(const Node& node, const World& world) {
+bool is_due(const Node& node, const TestWorld& world) {
   const Duration max_age = world.scenario.policy.replace.max_node_age;
   return is_asked_to_retire(node) || (max_age > 0s && world.clock.now() - node.created > max_age);
 }
 
-int headroom_builds(const World& world) {
+int headroom_builds(const TestWorld& world) {
   int builds = 0;
   for (const HeadroomRule& rule : world.scenario.policy.headroom.rules) builds += rule.builds;
   return builds;
 }
 
 // Room is kept for the pods of a node that is due, even while the group is too full for all of them to move.
-std::ptrdiff_t occupied_due_nodes(const World& world, const Kubernetes& kubernetes) {
+std::ptrdiff_t occupied_due_nodes(const TestWorld& world, const AuditedKubernetes& kubernetes) {
   return std::ranges::count_if(kubernetes.nodes().list(), [&](const NodePtr& node) {
     return is_due(*node, world) && !kubernetes.pods_on(node->name).empty();
   });
 }
 
-std::ptrdiff_t empty_nodes_in(const NodeGroup& group, const Kubernetes& kubernetes) {
+std::ptrdiff_t empty_nodes_in(const NodeGroup& group, const AuditedKubernetes& kubernetes) {
   return std::ranges::count_if(kubernetes.nodes().list(), [&](const NodePtr& node) {
     const auto is_its_machine = [&](const Instance& instance) { return is_instance_of(*node, instance); };
     return node->ready && std::ranges::any_of(group.instances, is_its_machine) &&
@@ -51,7 +51,7 @@ std::ptrdiff_t empty_nodes_in(const NodeGroup& group, const Kubernetes& kubernet
   });
 }
 
-void check_headroom(World& world, const Kubernetes& kubernetes) {
+void check_headroom(TestWorld& world, const AuditedKubernetes& kubernetes) {
   for (const HeadroomRule& rule : world.scenario.policy.headroom.rules) {
     std::int64_t builds = 0;
     for (const NodePtr& node : kubernetes.nodes().list()) {
@@ -65,14 +65,14 @@ void check_headroom(World& world, const Kubernetes& kubernetes) {
   }
 }
 
-void check_placeholders(World& world, const Kubernetes& kubernetes) {
+void check_placeholders(TestWorld& world, const AuditedKubernetes& kubernetes) {
   const All<Pod> pods = kubernetes.pods().list();
   if (std::ranges::any_of(pods, &Pod::has_run_gate)) return;
   if (std::ranges::count_if(pods, &Pod::is_our_placeholder) > headroom_builds(world))
     world.promise_broken("a placeholder was left behind");
 }
 
-void check_node(World& world, const Node& node, const Kubernetes& kubernetes, const Cloud& cloud) {
+void check_node(TestWorld& world, const Node& node, const AuditedKubernetes& kubernetes, const FaultyCloud& cloud) {
   // One that cannot be replaced, for want of room or of a budget, rightly goes on steering pods away.
   const bool waits_for_replacement =
       is_due(node, world) && node.find_taint(kDeletionTaint) == nullptr && !node.cordoned;
@@ -109,8 +109,8 @@ void check_node(World& world, const Node& node, const Kubernetes& kubernetes, co
 
 }  // namespace
 
-void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
-  world.faults = {};
+void settle(TestWorld& world, const AuditedKubernetes& kubernetes, const FaultyCloud& cloud) {
+  world.set_faults({});
   await_silence(world, kubernetes);
   // Nodes that it may not remove can stay unready, and too many of those halt the controller.
   const auto unready = std::ranges::count_if(kubernetes.nodes().all(), [](auto& each) { return !each.second->ready; });
@@ -130,7 +130,7 @@ void settle(World& world, const Kubernetes& kubernetes, const Cloud& cloud) {
   for (const PodPtr& pod : kubernetes.pods_on({})) {
     if (!is_free(pod)) continue;
     // A group whose last node seemed old and had no device yet is never grown for one again.
-    const auto has_late_device = [&](const NodeGroup& group) { return cloud.spec_of(group.id).device_delay > 0s; };
+    const auto has_late_device = [&](const NodeGroup& group) { return world.quirks_of(group.id).device_delay > 0s; };
     if (pod->spec->request.others.contains(kDevice) && world.clock_wrong_until != Time{} &&
         std::ranges::any_of(cloud.groups(), has_late_device))
       return world.excuse(Excuse::DeviceGivenUp);

@@ -1,4 +1,4 @@
-#include "simulation/neighbour.hpp"
+#include "tests/simulation/neighbour.hpp"
 
 #include <algorithm>
 
@@ -97,7 +97,7 @@ void Neighbour::drain(const Symbol& node, const DeleteInstance& deletion) {
   for (const PodPtr& pod : pods) {
     const PodRecord& record = kubernetes_.records().at(pod->name.str());
     if (record.owner.purpose != Purpose::Service) {
-      record.met_protecting_webhook
+      kubernetes_.promises_to(pod->name.str()).met_protecting_webhook
           ? world_.promise_broken(fmt::format("the neighbour evicted the build {}", pod->name))
           : world_.excuse(Excuse::NeverProtected);
     }

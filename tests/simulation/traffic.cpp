@@ -1,4 +1,4 @@
-#include "simulation/traffic.hpp"
+#include "tests/simulation/traffic.hpp"
 
 namespace stepdown::simulation {
 namespace {
@@ -50,9 +50,9 @@ std::vector<Arrival> arrivals(const Traffic& traffic, Duration length, Chance& c
   return all;
 }
 
-Scenario calm_scenario(std::uint64_t seed, Duration length, const Traffic& traffic) {
+TestScenario calm_scenario(std::uint64_t seed, Duration length, const Traffic& traffic) {
   Chance chance{seed};
-  return {.seed = seed, .length = length, .groups = {{"ci", 1, 200}}, .arrivals = arrivals(traffic, length, chance)};
+  return {{.seed = seed, .length = length, .groups = {{"ci", 1, 200}}, .arrivals = arrivals(traffic, length, chance)}};
 }
 
 }  // namespace stepdown::simulation
