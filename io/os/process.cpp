@@ -4,11 +4,19 @@
 #include <csignal>
 #include <system_error>
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#if __has_include(<boost/process/v1.hpp>)  // since Boost 1.86
+#include <boost/process/v1.hpp>
+#include <boost/process/v1/extend.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process.hpp>
+#include <boost/process/extend.hpp>
+namespace process = boost::process;
+#endif
 
 #include "core/model/error.hpp"
 #include "io/os/clock.hpp"
@@ -19,110 +27,73 @@ namespace {
 constexpr std::size_t kMaxOutput = 1 << 20;
 constexpr Duration kPollInterval = 20ms;
 
-std::vector<std::string> environment_of(const Program& program) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    if (!program.env.contains(text.substr(0, text.find('=')))) entries.push_back(text);
-  }
-  for (const auto& [name, value] : program.env) entries.push_back(name + "=" + value);
-  return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-// Returns an errno, as posix_spawn does.
-int spawn(const Program& program, int output, pid_t& pid) {
-  std::vector<std::string> arguments = program.args;
-  arguments.insert(arguments.begin(), program.command);
-  std::vector<std::string> variables = environment_of(program);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);  // Asio's sockets are not close-on-exec
+// A child would otherwise inherit the signals that we block, and Asio's sockets, which are not close-on-exec.
+void disinherit() {
   sigset_t none;
   sigemptyset(&none);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-
-  const int error = posix_spawnp(&pid, program.command.c_str(), &files, &attributes, pointers_to(arguments).data(),
-                                 pointers_to(variables).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  // Closing them at once, as before Linux 5.11, also closes the pipe that would report a failure of exec.
+  if (close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) != 0) closefrom(STDERR_FILENO + 1);
 }
 
-// Is killed and reaped with this object, if it is still running.
-class Child {
- public:
-  explicit Child(const Program& program) {
-    std::array<int, 2> ends{-1, -1};
-    const int error = pipe2(ends.data(), O_CLOEXEC) == 0 ? spawn(program, ends[1], pid_) : errno;
-    output_ = ends[0];
-    close(ends[1]);
-    if (error == 0) return;
-    close(output_);
-    throw Error("cannot run {}: {}", program.command, std::generic_category().message(error));
-  }
-  Child(const Child&) = delete;
-  ~Child() {
-    close(output_);
-    if (status_) return;
-    kill(pid_, SIGKILL);
-    waitpid(pid_, nullptr, 0);
-  }
+// The child is killed and reaped with the result, if it is still running. Throws std::system_error.
+process::child spawn(const Program& program, process::pipe& output) {
+  const bool is_path = program.command.find('/') != std::string::npos;
+  const std::string file = is_path ? program.command : process::search_path(program.command).string();
+  if (file.empty()) throw std::system_error{ENOENT, std::generic_category()};
+  process::environment variables = boost::this_process::environment();
+  for (const auto& [name, value] : program.env) variables[name] = value;
+  // Boost does not wait for a child whose exec has failed.
+  const auto reap = [](auto& launch, const std::error_code&) {
+    if (launch.pid > 0) waitpid(launch.pid, nullptr, 0);
+  };
+  std::error_code error;
+  process::child child{process::exe = file,
+                       process::args = program.args,
+                       variables,
+                       (process::std_in < process::null),
+                       (process::std_out > output),
+                       process::extend::on_exec_setup([](auto&) { disinherit(); }),
+                       process::extend::on_error(reap),
+                       error};
+  if (error) throw std::system_error{error};
+  return child;
+}
 
-  // Waits briefly. False if nothing came.
-  bool read_into(std::string& text) const {
-    pollfd readable{output_, POLLIN, 0};
-    if (poll(&readable, 1, kPollInterval.count()) <= 0) return false;
-    std::array<char, 4096> block{};
-    const ssize_t count = read(output_, block.data(), block.size());
-    if (count > 0) text.append(block.data(), count);
-    return count > 0;
-  }
-
-  std::optional<int> status() {
-    if (int raw = 0; !status_ && waitpid(pid_, &raw, WNOHANG) == pid_) {
-      status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
-    }
-    return status_;
-  }
-
- private:
-  pid_t pid_ = 0;
-  int output_ = -1;
-  std::optional<int> status_;
-};
+// Waits briefly, and returns whether anything came.
+bool read_into(std::string& text, process::pipe& output) {
+  pollfd readable{output.native_source(), POLLIN, 0};
+  if (poll(&readable, 1, kPollInterval.count()) <= 0) return false;
+  std::array<char, 4096> block{};
+  const int count = output.read(block.data(), block.size());
+  text.append(block.data(), count);
+  return count > 0;
+}
 
 }  // namespace
 
-std::string output_of(const Program& program, Duration limit, const std::stop_token& stop) {
+// It waits for the program's end and not for the pipe's, which a daemon that the program starts may hold open.
+std::string output_of(const Program& program, Duration limit, const std::stop_token& stop) try {
   const auto start = Steady::now();
-  Child child{program};
+  process::pipe pipe;
+  process::child child = spawn(program, pipe);
   std::string output;
   while (since(start) < limit && !stop.stop_requested()) {
-    const std::optional<int> status = child.status();
-    if (child.read_into(output)) {
+    const bool is_running = child.running();
+    if (read_into(output, pipe)) {
       if (output.size() > kMaxOutput) throw Error("{} printed over 1 MiB", program.command);
-    } else if (!status) {
+    } else if (is_running) {
       sleep_for(stop, 2ms);
-    } else if (*status != 0) {
-      throw Error("{} exited with status {}", program.command, *status);
+    } else if (const int status = child.native_exit_code(); status != 0) {
+      throw Error("{} {} {}", program.command, WIFSIGNALED(status) ? "was ended by signal" : "exited with status",
+                  child.exit_code());
     } else {
       return output;
     }
   }
   throw Error("{} did not finish in {}", program.command, format_age(since(start)));
+} catch (const std::system_error& error) {
+  throw Error("cannot run {}: {}", program.command, error.code().message());
 }
 
 }  // namespace stepdown
