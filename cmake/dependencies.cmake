@@ -47,6 +47,17 @@ system_library(re2 re2 re2/re2.h)
 system_library(simdjson simdjson simdjson.h simdjson/singleheader/simdjson.cpp)
 system_library(yaml yaml yaml.h)
 
+if(STEPDOWN_STATIC)
+  add_library(absl INTERFACE)
+  foreach(part IN ITEMS strings strings_internal int128 throw_delegate raw_logging_internal)
+    find_library(library_absl_${part} absl_${part} REQUIRED)
+    target_link_libraries(absl INTERFACE "${library_absl_${part}}")
+  endforeach()
+else()
+  find_package(absl REQUIRED)
+  add_library(absl ALIAS absl::strings)
+endif()
+
 add_library(spdlog INTERFACE)  # its headers alone
 target_compile_definitions(spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
 

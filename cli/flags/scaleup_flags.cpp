@@ -1,9 +1,9 @@
 #include "cli/flags/scaleup_flags.hpp"
 
 #include <array>
-#include <ranges>
 
 #include "cli/flags/flag_types.hpp"
+#include "controller/providers/common/syntax.hpp"
 #include "io/codec/group_ranking.hpp"
 #include "io/os/file.hpp"
 
@@ -14,15 +14,9 @@ namespace {
 constexpr std::array<std::string_view, 7> kExpanders{"random", "most-pods", "least-nodes", "least-waste",
                                                      "price",  "priority",  "least-cost"};
 
-std::vector<std::string> split_at_commas(const std::string& text) {
-  std::vector<std::string> words;
-  for (const auto word : std::views::split(text, ',')) words.emplace_back(trimmed({word.begin(), word.end()}));
-  return words;
-}
-
 std::vector<Expander> parse_expanders(const std::string& text) {
   std::vector<Expander> chain;
-  for (const std::string& name : split_at_commas(text)) {
+  for (const std::string_view name : split(text, ',')) {
     const auto* known = std::ranges::find(kExpanders, name);
     if (known == kExpanders.end())
       throw Error("stepdown has no expander {}, only {}", name, fmt::join(kExpanders, ", "));
@@ -38,7 +32,7 @@ void add_pod_flags(Command& command, ScaleUpPolicy& policy) {
   add_amount(command, "new-pod-scale-up-delay", policy.new_pod_delay, "Buy no node for a pod younger than this.");
   command.add({"bypassed-scheduler-names", "NAME,...", "",
                "Do not wait for these schedulers to call a pod unschedulable.", [&policy](const std::string& text) {
-                 for (const std::string& name : split_at_commas(text)) {
+                 for (const std::string_view name : split(text, ',')) {
                    policy.bypassed_schedulers.emplace_back(name == "default-scheduler" ? "" : name);
                  }
                }});

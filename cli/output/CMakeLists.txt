@@ -1,3 +1,3 @@
 stepdown_library(
   USES cli_flags core_journal core_loop core_sizing core_waiting simulation_study
-  PRIVATELY controller_journal io_codec io_json nlohmann_json::nlohmann_json pugixml)
+  PRIVATELY absl controller_journal io_codec io_json nlohmann_json::nlohmann_json pugixml)

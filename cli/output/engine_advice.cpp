@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <absl/strings/ascii.h>
+
 #include "io/json/json_string.hpp"
 
 namespace stepdown {
@@ -86,11 +88,11 @@ class GitLabVariables {
     for (const Symbol& resource : {kCpu, kMemory}) {
       const Quantity amount = container.after.get(resource);
       if (amount == container.before.get(resource)) continue;
-      std::string setting = fmt::format("{}{}_request", part, resource);
+      const std::string setting = fmt::format("{}{}_request", part, resource);
       Quantity& most = most_[{setting, resource}];
       most = std::max(most, amount);
-      std::ranges::transform(setting, setting.begin(), [](unsigned char letter) { return std::toupper(letter); });
-      variables.push_back(fmt::format("KUBERNETES_{}: \"{}\"", setting, format_amount(resource, amount)));
+      variables.push_back(
+          fmt::format("KUBERNETES_{}: \"{}\"", absl::AsciiStrToUpper(setting), format_amount(resource, amount)));
     }
     return listed(variables);
   }

@@ -1,1 +1,1 @@
-stepdown_library(USES core_model)
+stepdown_library(USES core_model PRIVATELY absl)

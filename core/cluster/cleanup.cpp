@@ -1,7 +1,8 @@
 #include "core/cluster/cleanup.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include <absl/strings/match.h>
 
 namespace stepdown {
 namespace {
@@ -13,10 +14,8 @@ const Symbol kMachineAnnotation = "cluster.x-k8s.io/machine";
 // Provider IDs of one cloud end in the machine's name, whatever they say of its zone or project before that.
 bool name_different_machines(std::string_view a, std::string_view b) {
   const auto cloud = [](std::string_view id) { return id.substr(0, id.find("://")); };
-  const auto machine = [](std::string_view id) { return id.substr(id.rfind('/') + 1); };
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return !a.empty() && !b.empty() && cloud(a) == cloud(b) &&
-         !std::ranges::equal(machine(a), machine(b), {}, lower, lower);
+  const auto machine = [](std::string_view id) { return std::string{id.substr(id.rfind('/') + 1)}; };
+  return !a.empty() && !b.empty() && cloud(a) == cloud(b) && !absl::EqualsIgnoreCase(machine(a), machine(b));
 }
 
 bool looks_like_a_member(const Node& node, const NodeGroup& group) {

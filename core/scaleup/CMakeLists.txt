@@ -1,1 +1,1 @@
-stepdown_library(USES core_cluster core_demand core_fit PRIVATELY core_machine TESTS_USE core_machine io_codec)
+stepdown_library(USES core_cluster core_demand core_fit PRIVATELY absl core_machine TESTS_USE core_machine io_codec)

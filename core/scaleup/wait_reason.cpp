@@ -1,5 +1,6 @@
 #include "core/scaleup/wait_reason.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/ranges.h>
 
 #include "core/model/overloaded.hpp"
@@ -47,8 +48,7 @@ WaitCauseText text_of(WaitCause cause) {
 
 // In the words of Google and of Amazon. Cluster API passes on those of its cloud.
 bool is_quota(const ProviderFault& fault) {
-  std::string text = fault.code + " " + fault.message;
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string text = absl::AsciiStrToLower(fault.code + " " + fault.message);
   const std::array words{"quota", "vcpulimitexceeded", "vcpu limit", "instancelimitexceeded", "countexceeded"};
   return std::ranges::any_of(words, [&](const char* word) { return text.find(word) != std::string::npos; });
 }

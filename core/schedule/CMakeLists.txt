@@ -1,4 +1,4 @@
-stepdown_library(USES core_model PRIVATELY cctz)
+stepdown_library(USES core_model PRIVATELY absl cctz)
 
 # The program carries the rules of every zone, for hosts and images that have none.
 file(STRINGS /usr/share/zoneinfo/tzdata.zi definitions REGEX "^[ZL] ")

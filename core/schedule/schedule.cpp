@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <sstream>
 #include <tuple>
 #include <utility>
 #include <vector>
+
+#include <absl/strings/match.h>
 
 #include "core/model/error.hpp"
 
@@ -21,10 +22,8 @@ constexpr std::array<std::string_view, 7> kDayNames{"Monday", "Tuesday",  "Wedne
 
 // "Mon", "mon" and "Monday" are day 0.
 std::optional<std::size_t> day_named(std::string_view word) {
-  const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
   for (std::size_t day = 0; day < kDayNames.size(); ++day) {
-    const std::string_view start = kDayNames[day].substr(0, word.size());
-    if (word.size() >= 3 && std::ranges::equal(word, start, same_letter)) return day;
+    if (word.size() >= 3 && absl::StartsWithIgnoreCase(std::string{kDayNames[day]}, std::string{word})) return day;
   }
   return std::nullopt;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <absl/strings/match.h>
+
 #include "core/model/error.hpp"
 #include "io/codec/json_split.hpp"
 #include "io/codec/kinds.hpp"
@@ -41,10 +43,6 @@ bool is_json(std::string_view text) {
   return text.starts_with('{') && skip_space(text.substr(1)).starts_with('"');
 }
 
-bool alike(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
-
 // Unknown kinds are ignored, so a slip in a known one would lose the object without a word.
 void check_spelling(const TypedObject& object) {
   if (!std::ranges::all_of(object.kind, [](unsigned char c) { return std::isalnum(c) != 0 || c == '-'; })) {
@@ -52,7 +50,8 @@ void check_spelling(const TypedObject& object) {
   }
   const auto expect = [&](std::string_view group, std::string_view name) {
     const TypedObject meant{object.api_version, name};
-    if (object.kind != name && alike(object.kind, name) && meant.is(group, name))
+    if (object.kind != name && absl::EqualsIgnoreCase(std::string{object.kind}, std::string{name}) &&
+        meant.is(group, name))
       throw Error("the kind {} is spelt {}", object.kind, name);
   };
   for (const Kind& kind : object_kinds()) expect(kind.group, kind.name);

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <string>
 
+#include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
 #include "core/model/error.hpp"
@@ -25,7 +26,7 @@ unsigned month_in(std::string text) {
                                                      "may",       "june",     "july",     "august",
                                                      "september", "october",  "november", "december"};
   if (std::isdigit(text.front()) != 0) return static_cast<unsigned>(std::stoi(text));
-  for (char& letter : text) letter = static_cast<char>(std::tolower(letter));
+  absl::AsciiStrToLower(&text);
   const auto* month = std::ranges::find_if(kMonths, [&](std::string_view name) { return name.starts_with(text); });
   return month == kMonths.end() ? 0 : static_cast<unsigned>(month - kMonths.begin()) + 1;
 }

@@ -1,8 +1,10 @@
 #include "io/history/table.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include "core/model/error.hpp"
 #include "io/history/dates.hpp"
@@ -15,11 +17,8 @@ namespace {
 constexpr int kMaxRowsAboveHeader = 20;
 
 // "Memory MiB" is memory_mib.
-std::string column_name(std::string heading) {
-  for (char& letter : heading) {
-    letter = letter == ' ' || letter == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return heading;
+std::string column_name(const std::string& heading) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(heading), {{" ", "_"}, {"-", "_"}});
 }
 
 struct Table {

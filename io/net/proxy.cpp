@@ -1,10 +1,10 @@
 #include "io/net/proxy.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
-#include <ranges>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <arpa/inet.h>
 
 #include "core/model/error.hpp"
@@ -30,12 +30,6 @@ bool in_range(const std::string& host, const std::string& range) {
   return !ours.empty() && ours.size() == theirs.size() && ours.compare(0, length, theirs, 0, length) == 0;
 }
 
-std::string lowercase(std::string_view text) {
-  std::string lower{text};
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return lower;
-}
-
 bool matches(const Address& address, std::string entry) {
   if (entry == "*" || entry == address.str() || in_range(address.host, entry)) return true;
   if (const std::string port = fmt::format(":{}", address.port); entry.ends_with(port)) {
@@ -48,17 +42,17 @@ bool matches(const Address& address, std::string entry) {
 
 std::string either_case(const char* name) {
   const std::string value = environment(name);
-  return value.empty() ? environment(lowercase(name).c_str()) : value;
+  return value.empty() ? environment(absl::AsciiStrToLower(name).c_str()) : value;
 }
 
 }  // namespace
 
 bool bypasses_proxy(const Address& address, std::string_view no_proxy) {
-  const Address target{lowercase(address.host), address.port};
+  const Address target{absl::AsciiStrToLower(address.host), address.port};
   if (target.host == "localhost" || in_range(target.host, "127.0.0.0/8") || in_range(target.host, "::1")) return true;
-  return std::ranges::any_of(std::views::split(no_proxy, ','), [&](const auto& entry) {
-    return matches(target, lowercase(trimmed({entry.begin(), entry.end()})));
-  });
+  const std::vector<std::string> entries = absl::StrSplit(absl::AsciiStrToLower(std::string{no_proxy}), ',');
+  return std::ranges::any_of(entries,
+                             [&](const std::string& entry) { return matches(target, std::string{trimmed(entry)}); });
 }
 
 std::optional<Url> choose_proxy(const Url& server, const std::optional<std::string>& configured) {

@@ -7,6 +7,8 @@
 #include <fstream>
 #include <system_error>
 
+#include <absl/strings/ascii.h>
+
 #include "core/model/error.hpp"
 #include "io/os/text.hpp"
 
@@ -35,9 +37,9 @@ std::string environment(const char* name) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kSpace);
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+  // Debian builds Abseil with a string_view of its own, which does not convert.
+  const absl::string_view bare = absl::StripAsciiWhitespace({text.data(), text.size()});
+  return {bare.data(), bare.size()};
 }
 
 }  // namespace stepdown

@@ -1,1 +1,1 @@
-stepdown_library(USES controller_providers_cloud pugixml PRIVATELY OpenSSL::Crypto)
+stepdown_library(USES controller_providers_cloud pugixml PRIVATELY absl OpenSSL::Crypto)

@@ -2,11 +2,11 @@
 
 #include <filesystem>
 
+#include <absl/strings/ascii.h>
 #include <arpa/inet.h>
 
 #include "controller/providers/aws/query.hpp"
 #include "controller/providers/cloud/json_reply.hpp"
-#include "controller/providers/cloud/text.hpp"
 #include "io/os/file.hpp"
 
 namespace stepdown::aws {
@@ -28,7 +28,7 @@ class InstanceMetadata {
   explicit InstanceMetadata(const std::stop_token& stop)
       : stop_(stop),
         server_(environment_or("AWS_EC2_METADATA_SERVICE_ENDPOINT", "http://169.254.169.254"), link_local_options()) {
-    if (lower_case(environment("AWS_EC2_METADATA_DISABLED")) == "true") {
+    if (absl::AsciiStrToLower(environment("AWS_EC2_METADATA_DISABLED")) == "true") {
       throw Error("none is set up, and AWS_EC2_METADATA_DISABLED is true");
     }
     token_ = call({"PUT", "/latest/api/token", {{"X-aws-ec2-metadata-token-ttl-seconds", "60"}}});
@@ -87,7 +87,7 @@ Found from_shared_file() {
   const std::string profile = environment("AWS_PROFILE");
   std::error_code unreadable;
   if (profile.empty() && !std::filesystem::exists(path, unreadable)) return std::nullopt;
-  IniSection section = read_ini(path)[profile.empty() ? "default" : lower_case(profile)];
+  IniSection section = read_ini(path)[profile.empty() ? "default" : absl::AsciiStrToLower(profile)];
   if (profile.empty() && section.empty()) return std::nullopt;
   const Credentials keys{section["aws_access_key_id"], section["aws_secret_access_key"], section["aws_session_token"]};
   if (keys.key_id.empty() || keys.secret.empty()) {

@@ -4,11 +4,11 @@
 #include <map>
 #include <span>
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
-#include "controller/providers/cloud/text.hpp"
 #include "io/net/url.hpp"
 
 namespace stepdown::aws {
@@ -49,7 +49,7 @@ void sign(net::Request& request, std::string_view path, const Credentials& crede
     request.headers.emplace_back("X-Amz-Security-Token", credentials.session_token);
 
   std::map<std::string, std::string> sorted;
-  for (const auto& [name, value] : request.headers) sorted[lower_case(name)] = value;
+  for (const auto& [name, value] : request.headers) sorted[absl::AsciiStrToLower(name)] = value;
   std::string headers;
   std::string names;
   for (const auto& [name, value] : sorted) {

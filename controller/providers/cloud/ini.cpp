@@ -4,9 +4,9 @@
 #include <mutex>
 #include <sstream>
 
+#include <absl/strings/ascii.h>
 #include <ini.h>
 
-#include "controller/providers/cloud/text.hpp"
 #include "core/model/error.hpp"
 #include "io/os/file.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 int keep(void* file, const char* section, const char* key, const char* value) {
   std::string text = value;
   if (text.starts_with('"')) std::istringstream{value} >> std::quoted(text);
-  (*static_cast<IniFile*>(file))[lower_case(section)][lower_case(key)] = text;
+  (*static_cast<IniFile*>(file))[absl::AsciiStrToLower(section)][absl::AsciiStrToLower(key)] = text;
   return 1;
 }
 

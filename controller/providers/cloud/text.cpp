@@ -1,8 +1,5 @@
 #include "controller/providers/cloud/text.hpp"
 
-#include <algorithm>
-#include <cctype>
-
 #include "controller/providers/common/syntax.hpp"
 
 namespace stepdown {
@@ -14,11 +11,6 @@ std::vector<Pair> split_pairs(std::string_view text, char separator) {
     pairs.emplace_back(piece.substr(0, equals), equals == std::string_view::npos ? "" : piece.substr(equals + 1));
   }
   return pairs;
-}
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return text;
 }
 
 }  // namespace stepdown

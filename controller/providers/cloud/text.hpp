@@ -12,6 +12,4 @@ using Pair = std::pair<std::string, std::string>;
 // "a=1,b" is {a, 1} and {b, ""}.
 [[nodiscard]] std::vector<Pair> split_pairs(std::string_view text, char separator = ',');
 
-[[nodiscard]] std::string lower_case(std::string text);
-
 }  // namespace stepdown

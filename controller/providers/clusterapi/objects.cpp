@@ -1,8 +1,9 @@
 #include "controller/providers/clusterapi/objects.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
+
+#include <absl/strings/ascii.h>
 
 #include "controller/providers/common/syntax.hpp"
 #include "core/model/error.hpp"
@@ -116,11 +117,7 @@ std::string_view name_of(Kind kind) {
   return "";
 }
 
-std::string plural_of(std::string_view kind) {
-  std::string plural = fmt::format("{}s", kind);
-  for (char& letter : plural) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return plural;
-}
+std::string plural_of(std::string_view kind) { return absl::AsciiStrToLower(fmt::format("{}s", kind)); }
 
 std::string Ref::str() const { return fmt::format("{}/{}/{}", name_of(kind), ns, name); }
 
