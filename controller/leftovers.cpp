@@ -14,8 +14,6 @@
 namespace stepdown {
 namespace {
 
-// A pod that a webhook gated at the offer's last moment has been stored by then.
-constexpr Duration kTimeForAdmissions = 5s;
 // A controller that renews its offer for longer than this is not being replaced by us.
 constexpr Duration kLongestRollout = 10min;
 constexpr ExponentialBackoff kRetryPauses{1s, 5min};

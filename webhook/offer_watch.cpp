@@ -10,8 +10,6 @@ namespace stepdown {
 namespace {
 
 constexpr Duration kCheckInterval = 250ms;
-// A pod that another replica gated at the last moment has been stored by then.
-constexpr Duration kTimeForAdmissions = 5s;
 constexpr ExponentialBackoff kRetryPauses{kTimeForAdmissions, 5min};
 
 // A renewal counts from when we hear of it, so the controller's clock need not agree with ours.

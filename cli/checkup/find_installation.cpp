@@ -93,14 +93,11 @@ std::optional<WebhookEntry> find_webhook_entry(const kube::Client& client, const
 LeaderStatus decode_leader(const RunningController& controller) {
   JsonParser parser;
   const Json overview = parser.parse(controller.overview);
-  const std::string role = overview["role"].text();
   LeaderStatus leader{.ns = controller.ns,
                       .heard_from = controller.heard_from,
                       .scan_interval = std::chrono::seconds{overview["scanIntervalSeconds"].int32()},
-                      .role = role == "scaling"    ? ControllerRole::Scale
-                              : role == "steering" ? ControllerRole::Steer
-                                                   : ControllerRole::Observe,
-                      .role_in_words = role,
+                      .role = controller.role,
+                      .role_in_words = overview["role"].text(),
                       .halt = overview["halted"]["reason"].text(),
                       .halt_in_words = overview["halted"]["message"].text()};
   for (const Json group : overview["groups"].items()) {

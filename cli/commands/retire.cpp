@@ -93,8 +93,7 @@ std::map<std::string, ReplacementNews> read_replacement_news(const kube::Client&
   try {
     for (const RunningController& controller : list_controllers(client, "", wall_now())) {
       const Json overview = parser.parse(controller.overview);
-      if (!controller.alive || (overview["role"].string() != "scaling" && overview["role"].string() != "steering"))
-        continue;
+      if (!controller.alive || controller.role == ControllerRole::Observe) continue;
       for (const Json node : overview["replacements"].items()) {
         news[node["name"].text()] = {node["stage"].text(), node["message"].text()};
       }

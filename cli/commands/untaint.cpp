@@ -41,19 +41,6 @@ bool bears_marks(const Node& node, const NodeEdit& edit) {
          node.annotations.contains(kCordonedAnnotation);
 }
 
-// Beside another autoscaler, the taints that we share with it are ours only where our annotations say so.
-std::vector<TaintChange> taints_to_lift(const Node& node, bool reopens, bool beside_autoscaler) {
-  std::vector<TaintChange> taints;
-  for (const Symbol& key : kSteeringTaints) taints.push_back({key});
-  if (!reopens) return taints;
-  const auto is_ours = [&](const Symbol& annotation) {
-    return !beside_autoscaler || node.annotations.contains(annotation);
-  };
-  if (is_ours(kSoftTaintedAnnotation)) taints.push_back({kSoftTaint});
-  if (is_ours(kRemovalAnnotation)) taints.push_back({kDeletionTaint});
-  return taints;
-}
-
 // In every namespace. Returns whether there was any.
 bool delete_leases(const kube::Client& client, std::string_view name) {
   std::vector<Symbol> homes;
@@ -125,12 +112,13 @@ void untaint(const UntaintFlags& options) {
   const auto rival = options.all && !options.beside_autoscaler ? live_autoscaler(client) : std::nullopt;
   if (rival) print_line(fmt::format("Leaving Cluster Autoscaler's taints alone: {}.", *rival), Colour::Yellow);
   const bool reopens = options.all && !rival;
+  const SharedTaints shared = options.beside_autoscaler ? SharedTaints::Annotated : SharedTaints::All;
 
   std::size_t cleared = 0;
   std::size_t failed = 0;
   const All<Node> nodes = list_nodes(client, {}).nodes;
   for (const NodePtr& node : nodes) {
-    NodeEdit edit = retaint_edit(node->name, taints_to_lift(*node, reopens, options.beside_autoscaler));
+    NodeEdit edit = retaint_edit(node->name, taints_to_lift(*node, reopens ? shared : SharedTaints::None));
     edit.cordon = reopens ? Cordon::LiftOurs : Cordon::Leave;
     if (!bears_marks(*node, edit)) continue;
     if (reopens && is_marked_deleting(*node) && !options.force) {

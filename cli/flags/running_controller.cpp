@@ -30,6 +30,7 @@ RunningController decode_running_controller(Json config_map, Time now) {
   controller.heard_from = decode_time(overview["time"]).value_or(Time{});
   const std::chrono::seconds scan_interval{overview["scanIntervalSeconds"].int32()};
   controller.alive = now - controller.heard_from <= 3 * scan_interval + kSilenceAllowed;
+  controller.role = role_named(overview["role"].string());
   controller.has_provider = overview["hasProvider"].boolean();
   for (const Json& flag : overview["flags"].items()) controller.flags.push_back(flag.text());
   return controller;

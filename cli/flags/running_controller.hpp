@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/loop/loop.hpp"
 #include "core/model/time.hpp"
 #include "io/kube/client.hpp"
 
@@ -16,6 +17,7 @@ struct RunningController {
   std::string config_map;
   Time heard_from;
   bool alive = false;  // heard from as lately as one that runs would be
+  ControllerRole role = ControllerRole::Observe;
   bool has_provider = false;
   std::vector<std::string> flags;  // those that decide, each as "--name=value"
   std::string overview;            // these three as in the ConfigMap, where the last two may be missing

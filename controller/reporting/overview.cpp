@@ -87,4 +87,11 @@ std::string dated_overview(std::string_view overview, Time time) {
   return fmt::format(R"({{"time":"{}",{})", format_time(time), overview.substr(1));
 }
 
+ControllerRole role_named(std::string_view name) {
+  for (const ControllerRole role : {ControllerRole::Scale, ControllerRole::Steer}) {
+    if (name == role_name({.role = role})) return role;
+  }
+  return ControllerRole::Observe;
+}
+
 }  // namespace stepdown

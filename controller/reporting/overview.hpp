@@ -17,4 +17,7 @@ inline constexpr std::string_view kOverviewKey = "overview.json";
 // The same, with the field "time".
 [[nodiscard]] std::string dated_overview(std::string_view overview, Time time);
 
+// The role that an overview's field "role" names.
+[[nodiscard]] ControllerRole role_named(std::string_view name);
+
 }  // namespace stepdown

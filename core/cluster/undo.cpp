@@ -6,14 +6,23 @@
 
 namespace stepdown {
 
+std::vector<TaintChange> taints_to_lift(const Node& node, SharedTaints ours) {
+  std::vector<TaintChange> taints;
+  for (const Symbol& key : kSteeringTaints) taints.push_back({key});
+  const auto is_ours = [&](const Symbol& annotation) {
+    return ours == SharedTaints::All || (ours == SharedTaints::Annotated && node.annotations.contains(annotation));
+  };
+  if (is_ours(kSoftTaintedAnnotation)) taints.push_back({kSoftTaint});
+  if (is_ours(kRemovalAnnotation)) taints.push_back({kDeletionTaint});
+  return taints;
+}
+
 std::optional<NodeEdit> undoing_edit(const Node& node) {
   if (is_being_deleted(node)) return std::nullopt;
-  std::vector<TaintChange> taints;
-  for (const Symbol& key : kSteeringTaints) {
-    if (node.find_taint(key) != nullptr) taints.push_back({key});
-  }
-  if (node.annotations.contains(kSoftTaintedAnnotation)) taints.push_back({kSoftTaint});
-  if (node.annotations.contains(kRemovalAnnotation)) taints.push_back({kDeletionTaint});
+  std::vector<TaintChange> taints = taints_to_lift(node, SharedTaints::Annotated);
+  std::erase_if(taints, [&](const TaintChange& change) {
+    return std::ranges::count(kSteeringTaints, change.key) > 0 && node.find_taint(change.key) == nullptr;
+  });
   if (taints.empty() && !node.annotations.contains(kCordonedAnnotation)) return std::nullopt;
   NodeEdit edit = retaint_edit(node.name, std::move(taints));
   edit.cordon = Cordon::LiftOurs;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
+#include <simdjson.h>
 #include <yaml.h>
 
 #include "core/model/error.hpp"
@@ -49,8 +50,9 @@ class YamlWriter {
                                       quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_PLAIN_SCALAR_STYLE));
   }
 
-  // libyaml refuses what is not UTF-8, such as a message that was cut short.
+  // libyaml refuses what is not UTF-8, such as a message that was cut short. The JSON quoter repairs that.
   void string(const std::string& text) {
+    if (simdjson::validate_utf8(text)) return scalar(text, needs_quotes(text));
     scalar(nlohmann::json::parse(json_string(text)).get<std::string>(), needs_quotes(text));
   }
 

@@ -4,6 +4,9 @@
 
 namespace stepdown {
 
+// A pod that a webhook gated at an offer's last moment has been stored by then.
+inline constexpr Duration kTimeForAdmissions = 5s;
+
 struct ReleasedRuns {
   std::size_t nodes = 0;
   std::size_t pods = 0;
