@@ -44,13 +44,15 @@ class Controller {
         loop_(options_.policy, options_.role(), std::random_device{}()),
         client_(config, options_.rate_limit),
         leadership_(config, options_),
-        journal_(config, options_.reporting().status, options_.policy.scan_interval,
-                 [this] { return options_.write_status && leadership_.term(); }),
+        journal_(!options_.write_status
+                     ? nullptr
+                     : std::make_unique<Journal>(config, options_.reporting().status, options_.policy.scan_interval,
+                                                 [this] { return leadership_.term().has_value(); })),
         usage_(client_, options_.rate_limit, options_.policy.scan_interval, metrics_, [this] { build_harmed_ = true; }),
         failed_pods_(client_,
                      [this](Json json, const PodPtr& pod, bool just_failed) {
                        if (just_failed) disruptions_.see_failed(json, pod);
-                       if (just_failed) journal_.pod_ended(json);
+                       if (just_failed && journal_) journal_->pod_ended(json, *pod);
                        usage_.note(pod);
                      }),
         watches_(
@@ -59,7 +61,9 @@ class Controller {
               disruptions_.see(json, pod);
               usage_.note(pod);
             },
-            [this](Json json) { journal_.pod_ended(json); }),
+            [this](Json json) {
+              if (journal_) journal_->pod_gone(json);
+            }),
         publisher_(config, metrics_, options_.reporting()) {
     if (options_.make_provider) {
       provider_ = options_.make_provider(client_, [this] { return leadership_.term().has_value(); });
@@ -123,12 +127,12 @@ class Controller {
           [&](effect::Write& write) { actuator_->write(std::move(write.writes)); },
           [&](const Answer& answer) {
             publisher_.answered(answer);
-            journal_.answered(answer);
+            if (journal_) journal_->answered(answer);
           },
           [&](const effect::Planned& planned) {
             std::vector<EndedWait> ended_waits;
             if (term_) ended_waits = publisher_.planned(*planned.report, loop_.memory(), planned.failures);
-            journal_.planned(*planned.report, ended_waits);
+            if (journal_) journal_->planned(*planned.report, ended_waits);
             status_.passed(planned.report);
           });
     }
@@ -251,7 +255,7 @@ class Controller {
   Metrics metrics_;
   kube::Client client_;
   Leadership leadership_;
-  Journal journal_;
+  std::unique_ptr<Journal> journal_;  // null with --write-status-configmap=false
   Disruptions disruptions_;
   UsageWatch usage_;
   FailedPodWatch failed_pods_;

@@ -30,13 +30,20 @@ Journal::Journal(const kube::Config& config, kube::ObjectRef status, Duration in
       leads_(std::move(leads)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void Journal::pod_ended(Json object) {
+void Journal::pod_ended(Json object, const Pod& pod) {
   try {
-    const Pod pod = decode_pod(object);
     PodEntry entry = pod_entry_of(object, pod, wall_now());
     if (!is_worth_keeping(pod, entry)) return;
     const std::scoped_lock lock{mutex_};
     news_.pods.push_back(std::move(entry));
+  } catch (const Error& error) {
+    log::debug("left a pod out of the journal: {}", error.what());
+  }
+}
+
+void Journal::pod_gone(Json object) {
+  try {
+    pod_ended(object, decode_pod(object));
   } catch (const Error& error) {
     log::debug("left a pod out of the journal: {}", error.what());
   }

@@ -16,8 +16,9 @@ class Journal {
   // It writes once in each interval, from a thread of its own, and only while `leads` says so.
   Journal(const kube::Config& config, kube::ObjectRef status, Duration interval, std::function<bool()> leads);
 
-  // For the last version of a pod that has failed, or has left the watch of unfinished pods.
-  void pod_ended(Json object);
+  void pod_ended(Json object, const Pod& pod);
+  // For the last version of a pod that has left the watch of unfinished pods, which does not decode it.
+  void pod_gone(Json object);
   void planned(const Report& report, std::span<const EndedWait> ended_waits);
   void answered(const Answer& answer);
 

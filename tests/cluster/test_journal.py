@@ -55,6 +55,17 @@ def test_a_build_and_its_node_are_explained_after_both_have_gone_and_the_control
     assert (unknown.returncode, "there is no node never" in unknown.stderr) == (1, True)
 
 
+def test_no_journal_is_kept_without_the_status_config_map(api, scene):
+    scene.node("a")
+    controller = scene.controller("--write-status-configmap=false", ready=True)
+    scene.build("job", "a", cpu="1")
+    scene.wait_running("job")
+    end(api, "job", containerStatuses=exited("OOMKilled", 137))
+    passes(controller)
+    controller.restart()  # a controller writes what it has left as it stops
+    assert api.items("ConfigMap", HOME, labels=JOURNAL) == []
+
+
 def test_each_way_to_end_is_told_from_the_others(api, scene, stepdown):
     scene.node("a", cpu="16")
     controller = scene.controller(ready=True)
