@@ -1,5 +1,8 @@
 #include <cstdio>
 #include <map>
+#include <set>
+
+#include <fmt/ranges.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/flags/flag_types.hpp"
@@ -20,6 +23,7 @@ constexpr Duration kProgressInterval = 2s;
 
 struct RetireFlags {
   Source source;
+  std::string ns;  // the controller's
   std::vector<std::string> names;
   std::optional<Selector> selector;
   bool undo = false;
@@ -86,20 +90,41 @@ struct ReplacementNews {
   [[nodiscard]] bool has_begun() const { return is_emptied() || stage == name_of(departure::UnderWay{}); }
 };
 
-// By node. A controller that only observes has no say, and a user who may not read the status gets no news.
-std::map<std::string, ReplacementNews> read_replacement_news(const kube::Client& client) {
+// A controller that only observes has no say, and a user who may not read the status hears of none.
+std::vector<RunningController> acting_controllers(const kube::Client& client, const std::string& ns) try {
+  std::vector<RunningController> controllers = list_controllers(client, ns, wall_now());
+  std::erase_if(controllers, [](const RunningController& each) { return each.role == ControllerRole::Observe; });
+  return controllers;
+} catch (const kube::StatusError& error) {
+  if (error.status != 403) throw;
+  return {};
+}
+
+// Any tenant can make a ConfigMap that looks like a status, so one is believed only if it is the only one. That of a
+// silent controller counts too, since it may be the real one. The result is empty if there is none.
+std::string find_controller_namespace(const kube::Client& client) {
+  std::set<std::string> homes;
+  for (const RunningController& controller : acting_controllers(client, "")) homes.insert(controller.ns);
+  if (homes.size() > 1) {
+    throw UsageError("the namespaces {} each have a controller's status; name the real one with -n",
+                     fmt::join(homes, " and "));
+  }
+  if (homes.empty()) return "";
+  log::info("following the controller in the namespace {}", *homes.begin());
+  return *homes.begin();
+}
+
+// By node.
+std::map<std::string, ReplacementNews> read_replacement_news(const kube::Client& client, const std::string& home) {
+  if (home.empty()) return {};
   std::map<std::string, ReplacementNews> news;
   JsonParser parser;
-  try {
-    for (const RunningController& controller : list_controllers(client, "", wall_now())) {
-      const Json overview = parser.parse(controller.overview);
-      if (!controller.alive || controller.role == ControllerRole::Observe) continue;
-      for (const Json node : overview["replacements"].items()) {
-        news[node["name"].text()] = {node["stage"].text(), node["message"].text()};
-      }
+  for (const RunningController& controller : acting_controllers(client, home)) {
+    if (!controller.alive) continue;
+    const Json overview = parser.parse(controller.overview);
+    for (const Json node : overview["replacements"].items()) {
+      news[node["name"].text()] = {node["stage"].text(), node["message"].text()};
     }
-  } catch (const kube::StatusError& error) {
-    if (error.status != 403) throw;
   }
   return news;
 }
@@ -123,10 +148,10 @@ Progress progress_of(const kube::Client& client, const Node& node, const Replace
 }
 
 // Prints each node's progress that differs from its text in `shown`, and drops the nodes that are done.
-void show_progress(const kube::Client& client, std::map<std::string, NodePtr>& waited_for,
+void show_progress(const kube::Client& client, const std::string& home, std::map<std::string, NodePtr>& waited_for,
                    std::map<std::string, std::string>& shown) {
   const std::map<std::string, NodePtr> present = nodes_by_name(client);
-  const std::map<std::string, ReplacementNews> news = read_replacement_news(client);
+  const std::map<std::string, ReplacementNews> news = read_replacement_news(client, home);
   for (auto each = waited_for.begin(); each != waited_for.end();) {
     const auto& [name, node] = *each;
     const auto current = present.find(name);
@@ -140,7 +165,8 @@ void show_progress(const kube::Client& client, std::map<std::string, NodePtr>& w
   }
 }
 
-void await_retirement(const kube::Client& client, std::map<std::string, NodePtr> waited_for, Duration timeout) {
+void await_retirement(const kube::Client& client, std::string home, std::map<std::string, NodePtr> waited_for,
+                      Duration timeout) {
   std::map<std::string, std::string> shown;
   for (const auto start = Steady::now(); !waited_for.empty();) {
     std::fflush(stdout);
@@ -150,7 +176,8 @@ void await_retirement(const kube::Client& client, std::map<std::string, NodePtr>
     }
     sleep_for({}, timeout > 0s ? std::min(timeout, kProgressInterval) : kProgressInterval);
     try {
-      show_progress(client, waited_for, shown);
+      if (home.empty()) home = find_controller_namespace(client);
+      show_progress(client, home, waited_for, shown);
     } catch (const kube::StatusError& error) {
       // A wait of hours must outlast a restart of the API server.
       if (error.status == 401 || error.status == 403) throw;
@@ -163,11 +190,12 @@ void retire(const RetireFlags& flags) {
   check_retire_usage(flags);
   const kube::Client client{cluster_config(flags.source)};
   const std::map<std::string, NodePtr> nodes = nodes_to_retire(client, flags);
+  const std::string home = flags.wait && flags.ns.empty() ? find_controller_namespace(client) : flags.ns;
   for (const auto& [name, node] : nodes) {
     const std::string_view outcome = annotate(client, *node, flags);
     print_line(fmt::format("{} {}", name, outcome));
   }
-  if (flags.wait) await_retirement(client, nodes, flags.timeout);
+  if (flags.wait) await_retirement(client, home, nodes, flags.timeout);
 }
 
 }  // namespace
@@ -189,6 +217,9 @@ Command retire_command() {
   command.add({"selector", "SELECTOR", "", "The nodes with these labels, in place of names.", select}).letter = 'l';
   command.add("wait", flags.wait, "Show progress until they are gone, or beside another autoscaler, emptied.");
   add_amount(command, "timeout", flags.timeout, "With --wait, fail after this long.").default_text = "never";
+  Flag& ns = command.add("namespace", flags.ns, "The controller's, whose status --wait believes.");
+  ns.letter = 'n';
+  ns.default_text = "the only one with a status";
   command.add("undo", flags.undo, "Take the request back.");
   command.add("dry-run", flags.dry_run, "Only list the nodes.");
   add_cluster_flags(command, flags.source);

@@ -1,10 +1,11 @@
 """Upgrading a pool: `stepdown retire`, and the guard against other people's drains."""
 
+import json
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from controller_support import HOME, passes
+from controller_support import HOME, STATUS, passes
 from pipeline_support import run_pipeline, run_to_its_end, start_webhook, would_hold
 from webhook_support import Webhook, configuration
 
@@ -65,6 +66,25 @@ def test_beside_another_autoscaler_a_node_is_emptied_and_a_request_can_be_taken_
     scene.kubelet.finish("last")
     assert "spare is emptied of builds" in stepdown.run("retire", "spare", "--wait").stdout
     assert "spare" in scene.nodes()
+
+
+def test_waiting_does_not_believe_a_status_that_a_tenant_has_made(scene, api, stepdown):
+    scene.empty_node()
+    scene.build("last", "spare")
+    scene.controller("--retire-nodes")
+    real = wait_for(lambda: api.items("ConfigMap", HOME, labels="stepdown.dev/status"), "the status")[0]
+    overview = json.loads(real["data"]["overview.json"])
+    overview["replacements"] = [{"name": "spare", "stage": "emptied", "message": "what the tenant says"}]
+    api.create({"apiVersion": "v1", "kind": "ConfigMap", "data": {"overview.json": json.dumps(overview)},
+                "metadata": {"name": STATUS, "namespace": "default", "labels": real["metadata"]["labels"]}})
+
+    refused = stepdown.run("retire", "spare", "--wait")
+    assert refused.returncode == 2 and f"default and {HOME} each have a controller's status" in refused.stderr
+    assert "stepdown.dev/retire" not in api.get("Node", "spare")["metadata"].get("annotations", {})
+
+    scene.kubelet.finish("last")
+    followed = stepdown.run("retire", "spare", "--wait", "-n", HOME)
+    assert followed.returncode == 0 and "tenant" not in followed.stdout
 
 
 def test_kubectl_drain_waits_for_a_build_and_moves_the_rest(cluster, scene, api, stepdown):
