@@ -30,7 +30,8 @@ UsageWatch::UsageWatch(const kube::Client& client, kube::RateLimit limit, Durati
                        std::function<void()> on_harm)
     : on_harm_(std::move(on_harm)),
       harmed_(metrics.counters("stepdown_sizing_builds_harmed_total",
-                               "Builds that were OOM-killed or evicted after sizing lowered a request.", {"reason"})),
+                               "Builds that were OOM-killed or evicted after sizing lowered their memory.",
+                               {"reason"})),
       core_seconds_(
           metrics.counters("stepdown_sizing_given_back_core_seconds_total",
                            "The cpu that sizing took off builds' requests, times how long they held a node.")({})),

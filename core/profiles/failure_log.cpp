@@ -6,14 +6,16 @@
 #include "core/profiles/build_usage.hpp"
 
 namespace stepdown {
+namespace {
 
-bool was_lowered(const Pod& pod) {
-  return pod.traits->cpu_given_back > Quantity{} || pod.traits->memory_given_back > Quantity{};
-}
+// Both kinds of harm are for want of memory, so a cut in cpu is not to blame for either.
+bool has_less_memory(const Pod& pod) { return pod.traits->memory_given_back > Quantity{}; }
+
+}  // namespace
 
 bool FailureLog::note(const PodPtr& pod, Time now) {
   if (pod->failure == Failure::None || now - pod->created > kMaxAge) return false;
-  if (pod->work->job.empty() && pod->work->role != Role::Follower && !was_lowered(*pod)) return false;
+  if (pod->work->job.empty() && pod->work->role != Role::Follower && !has_less_memory(*pod)) return false;
   const bool harmed = is_harm(pod->failure);
   if (const auto known = entries_.find(pod->uid); known != entries_.end()) {
     if (!harmed || is_harm(known->second.pod->failure)) return false;
@@ -34,7 +36,7 @@ All<Pod> FailureLog::add_to(Objects& objects, Time now) {
   for (auto& [uid, entry] : entries_) {
     if (entry.passes == kPassesListed) continue;
     const bool news = entry.passes == 0 && (entry.pod->created >= start_ || seen_healthy_.contains(uid));
-    if (news && is_harm(entry.pod->failure) && was_lowered(*entry.pod)) harmed.push_back(entry.pod);
+    if (news && is_harm(entry.pod->failure) && has_less_memory(*entry.pod)) harmed.push_back(entry.pod);
     objects.failed_pods.push_back(entry.pod);
     ++entry.passes;
   }
@@ -42,7 +44,7 @@ All<Pod> FailureLog::add_to(Objects& objects, Time now) {
 
   std::erase_if(seen_healthy_, [&](const auto& each) { return now - each.second > kMaxAge; });
   for (const PodPtr& pod : objects.pods) {
-    if (pod->created < start_ && pod->failure == Failure::None && was_lowered(*pod)) seen_healthy_[pod->uid] = now;
+    if (pod->created < start_ && pod->failure == Failure::None && has_less_memory(*pod)) seen_healthy_[pod->uid] = now;
   }
   return harmed;
 }

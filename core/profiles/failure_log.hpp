@@ -20,7 +20,7 @@ class FailureLog {
   // Takes any pod. True if it is a build that was harmed, and the log did not know.
   bool note(const PodPtr& pod, Time now);
 
-  // Sets `objects.failed_pods` for a pass. Gives the builds that were harmed after sizing lowered their request, each
+  // Sets `objects.failed_pods` for a pass. Gives the builds that were harmed after sizing lowered their memory, each
   // once, and none that an earlier controller may have told of.
   [[nodiscard]] All<Pod> add_to(Objects& objects, Time now);
 
@@ -34,7 +34,5 @@ class FailureLog {
   std::unordered_map<ImmutableString, Entry> entries_;      // by uid
   std::unordered_map<ImmutableString, Time> seen_healthy_;  // lowered builds from before our start, by uid
 };
-
-[[nodiscard]] bool was_lowered(const Pod& pod);
 
 }  // namespace stepdown

@@ -153,7 +153,7 @@ groups:
         expr: sum without (instance, pod, reason) (increase(stepdown_sizing_builds_harmed_total[1h])) > 2.5
         labels: {severity: warning}
         annotations:
-          summary: About {{ $value | printf "%.0f" }} builds were OOM-killed or evicted in an hour, after sizing had lowered a request.
+          summary: About {{ $value | printf "%.0f" }} builds were OOM-killed or evicted in an hour, after sizing had lowered their memory.
           description: SizedBuildHarmed events name them. To stop sizing a namespace, annotate it stepdown.dev/sizing=off.
 
       - alert: StepdownBuildOverdue

@@ -7,7 +7,7 @@ namespace stepdown {
 namespace {
 
 // Its author asked for 4Gi.
-PodPtr a_sized_build(Failure failure = Failure::None, Duration age = 0s) {
+PodBuilder a_sized_build(Failure failure = Failure::None, Duration age = 0s) {
   return a_build("unit-1")
       .annotation("stepdown.dev/job", "unit")
       .cpu("2")
@@ -113,6 +113,15 @@ TEST_CASE_FIXTURE(Measuring, "an OOM kill is recorded and reported once, wheneve
   }
   CHECK(only_record().failure == Failure::OomKilled);
   CHECK(harmed == 1);
+}
+
+TEST_CASE_FIXTURE(Measuring, "sizing is not blamed for an OOM kill if it lowered only cpu") {
+  pass(objects_of(a_sized_build(Failure::OomKilled).with([](PodTraits& traits) {
+    traits.cpu_given_back = "1"_q;
+    traits.memory_given_back = {};
+  })));
+  CHECK(only_record().failure == Failure::OomKilled);
+  CHECK(harmed == 0);
 }
 
 TEST_CASE_FIXTURE(Measuring, "harm from before a restart is recorded, but not reported again") {
