@@ -49,6 +49,16 @@ bool has_taint(const Node* node, const Taint& taint) {
   return node != nullptr && node->find_taint(taint.key) != nullptr;
 }
 
+// A group's last node may have lacked a device only because its driver had failed. The next gets a chance to show it.
+NodePtr with_missing_devices(const Node& remembered, Node described) {
+  Node node = remembered;
+  for (const auto& [resource, amount] : remembered.allocatable.others) {
+    if (!amount.is_zero()) described.allocatable.set(resource, {});
+  }
+  add_devices(node, described);
+  return std::make_shared<const Node>(std::move(node));
+}
+
 void keep_newest(std::vector<NodePtr>& nodes) {
   std::ranges::stable_sort(nodes, std::greater{}, &Node::created);
   nodes.resize(std::min(nodes.size(), kMaxSiblings));
@@ -227,6 +237,9 @@ std::optional<NodeTemplate> TemplateMaker::of_group(const GroupState& group, Sca
   }
   // In the cases below, no node shows which DaemonSets run in the group today.
   if (const auto known = memory.templates.find(group.id()); known != memory.templates.end()) {
+    NodePtr& node = known->second.node_template.node;
+    const bool is_time_to_retry = group.nodes.empty() && now_ - known->second.taken > cluster_policy_.backoff_reset;
+    if (is_time_to_retry && group.group->template_node) node = with_missing_devices(*node, *group.group->template_node);
     return with_daemons(without_deleted_daemons(known->second.node_template), true);
   }
   if (group.group->template_node) return of_template_node(*group.group->template_node);

@@ -36,7 +36,6 @@ enum class Excuse : std::uint8_t {
   // A check at the end of a day was skipped.
   TooManyUnreadyNodes,
   NoGroupCouldGrow,
-  DeviceGivenUp,
 };
 
 struct ExcuseCeiling {
@@ -71,8 +70,6 @@ inline constexpr auto kExcuseCeilings = std::to_array<ExcuseCeiling>({
      "a long wait on a sick node, while too few others started such pods, or many were sick", 0.1},
     {Excuse::TooManyUnreadyNodes, "no final check, with too many nodes unready", 0.01},
     {Excuse::NoGroupCouldGrow, "no final check of pending pods, as no group could grow", 0.13},
-    {Excuse::DeviceGivenUp, "a pod was left pending for a late device, after the controller's clock was an hour out",
-     0.003},
 });
 
 }  // namespace stepdown::simulation

@@ -128,13 +128,7 @@ void settle(TestWorld& world, const AuditedKubernetes& kubernetes, const FaultyC
     world.clock.run_for(world.scenario.policy.cluster.backoff_reset);
   }
   for (const PodPtr& pod : kubernetes.pods_on({})) {
-    if (!is_free(pod)) continue;
-    // A group whose last node seemed old and had no device yet is never grown for one again.
-    const auto has_late_device = [&](const NodeGroup& group) { return world.quirks_of(group.id).device_delay > 0s; };
-    if (pod->spec->request.others.contains(kDevice) && world.clock_wrong_until != Time{} &&
-        std::ranges::any_of(cloud.groups(), has_late_device))
-      return world.excuse(Excuse::DeviceGivenUp);
-    world.promise_broken(fmt::format("{} was left pending", pod->name));
+    if (is_free(pod)) world.promise_broken(fmt::format("{} was left pending", pod->name));
   }
 }
 

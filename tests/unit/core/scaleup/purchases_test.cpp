@@ -96,6 +96,33 @@ TEST_CASE_FIXTURE(Purchases, "and when our clock is an hour ahead of the API ser
   CHECK(says("it waits for the new node new"));
 }
 
+TEST_CASE_FIXTURE(Purchases, "a group whose last node never showed its device is grown for it again, at intervals") {
+  join("ci", as_promised("broken").has("kvm", "0").aged(1h));
+  CHECK(buy() == 0);
+  remove_nodes();
+  CHECK(buy_for(3h) == 0);
+  REQUIRE(buy_for(2min) == 1);
+
+  arrive(as_promised("new").has("kvm", "0"));
+  CHECK(buy_for(14min) == 0);
+  CHECK(pods_on("new") == "build");
+  CHECK(buy_for(10min) == 0);
+  remove_nodes();
+  CHECK(buy_for(2h) == 0);
+  CHECK(buy_for(65min) == 1);
+}
+
+TEST_CASE_FIXTURE(Purchases, "an empty group has no more of a device than its nodes showed") {
+  group_named("ci").template_node = as_promised("template").has("kvm", "8");
+  objects.pods.clear();
+  join("ci", as_promised("real").aged(1h));
+  CHECK(buy() == 0);
+  remove_nodes();
+  now += 4h;
+  add(objects, build("greedy").asks("kvm", "2"));
+  CHECK(buy() == 0);
+}
+
 TEST_CASE_FIXTURE(Purchases, "a young node that was tainted after its boot is not waited for") {
   REQUIRE(buy() == 1);
   arrive(as_promised("new"));
