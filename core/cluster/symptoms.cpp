@@ -65,6 +65,9 @@ void PodStarts::observe(const Objects& objects, bool always, Duration patience, 
     if (shows_a_start(*pod)) {
       Time& last = last_[pod->node];
       last = std::max(last, taken_at(*pod));
+      if (const auto stalled = stalled_.find(pod->node);
+          stalled != stalled_.end() && stalled->second.contains(pod->name))
+        recovered_[pod->node] = now;
     } else if (could_start(*pod) && now - taken_at(*pod) >= patience / 5) {
       stalled_[pod->node][pod->name] = {pod, now};
     }
@@ -76,6 +79,7 @@ void PodStarts::observe(const Objects& objects, bool always, Duration patience, 
     });
   }
   std::erase_if(stalled_, [](const auto& entry) { return entry.second.empty(); });
+  std::erase_if(recovered_, [&](const auto& entry) { return !stalled_.contains(entry.first); });
 }
 
 Time PodStarts::last_on(const Symbol& node) const {
@@ -94,6 +98,8 @@ std::vector<Symbol> PodStarts::stalled_nodes(const All<Pod>& pods, Time before) 
       lasts = lasts || last_seen == observed_;
       last_start_of_kind.try_emplace(kind_of(*pod));
     }
+    if (const auto recovered = recovered_.find(node); recovered != recovered_.end())
+      since = std::max(since, recovered->second);
     if (lasts && since <= before) overdue.emplace(node, since);
   }
   if (overdue.empty()) return {};

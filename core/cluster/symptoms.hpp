@@ -35,6 +35,8 @@ class PodStarts {
   Time observed_;
   std::unordered_map<Symbol, Time> last_;  // by node; it outlasts the pod, since a build may be short
   std::map<Symbol, std::map<ImmutableString, StalledPod>> stalled_;  // by node and name, since its last start
+  // By node, when one of its stalled pods was last seen to start. The others then get their time again.
+  std::map<Symbol, Time> recovered_;
 };
 
 }  // namespace stepdown

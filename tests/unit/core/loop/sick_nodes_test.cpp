@@ -148,6 +148,24 @@ TEST_CASE_FIXTURE(AilingPool, "a node that started no pods is well only once it 
   CHECK(sick_taint("bad") == "lifted");
 }
 
+TEST_CASE_FIXTURE(AilingPool, "a node that starts its oldest pod first has its time again for the others") {
+  put(without_a_sandbox(build_of_job("unit", "oldest", "bad", 16min)));
+  stall("bad");
+  pass();
+  REQUIRE(leaving() == "bad sick underway");
+
+  put(build_of_job("unit", "oldest", "bad", 16min));
+  for (const char* job : {"lint", "docs"})
+    put(without_its_image(build_of_job(job, fmt::format("bad-{}", job), "bad", 15min)));
+  pass();
+  CHECK(leaving() == "");
+  for (const char* job : {"lint", "docs"}) put(build_of_job(job, job, "good", kNow - now - 1s));
+  pass(9min);
+  CHECK(leaving() == "");
+  pass(2min);
+  CHECK(leaving() == "bad sick underway");
+}
+
 TEST_CASE_FIXTURE(AilingPool, "sick nodes leave a few at a time, and before old ones, but all are barred at once") {
   nodes({"aged", "worse"});
   change(a_node("aged").aged(100h));
