@@ -107,6 +107,34 @@ std::size_t end_holding(const kube::Client& client, const All<Node>& nodes) {
   return failed;
 }
 
+// Another autoscaler could otherwise never remove the node of an idle runner. Returns how many pods could not be
+// changed.
+std::size_t end_protection(const kube::Client& client) {
+  std::vector<SetProtection> lifts;
+  try {
+    client.list(kube::resources::kUnfinishedPods, [&](Json item) {
+      if (const Pod pod = decode_pod_leniently(item); has_lasting_protection(pod)) lifts.push_back({PodRef::of(pod)});
+    });
+  } catch (const kube::StatusError& error) {
+    log::warn("{}", error.what());
+    return error.status == 403 ? 0 : 1;
+  }
+  std::size_t lifted = 0;
+  std::size_t failed = 0;
+  for (const SetProtection& lift : lifts) {
+    try {
+      set_protection(client, lift, {});
+      ++lifted;
+    } catch (const Error& error) {
+      log::warn("{}", error.what());
+      // The hook of a release that no longer steers may lack the right, which must not fail the uninstall.
+      failed += is_refusal(error) ? 0 : 1;
+    }
+  }
+  if (lifted > 0) print_line(fmt::format("Lifted the protection of {}.", counted(lifted, "pod")));
+  return failed;
+}
+
 void untaint(const UntaintFlags& options) {
   const kube::Client client{cluster_config(options.source)};
   const auto rival = options.all && !options.beside_autoscaler ? live_autoscaler(client) : std::nullopt;
@@ -137,6 +165,7 @@ void untaint(const UntaintFlags& options) {
   }
   print_line(fmt::format("Cleared {}.", counted(cleared, "node")));
   failed += end_holding(client, nodes);
+  failed += end_protection(client);
   if (failed > 0) throw Error("{} could not be made", counted(failed, "change"));
 }
 
@@ -145,7 +174,9 @@ void untaint(const UntaintFlags& options) {
 Command untaint_command() {
   Command command{.name = "untaint",
                   .summary = "Take stepdown's taints off every node, and let every held run go.",
-                  .details = "Stop or pause the controller first, or it puts them back.",
+                  .details =
+                      "Stop or pause the controller first, or it puts them back. Runners also lose the protection from "
+                      "other autoscalers that the webhook gave them. Builds keep theirs until they end.",
                   .examples = {"untaint", "untaint --all"}};
   auto& options = command.keep<UntaintFlags>();
   add_cluster_flags(command, options.source);

@@ -8,11 +8,12 @@ constexpr std::size_t kMaxLiftsPerPass = 20;
 constexpr int kUnneededTimesOfIdleness = 6;
 constexpr Duration kLeastIdleness = 10s;
 
+bool is_ci_runner(const Pod& pod) { return pod.work->role == Role::Runner || !pod.work->runner.empty(); }
+
 bool deserves_protection(const Pod& pod, const NodeAssessor& assessor) {
   const ScaleDownPolicy& policy = assessor.policy;
   if (pod.has_only_sidecars_left()) return assessor.now - pod.work_ended < policy.removal.linger_time;
-  const bool is_runner = pod.work->role == Role::Runner || !pod.work->runner.empty();
-  if (!is_runner || !pod.started || assessor.idle_runners.has_job(pod)) return true;
+  if (!is_ci_runner(pod) || !pod.started || assessor.idle_runners.has_job(pod)) return true;
   const Duration age = assessor.now - std::max(pod.created, *pod.started);
   if (assessor.idle_runners.is_known(pod))
     return age < std::max(kUnneededTimesOfIdleness * policy.unneeded_time, kLeastIdleness);
@@ -34,6 +35,11 @@ std::vector<SetProtection> plan_protection(const NodeAssessor& assessor) {
   const std::size_t protected_again = std::ranges::count(changes, true, &SetProtection::on);
   changes.resize(std::min(changes.size(), protected_again + kMaxLiftsPerPass));
   return changes;
+}
+
+bool has_lasting_protection(const Pod& pod) {
+  return pod.traits->protection == Protection::On && !pod.finished() && !pod.terminating() &&
+         (is_ci_runner(pod) || pod.has_only_sidecars_left());
 }
 
 }  // namespace stepdown

@@ -17,4 +17,7 @@ struct SetProtection {
 // A runner that has long had no job loses its protection until it takes one, and so does a pod with only sidecars left.
 [[nodiscard]] std::vector<SetProtection> plan_protection(const NodeAssessor& assessor);
 
+// Whether the pod has our protection and may never end by itself, so that it must lose it when no controller is left.
+[[nodiscard]] bool has_lasting_protection(const Pod& pod);
+
 }  // namespace stepdown

@@ -188,8 +188,8 @@ def test_the_controllers_rights_follow_its_mode(controller, allowed, hook):
     assert writes(objects, "controller") == allowed | (set() if controller.get("dryRun") else LEARNING)
     job = objects.get("Job/stepdown-untaint")
     assert (job and job["spec"]["template"]["spec"]["containers"][0]["args"]) == hook
-    lifting_gates = {"patch pods"} if BOOKING <= allowed else set()
-    undoing = allowed & {"patch nodes", *MIGRATING} | lifting_gates | {"delete leases stepdown-placement"}
+    editing_pods = allowed & {"patch pods"}
+    undoing = allowed & {"patch nodes", *MIGRATING} | editing_pods | {"delete leases stepdown-placement"}
     assert writes(objects, "untaint") == (undoing if hook else set())
 
 

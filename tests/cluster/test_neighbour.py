@@ -107,6 +107,24 @@ def test_a_build_is_not_drained_even_while_the_controller_is_away(api, scene, st
     assert scene.kubelet.lost == {}
 
 
+def test_untaint_lifts_the_protection_that_would_never_end(api, scene, stepdown, steer):
+    scene.node("a", cpu="16")
+    controller = steer()
+    api.create(job("build", cpu="1"))
+    of_arc = {"actions-ephemeral-runner": "True", "actions.github.com/scale-set-name": "linux"}
+    api.create(objects.build("runner", cpu="1", labels=of_arc))
+    api.create(objects.build("wanted", cpu="1", labels=of_arc, annotations={PROTECTION: "true"}))
+    controller.kill()
+
+    def protected():
+        return {pod["metadata"]["name"] for pod in api.items("Pod", "default")
+                if PROTECTION in pod["metadata"]["annotations"]}
+
+    assert protected() == {"build", "runner", "wanted"}
+    assert stepdown.run("untaint").returncode == 0
+    assert protected() == {"build", "wanted"}
+
+
 def test_headroom_is_bought_and_gives_way_to_a_build(api, scene, steer):
     with Neighbour(api, cores=4) as neighbour:
         api.create(job("busy", cpu="3500m", node="theirs-1"))

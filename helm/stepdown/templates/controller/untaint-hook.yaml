@@ -11,7 +11,7 @@ cluster's kinds, as Helm, Flux and Argo CD do, and `helm template` by itself doe
 {{- if include "stepdown.untaint.afterRollback" . }}{{ $events = append $events "post-rollback" }}{{ end }}
 {{- if and $events (.Capabilities.APIVersions.Has "batch/v1/Job") }}
 {{- $hook := dict "helm.sh/hook" (join "," $events) "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
-{{- $lifts := or (eq $mode "observing") (include "stepdown.runs.mayBeHeld" .) }}
+{{- $lifts := or (ne $mode "scaling") (include "stepdown.runs.mayBeHeld" .) }}
 {{- $values := omit .Values.controller "env" "envFrom" }}
 {{- /* Every node that could take the Job may be closed, and nothing else is left to open one. */}}
 {{- $closed := dict "key" (include "stepdown.policy.closedTaint" . | trimAll "\"") "operator" "Exists" }}
