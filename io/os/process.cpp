@@ -43,13 +43,17 @@ process::child spawn(const Program& program, process::pipe& output) {
   if (file.empty()) throw std::system_error{ENOENT, std::generic_category()};
   process::environment variables = boost::this_process::environment();
   for (const auto& [name, value] : program.env) variables[name] = value;
+  // Boost's own list takes the front() of each argument, which aborts a hardened build if one is empty.
+  std::vector<char*> words{const_cast<char*>(program.command.c_str())};
+  for (const std::string& argument : program.args) words.push_back(const_cast<char*>(argument.c_str()));
+  words.push_back(nullptr);
   // Boost does not wait for a child whose exec has failed.
   const auto reap = [](auto& launch, const std::error_code&) {
     if (launch.pid > 0) waitpid(launch.pid, nullptr, 0);
   };
   std::error_code error;
   process::child child{process::exe = file,
-                       process::args = program.args,
+                       process::extend::on_setup([&](auto& launch) { launch.cmd_line = words.data(); }),
                        variables,
                        (process::std_in < process::null),
                        (process::std_out > output),
