@@ -1,0 +1,1 @@
+"""Public records of real CI load, as build histories."""
