@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import math
+import re
 import statistics
 import time
 from contextlib import ExitStack
@@ -11,15 +13,21 @@ from tools.demo.stage import limit_namespace, start_webhook
 from tools.harness import ControlPlane, Json, Kubelet, Neighbour, Process, Stepdown, free_port, stepdown_program
 
 from .engines import Engines, define_kinds
+from .estimate import estimate
 from .history import read_builds
 from .machines import Machines
-from .runs import Engine, Run, generate, run_of
+from .runs import Engine, Run, floor_node_hours, generate, run_of
 
 # Generated runs stop arriving this long before the end, in seconds, so that all can finish.
 LAST_CALL = 1800
-# The defaults that are times, in seconds. Both programs have these.
-TIMERS = {"scan-interval": 10, "scale-down-unneeded-time": 600, "scale-down-delay-after-add": 600,
-          "scale-down-delay-after-failure": 180, "node-delete-delay-after-taint": 5, "max-node-provision-time": 900}
+SECONDS = {"s": 1, "m": 60, "h": 3600}
+# The defaults that are times are stated, so that they can be divided by the speed. Both programs have these.
+TIMERS = ["--scan-interval=10s", "--scale-down-unneeded-time=10m", "--scale-down-delay-after-add=10m",
+          "--scale-down-delay-after-failure=3m", "--node-delete-delay-after-taint=5s", "--max-node-provision-time=15m"]
+OWN_FLAGS = ["--scale-down-linger-time=1m"]
+# Cluster Autoscaler buys nothing until a pod is two real seconds old, which here would be a minute. No flag sets that
+# time, but it waits not at all once it is told to bypass some scheduler. No pod here uses this one.
+PEER_FLAGS = ["--unremovable-node-recheck-timeout=5m", "--bypassed-scheduler-names=unused"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -37,19 +45,27 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--boot", type=float, default=90, help="seconds")
     parser.add_argument("--max-nodes", type=int, default=100, help="the group's maximum")
     parser.add_argument("--peer", type=Path, help="Cluster Autoscaler's program, to run in stepdown's place")
-    parser.add_argument("flags", nargs="*", help="after --, for the autoscaler; divide times by the speed")
+    parser.add_argument("--kill-every", type=float, default=math.inf, metavar="SECONDS",
+                        help="kill -9 the autoscaler and start it again this often, in real time")
+    parser.add_argument("--simulate", action="store_true", help="only ask `stepdown simulate` about the same builds")
+    parser.add_argument("flags", nargs="*", help="after --, for the autoscaler; --NAME=1m is divided by the speed")
     return parser.parse_intermixed_args()
 
 
+def sped_up(flag: str, speed: float) -> str:
+    """Divides a flag such as --scan-interval=10s by the speed. Any other stays as it is."""
+    if not (found := re.fullmatch(r"(--[\w-]+)=([\d.]+)([smh])", flag)):
+        return flag
+    return f"{found[1]}={float(found[2]) * SECONDS[found[3]] / speed:.3f}s"
+
+
 def start_autoscaler(plane: ControlPlane, options: argparse.Namespace) -> Process:
-    own = {"unremovable-node-recheck-timeout": 300} if options.peer else {"scale-down-linger-time": 60}
-    timers = [f"--{flag}={seconds / options.speed:.3f}s" for flag, seconds in (TIMERS | own).items()]
+    program = [options.peer, *PEER_FLAGS] if options.peer else [stepdown_program(), "controller", *OWN_FLAGS]
     mode = ["--retire-nodes", "--node-selector=pool=ci"] if options.beside else ["--cloud-provider=clusterapi"]
-    return Process([*([options.peer] if options.peer else [stepdown_program(), "controller"]), *timers,
-                    f"--kubeconfig={plane.kubeconfig}", *mode, "--leader-elect=false",
-                    f"--namespace={plane.namespace('stepdown')}", f"--address=127.0.0.1:{free_port()}",
-                    "--kube-client-qps=150", "--kube-client-burst=300", *options.flags],
-                   plane.folder / "autoscaler.log")
+    argv = [*program, *TIMERS, f"--kubeconfig={plane.kubeconfig}", *mode, "--leader-elect=false",
+            f"--namespace={plane.namespace('stepdown')}", f"--address=127.0.0.1:{free_port()}",
+            "--kube-client-qps=150", "--kube-client-burst=300", *options.flags]
+    return Process([sped_up(str(word), options.speed) for word in argv], plane.folder / "autoscaler.log")
 
 
 def read_runs(options: argparse.Namespace) -> list[Run]:
@@ -63,7 +79,7 @@ def read_runs(options: argparse.Namespace) -> list[Run]:
 
 def play(plane: ControlPlane, machines: Machines | Neighbour, autoscaler: Process, runs: list[Run],
          options: argparse.Namespace) -> Json:
-    began = time.monotonic()
+    began = restarted = time.monotonic()
 
     def clock() -> float:
         return (time.monotonic() - began) * float(options.speed)
@@ -73,6 +89,10 @@ def play(plane: ControlPlane, machines: Machines | Neighbour, autoscaler: Proces
     while (now := clock()) < options.minutes * 60:
         if not autoscaler.running:
             raise SystemExit(f"the autoscaler exited:\n{autoscaler.tail()}")
+        if time.monotonic() - restarted > options.kill_every:
+            autoscaler.kill()
+            autoscaler.start()
+            restarted = time.monotonic()
         node_seconds, billed_to = node_seconds + len(machines.paid_for) * (now - billed_to), now
         while engines.started < len(runs) and runs[engines.started].arrival <= now:
             engines.start(runs[engines.started])
@@ -82,8 +102,10 @@ def play(plane: ControlPlane, machines: Machines | Neighbour, autoscaler: Proces
         time.sleep(0.03)
     engines.close()
     delays = engines.delays_so_far() or [0]
-    return {"runs": engines.started, "failed": engines.failed, "unfinished": len(engines.playing),
-            "nodeHours": round(node_seconds / 3600, 1), "meanDelaySeconds": round(statistics.mean(delays)),
+    return {"runs": engines.started, "failed": engines.failed, "lost": engines.lost, "unfinished": len(engines.playing),
+            "nodeHours": round(node_seconds / 3600, 1),
+            "floorNodeHours": round(floor_node_hours(runs, options.minutes * 60, options.cores), 1),
+            "meanDelaySeconds": round(statistics.mean(delays)),
             "p95DelaySeconds": round(delays[len(delays) * 95 // 100])}
 
 
@@ -91,6 +113,10 @@ def main() -> None:
     options = parse_arguments()
     if options.beside and options.peer:
         raise SystemExit("--beside has an autoscaler already, so it cannot go with --peer")
+    if options.simulate:
+        if options.beside or options.peer:
+            raise SystemExit("--simulate plays stepdown alone, so it cannot go with --beside or --peer")
+        return print(json.dumps(estimate(options)))
     runs = read_runs(options)
     with ExitStack() as stack:
         plane = stack.enter_context(ControlPlane(scheduler=True))

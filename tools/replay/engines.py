@@ -42,6 +42,7 @@ class Engines:
         self.playing: dict[str, Playing] = {}
         self.delays: list[float] = []  # of the runs that have ended well
         self.started = self.failed = 0
+        self.lost = 0  # those of the failed runs that had a pod evicted, or its node removed
 
     def close(self) -> None:
         self._pods.close()
@@ -81,6 +82,7 @@ class Engines:
             del self._run_of_pod[name]
             self._api.delete("Pod", name, NAMESPACE)
         elif event == "DELETED" or pod["status"]["phase"] == "Failed":
+            self.lost += event == "DELETED" or "deletionTimestamp" in pod["metadata"]
             self._end(playing, well=False)
 
     def _make_pods(self, playing: Playing) -> None:

@@ -23,7 +23,10 @@ def seconds_of(cell: str) -> float:
 
 def read_builds(file: Path, skip: float, length: float) -> list[Build]:
     """Those that arrive within `length`, which begins `skip` after the first, and from which they are counted."""
-    data = file.read_bytes()
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        raise SystemExit(f"cannot read {file}: {error.strerror}")
     with io.StringIO((gzip.decompress(data) if file.suffix == ".gz" else data).decode("utf-8-sig")) as text:
         rows = csv.DictReader(text)
         try:

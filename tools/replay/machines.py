@@ -41,7 +41,8 @@ class Machines:
             self._end(len(self.paid_for) - replicas)
         for name in [name for name, ready_at in self._ready_at.items() if ready_at <= time.monotonic()]:
             del self._ready_at[name]
-            self._api.create(objects.node(name, *self._size, providerID=f"replay://{name}"))
+            notes = {f"{GROUP}/machine": name, f"{GROUP}/cluster-namespace": NAMESPACE}
+            self._api.create(objects.node(name, *self._size, annotations=notes, providerID=f"replay://{name}"))
             self._api.patch("Machine", f"{name}/status", {"status": {"nodeRef": {"kind": "Node", "name": name}}},
                             NAMESPACE)
 

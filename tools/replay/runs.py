@@ -26,11 +26,15 @@ class Run:
     kind: str
     tasks: tuple[Task, ...]  # each after those that it waits for
 
-    def shortest_length(self) -> float:
+    def earliest_ends(self) -> dict[str, float]:
+        """By task, in seconds from the arrival."""
         ends: dict[str, float] = {}
         for task in self.tasks:
             ends[task.name] = max((ends[name] for name in task.after), default=0) + task.seconds
-        return max(ends.values())
+        return ends
+
+    def shortest_length(self) -> float:
+        return max(self.earliest_ends().values())
 
 
 _CLONE = Task("clone", 0.25, 30)
@@ -52,6 +56,21 @@ _LONGEST_TASK = 1500
 
 def run_of(build: Build) -> Run:
     return Run(build.arrival, "plain", build.job, (Task("job", build.cores, build.duration, (), build.mebibytes),))
+
+
+def floor_node_hours(runs: list[Run], length: float, node_cores: int) -> float:
+    """What it would cost if no task waited, and nodes were full and came and went at once. One node always stays."""
+    changes = [(length, 0.0)]  # a time, and the cores that are needed from then on, less those before
+    for run in runs:
+        ends = run.earliest_ends()
+        for task in run.tasks:
+            end = run.arrival + ends[task.name]
+            changes += [(min(length, end - task.seconds), task.cores), (min(length, end), -task.cores)]
+    node_seconds = cores = since = 0.0
+    for at, change in sorted(changes):
+        node_seconds += max(1, math.ceil(round(cores, 3) / node_cores)) * (at - since)
+        cores, since = cores + change, at
+    return node_seconds / 3600
 
 
 def generate(engine: Engine, length: float, mixed: bool, seed: int) -> list[Run]:
