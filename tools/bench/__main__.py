@@ -3,36 +3,30 @@
 import argparse
 import collections
 import json
-import subprocess
 import sys
 import tempfile
 import time
 from contextlib import AbstractContextManager
 from itertools import chain
-from typing import Callable, Iterable, Iterator, NamedTuple
-
-from tools.harness import stepdown_program
+from typing import Callable, Iterable, Iterator
 
 from . import clusters
+from .commands import commands
 from .controller import Controller, controller_on
 from .exports import EXPORTS
+from .figures import Figure, report
 from .runs import play_runs
+from .usage import Cost, cost_of, processor_seconds
 from .webhook import profiles, webhook_on
+from .webhook_load import webhook_under_load
 
 LARGEST = 5000
 RUNS = 200
 
 
-class Figure(NamedTuple):
-    what: str
-    value: float
-    unit: str = ""
-    limit: float | None = None
-
-
 def startup() -> Iterator[Figure]:
     with controller_on(clusters.services(LARGEST), "--scan-interval=1s") as controller:
-        yield Figure("processor time to the first verdict", controller.processor_seconds(), "s", 5)
+        yield Figure("processor time to the first verdict", processor_seconds(controller), "s", 5)
         controller.wait_for_passes(3)
         before = controller.mebibytes("VmHWM")
         controller.api.force_relist()
@@ -80,7 +74,7 @@ def spread() -> Iterator[Figure]:
 
 def shutdown() -> Iterator[Figure]:
     with spreading(2000, sizes=2000) as controller:
-        controller.wait(lambda: controller.processor_seconds() > 3, "a long pass")
+        controller.wait(lambda: processor_seconds(controller) > 3, "a long pass")
         began = time.monotonic()
         assert controller.passes() == 0 and controller.stop() == 0
         yield Figure("from SIGTERM in a long pass to the exit", time.monotonic() - began, "s", 5)
@@ -93,36 +87,28 @@ def large_pods() -> Iterator[Figure]:
         yield Figure("memory to list 300 pods of 1 MB", controller.mebibytes("VmHWM"), "MiB", 150)
 
 
-class Reading(NamedTuple):
-    output: str
-    file_mebibytes: float
-    seconds: float
-    mebibytes: float
-
-
-def read_file(pieces: Iterable[str], *command: str) -> Reading:
+def read_file(pieces: Iterable[str], *command: str) -> tuple[float, Cost]:
+    """The file's size in MiB, and what the command cost."""
     with tempfile.NamedTemporaryFile("w", prefix="stepdown-") as file:
         file.writelines(pieces)
         file.flush()
-        done = subprocess.run(["/usr/bin/time", "--format=%U %S %M", stepdown_program(), *command, "-f", file.name],
-                              capture_output=True, text=True, check=True)
-        user, system, kibibytes = map(float, done.stderr.split()[-3:])
-        return Reading(done.stdout, file.tell() / 2**20, user + system, kibibytes / 1024)
+        return file.tell() / 2**20, cost_of(*command, "-f", file.name)
 
 
 def plan_from_file(nodes: int, pieces: Iterable[str], seconds: float) -> Iterator[Figure]:
-    reading = read_file(pieces, "plan")
+    size, reading = read_file(pieces, "plan")
     assert f"of {nodes} nodes could go" in reading.output
-    yield Figure("size of the file", reading.file_mebibytes, "MiB")
+    yield Figure("size of the file", size, "MiB")
     yield Figure("processor time of plan -f", reading.seconds, "s", seconds)
     yield Figure("peak memory", reading.mebibytes, "MiB", 1536)
 
 
 def exports() -> Iterator[Figure]:
     for engine, export in EXPORTS.items():
-        small, large = (read_file(export.pieces(builds), "recommend", "-o=json") for builds in (10**5, 10**6))
+        (_, small), (size, large) = (read_file(export.pieces(builds), "recommend", "-o=json")
+                                     for builds in (10**5, 10**6))
         assert sum(job["builds"] for job in json.loads(large.output)["jobs"]) == 10**6
-        yield Figure(f"{engine}: size of the file", large.file_mebibytes, "MiB")
+        yield Figure(f"{engine}: size of the file", size, "MiB")
         yield Figure(f"{engine}: processor time of recommend -f", large.seconds, "s")
         yield Figure(f"{engine}: peak memory", large.mebibytes, "MiB")
         yield Figure(f"{engine}: growth of time", large.seconds / small.seconds, "times", 15)
@@ -130,9 +116,7 @@ def exports() -> Iterator[Figure]:
 
 
 def dump() -> Iterator[Figure]:
-    items = chain.from_iterable(clusters.services(LARGEST).values())
-    listed = ((",\n" if index else "\n") + item.from_kubectl() for index, item in enumerate(items))
-    return plan_from_file(LARGEST, chain(['{"kind": "List", "items": ['], listed, ["]}"]), 5)
+    return plan_from_file(LARGEST, clusters.as_list(clusters.services(LARGEST), clusters.Item.from_kubectl), 5)
 
 
 def yaml_dump() -> Iterator[Figure]:
@@ -201,7 +185,7 @@ BENCHMARKS = {
     "dump": dump, "yaml": yaml_dump, "churn": churn, "profiles": webhook_with_profiles,
     "services": growth_of(clusters.services), "anti-affinity": growth_of(clusters.anti_affinity),
     "builds": growth_of(clusters.builds), "pipelines": growth_of(clusters.pipelines, "--book-runs"),
-    "release": release, "exports": exports,
+    "release": release, "exports": exports, "commands": commands, "webhook": webhook_under_load,
 }
 
 
@@ -211,15 +195,8 @@ def main() -> int:
     names = parser.parse_args().names or BENCHMARKS
     if unknown := set(names) - BENCHMARKS.keys():
         parser.error(f"there is no benchmark {min(unknown)}")
-    missed = 0
-    for name in names:
-        print(name, flush=True)
-        for what, value, unit, limit in BENCHMARKS[name]():
-            met = limit is None or value <= limit
-            missed += not met
-            target = "" if limit is None else f"at most {limit:g}" + ("" if met else ": MISSED")
-            print(f"  {what:48}{value:8.{3 if value < 1000 else 4}g} {unit:7}{target}".rstrip(), flush=True)
-    return 1 if missed else 0
+    met = [report(name, BENCHMARKS[name]()) for name in names]
+    return 0 if all(met) else 1
 
 
 sys.exit(main())

@@ -5,6 +5,7 @@ import random
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Callable, Iterator
 
 from tools.harness import Json, holding, objects
@@ -35,7 +36,7 @@ class Template:
         shown = {**manifest, "metadata": metadata}
         owners = [{"manager": part, "operation": "Update", "fieldsV1": managed_fields({part: manifest[part]})}
                   for part in ("spec", "status") if part in manifest]
-        self.on_the_wire = self._format({**shown, "metadata": {**metadata, "managedFields": owners}},
+        self.on_the_wire = self._format({**shown, "metadata": {"managedFields": owners, **metadata}},
                                         separators=(",", ":"))
         self.from_kubectl = "        " + self._format(shown, indent=4).replace("\n", "\n        ")
         self.as_yaml = "-" + "".join(yaml_lines(shown, "  ")).replace("<", "%(").replace(">", ")s")[1:]
@@ -68,9 +69,18 @@ class Item:
 Cluster = dict[str, list[Item]]  # by the plural of each kind
 
 
+def as_list(cluster: Cluster, text_of: Callable[[Item], str]) -> Iterator[str]:
+    """The pieces of one JSON List."""
+    yield '{"kind": "List", "items": ['
+    for index, item in enumerate(chain.from_iterable(cluster.values())):
+        yield (",\n" if index else "\n") + text_of(item)
+    yield "]}"
+
+
 def managed_fields(value: object) -> Json:
     if isinstance(value, list) and all(isinstance(each, dict) for each in value):
-        return {f"k:{index}": managed_fields(each) for index, each in enumerate(value)}
+        keys = [f'{{"name":"{each["name"]}"}}' if "name" in each else index for index, each in enumerate(value)]
+        return {f"k:{key}": managed_fields(each) for key, each in zip(keys, value)}
     return {f"f:{key}": managed_fields(each) for key, each in value.items()} if isinstance(value, dict) else {}
 
 

@@ -1,7 +1,6 @@
 """The real controller on a generated cluster, and what it costs."""
 
 import json
-import os
 import tempfile
 import time
 from contextlib import contextmanager
@@ -12,18 +11,11 @@ from tools.harness import Json, Server
 
 from .api_server import ApiServer
 from .clusters import Cluster
+from .usage import processor_seconds
 
 
-class Controller(Server):
-    def __init__(self, api: ApiServer, folder: Path, flags: Sequence[str]) -> None:
-        self.api = api
-        (folder / "kubeconfig").write_text(api.kubeconfig())
-        super().__init__(["controller", f"--kubeconfig={folder / 'kubeconfig'}", "--leader-elect=false", *flags],
-                         folder, None)
-
-    def processor_seconds(self) -> float:
-        fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+class Autoscaler(Server):
+    """stepdown's controller or Cluster Autoscaler, which count their passes in the same metric."""
 
     def passes(self) -> float:
         return self.metric("cluster_autoscaler_function_duration_seconds_count", function="main")
@@ -43,9 +35,17 @@ class Controller(Server):
     def seconds_a_pass(self, passes: int) -> float:
         """Of processor time, which other work on the machine changes little."""
         self.wait_for_passes(2)
-        before, spent = self.passes(), self.processor_seconds()
+        before, spent = self.passes(), processor_seconds(self)
         self.wait_for_passes(passes)
-        return (self.processor_seconds() - spent) / (self.passes() - before)
+        return (processor_seconds(self) - spent) / (self.passes() - before)
+
+
+class Controller(Autoscaler):
+    def __init__(self, api: ApiServer, folder: Path, flags: Sequence[str]) -> None:
+        self.api = api
+        (folder / "kubeconfig").write_text(api.kubeconfig())
+        super().__init__(["controller", f"--kubeconfig={folder / 'kubeconfig'}", "--leader-elect=false", *flags],
+                         folder, None)
 
 
 @contextmanager
