@@ -26,8 +26,10 @@ class Machines:
                       "template": {"metadata": {"labels": LABELS}, "spec": {"clusterName": "replay"}}}
         deployment = api.create(
             objects.manifest(VERSION, "MachineDeployment", NAME, NAMESPACE, LABELS, notes, spec=spec))
+        # Cluster Autoscaler takes a set with no revision for an old one, and removes no node during that "rollout".
+        revision = {"machinedeployment.clusters.x-k8s.io/revision": "1"}
         self._set = api.create(objects.owned(
-            objects.manifest(VERSION, "MachineSet", NAME, NAMESPACE, LABELS, spec=spec), deployment))
+            objects.manifest(VERSION, "MachineSet", NAME, NAMESPACE, LABELS, revision, spec=spec), deployment))
         self._replicas = 1
 
     def reconcile(self) -> None:
