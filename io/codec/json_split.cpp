@@ -59,53 +59,63 @@ class FaultFinder : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-std::optional<SplitDocument> split_document(std::string_view text, std::span<const std::string_view> list_keys) {
-  SplitDocument document;
-  std::size_t depth = 0;
-  std::size_t list_depth = std::string_view::npos;  // while inside the list of items
-  std::size_t item_start = 0;
-  std::size_t copied = 0;  // how much of the text the envelope has dealt with
-  const auto end_item = [&](std::size_t at) {
-    document.items.push_back(text.substr(item_start, at - item_start));
-    item_start = at + 1;
+ItemSplitter::Progress ItemSplitter::read(std::string_view& text) {
+  std::size_t at = scanned_;
+  const auto take = [&] {
+    const std::string_view taken = text.substr(0, at);
+    text.remove_prefix(std::exchange(at, 0));
+    return taken;
   };
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  for (; at < text.size(); ++at) {
     switch (text[at]) {
       case '"':
+        scanned_ = at;
         at = closing_quote(text, at);
-        if (at == std::string_view::npos) return std::nullopt;
+        if (at == std::string_view::npos) return Progress::NeedsMore;
         break;
       case '[':
-        if (copied == 0 && (depth == 0 || (depth == 1 && follows_key(text.substr(0, at), list_keys)))) {
-          list_depth = depth + 1;
-          copied = item_start = at + 1;
-          document.envelope = text.substr(0, copied);
+        if (envelope_.empty() && (depth_ == 0 || (depth_ == 1 && follows_key(text.substr(0, at), list_keys_)))) {
+          list_depth_ = depth_ + 1;
+          envelope_.assign(take()).push_back('[');
         }
         [[fallthrough]];
       case '{':
-        if (++depth > JsonParser::kMaxDepth) return std::nullopt;
+        if (++depth_ > JsonParser::kMaxDepth) return Progress::TooDeep;
         break;
       case '\n':  // half of what kubectl prints is indentation
         while (text.substr(at + 1).starts_with("    ")) at += 4;
         break;
       case ',':
-        if (depth == list_depth) end_item(at);
+        if (depth_ != list_depth_) break;
+        has_items_ = true;
+        on_item_(take().substr(1));  // past the bracket or the comma before it
         break;
       case ']':
       case '}':
-        if (depth == list_depth) {
-          if (!document.items.empty() || text.find_first_not_of(kJsonSpace, item_start) != at) end_item(at);
-          list_depth = std::string_view::npos;
-          copied = at;
+        if (depth_ == list_depth_) {
+          const std::string_view last = take().substr(1);
+          if (has_items_ || last.find_first_not_of(kJsonSpace) != std::string_view::npos) on_item_(last);
+          list_depth_ = kNotInList;
         }
-        if (--depth > 0) break;
-        document.text = text.substr(0, at + 1);
-        document.envelope += document.text.substr(copied);
-        return document;
+        if (--depth_ > 0) break;
+        ++at;
+        envelope_ += take();
+        return Progress::Ended;
       default: break;
     }
   }
-  return std::nullopt;
+  scanned_ = at;
+  return Progress::NeedsMore;
+}
+
+std::optional<SplitDocument> split_document(std::string_view text, std::span<const std::string_view> list_keys) {
+  SplitDocument document;
+  ItemSplitter splitter{list_keys, [&](std::string_view item) { document.items.push_back(item); }};
+  std::string_view rest = text;
+  if (splitter.read(rest) != ItemSplitter::Progress::Ended) return std::nullopt;
+  document.text = text.substr(0, text.size() - rest.size());
+  document.envelope = std::move(splitter.envelope());
+  return document;
 }
 
 std::optional<SyntaxFault> find_syntax_fault(std::string_view text) {

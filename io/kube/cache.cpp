@@ -96,7 +96,7 @@ struct AnyCache::State {
     if (on_delete) on_delete(object);
   }
 
-  std::string relist(const std::stop_token& stop) {
+  std::string relist(const std::stop_token& stop, Freshness freshness) {
     const auto start = Steady::now();
     ObjectTable fresh{objects.size()};
     const auto add = [&](Json object) {
@@ -105,7 +105,7 @@ struct AnyCache::State {
       if (AnyObject value = decode_or_keep(key, object)) fresh.set(key, std::move(value));
     };
     list_is_partial = false;
-    std::string version = client.list(resource, add, {stop, kPageLimit});
+    std::string version = client.list(resource, add, {stop, kPageLimit}, freshness);
     list_is_partial = false;
     change([&] {
       std::swap(objects, fresh);
@@ -172,9 +172,11 @@ struct AnyCache::State {
       WatchEnd end;
       try {
         if (!version) {
-          version = relist(stop);
+          // The watch brings a first list up to date. A later one must not go back in time, and one that has broken may
+          // be too long for one page.
+          version = relist(stop, health.lists == 0 && broken_lists == 0 ? Freshness::Cached : Freshness::Latest);
           broken_lists = 0;
-          malloc_trim(0);  // or this thread's arena keeps the pages' buffers and the old table, which no other can use
+          malloc_trim(0);  // or this thread's arena keeps the old table, which no other can use
         }
         spent_listing = since(start);
         end = follow(*version, stop);

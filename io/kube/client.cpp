@@ -7,6 +7,7 @@
 #include <boost/beast/core/string.hpp>
 
 #include "io/kube/credentials.hpp"
+#include "io/kube/page_reader.hpp"
 #include "io/os/file.hpp"
 
 namespace stepdown::kube {
@@ -14,7 +15,7 @@ namespace {
 
 constexpr int kMaxRetries = 10;
 
-// Pages are sized by bytes: a Tekton pod is ten times as large as a plain one, and a page is held three times over.
+// Pages are sized by bytes: a Tekton pod is ten times as large as a plain one, and the server holds a page whole.
 constexpr std::size_t kPageBytes = std::size_t{2} << 20;
 // The first page has the fewest, since nothing is known yet and an object can take over a megabyte.
 constexpr std::size_t kFewestPageItems = 5;
@@ -101,11 +102,11 @@ struct Client::State {
 
   State(Config config, RateLimit limit) : credentials(std::move(config)), throttle(limit) {}
 
-  Reply throttled(const net::Request& request, const Call& call) {
+  Reply throttled(const net::Request& request, const Call& call, const OnPiece& on_piece = nullptr) {
     const auto wait = throttle.reserve(call.limit);
     if (!wait) return not_sent("our own rate limit leaves no time for the request");
     if (!sleep_for(call.stop, *wait)) return not_sent("cancelled");
-    return send(request, {call.stop, call.limit - *wait});
+    return send(request, {call.stop, call.limit - *wait}, on_piece);
   }
 
   Reply send(const net::Request& request, const Call& call, const OnPiece& on_piece = nullptr) {
@@ -173,25 +174,27 @@ Reply Client::stream(std::string path, const Call& call, const OnPiece& on_piece
   return state_->send({"GET", std::move(path)}, call, on_piece);
 }
 
-std::string Client::list(const Resource& resource, const std::function<void(Json)>& on_item, const Call& call) const {
-  JsonParser parser;
+std::string Client::list(const Resource& resource, const std::function<void(Json)>& on_item, const Call& call,
+                         Freshness freshness) const {
   std::string next_page;
   for (std::size_t page_items = kFewestPageItems;;) {
-    const std::string path = resource.path() + "?" +
-                             net::encode_query({{"limit", std::to_string(page_items)},
-                                                {"continue", next_page},
-                                                {"fieldSelector", resource.field_selector},
-                                                {"labelSelector", resource.label_selector}});
-    const Reply reply = next_page.empty() ? get(path, call) : state_->send({"GET", path}, call);
+    const bool is_first = next_page.empty();
+    const std::string path =
+        resource.path() + "?" +
+        net::encode_query({{"limit", std::to_string(page_items)},
+                           {"continue", next_page},
+                           {"fieldSelector", resource.field_selector},
+                           {"labelSelector", resource.label_selector},
+                           {"resourceVersion", is_first && freshness == Freshness::Cached ? "0" : ""}});
+    PageReader reader{on_item};
+    const OnPiece feed = [&](std::string_view piece) { reader.feed(piece); };
+    const Reply reply = is_first ? state_->throttled({"GET", path}, call, feed) : stream(path, call, feed);
     reply.expect_ok("list " + resource.plural);
-    const Json page = parser.parse(reply.body);
-    // Anything else that answered 200 would otherwise pass for an empty collection.
-    if (!page["kind"].string().ends_with("List")) throw Error("cannot list {}: the reply is no list", resource.plural);
-    const std::vector<Json> items = page["items"].items();
-    std::ranges::for_each(items, std::cref(on_item));
-    next_page = page["metadata"]["continue"].string();
-    if (next_page.empty()) return std::string{page["metadata"]["resourceVersion"].string()};
-    page_items = std::clamp(items.size() * kPageBytes / reply.body.size(), kFewestPageItems, kMaxPageItems);
+    const auto page = reader.finish();
+    if (!page) throw Error("cannot list {}: the reply is no list", resource.plural);
+    if (page->next.empty()) return page->version;
+    next_page = page->next;
+    page_items = std::clamp(page->items * kPageBytes / page->bytes, kFewestPageItems, kMaxPageItems);
   }
 }
 

@@ -44,6 +44,13 @@ struct StatusError : Error {
 
 enum class Patch : std::uint8_t { Json, Merge, Strategic, Apply };
 
+enum class Freshness : std::uint8_t {
+  Latest,
+  // From the server's watch cache, which may lag, and which gives one page of any length. That spares etcd a read of
+  // every object, even those that a selector leaves out.
+  Cached,
+};
+
 struct RateLimit {
   double per_second = 50;  // 0 or less: no limit
   int burst = 100;
@@ -65,10 +72,10 @@ class Client {
   [[nodiscard]] Reply patch(std::string path, Patch type, std::string body, const Call& call = {}) const;
   [[nodiscard]] Reply remove(std::string path, std::string options = {}, const Call& call = {}) const;
 
-  // Lists the latest state, page by page, and returns its resourceVersion. The call's limit is for each page, and
+  // Lists page by page, and returns its resourceVersion. The call's limit is for each page, and
   // the rate limit for the first. Throws Error, perhaps after some items.
-  std::string list(const Resource& resource, const std::function<void(Json item)>& on_item,
-                   const Call& call = {}) const;
+  std::string list(const Resource& resource, const std::function<void(Json item)>& on_item, const Call& call = {},
+                   Freshness freshness = Freshness::Latest) const;
 
   // A GET whose 2xx body is handed over as in net::Client::stream. It is not throttled.
   [[nodiscard]] Reply stream(std::string path, const Call& call,

@@ -149,7 +149,8 @@ TEST_CASE("a cache follows pages, events, bookmarks, 429 and 410") {
   const auto kept = cache.find("kept");
   CHECK(cache.size() == 2);
   CHECK(cache.health().undecodable == 1);
-  CHECK(asks(script.heard().at(1), "continue=more&labelSelector=a%3Db"));
+  CHECK(script.heard().at(0).target.ends_with("&resourceVersion=0"));
+  CHECK(script.heard().at(1).target.ends_with("continue=more&labelSelector=a%3Db"));
 
   script.add({events({{"MODIFIED", object("kept", "1", 11)},
                       {"MODIFIED", object("kept", "true", 12)},
@@ -172,6 +173,7 @@ TEST_CASE("a cache follows pages, events, bookmarks, 429 and 410") {
               page({object("kept", "1")}, 31)});
   REQUIRE(eventually([&] { return cache.health().lists == 2; }));
   CHECK(cache.all() == std::vector{kept});
+  CHECK_FALSE(asks(script.heard().at(5), "resourceVersion"));
 }
 
 TEST_CASE("a cache does without an optional resource while it is missing, and takes it up when it appears") {
@@ -203,6 +205,7 @@ TEST_CASE("a list that fails partway is repeated only after pauses that double f
   REQUIRE(cache.wait_until_synced({}, 60s));
   // A slow machine only lengthens this.
   CHECK(std::chrono::steady_clock::now() - start >= 800ms + 1600ms);
+  CHECK_FALSE(asks(script.heard().at(2), "resourceVersion"));
 }
 
 TEST_CASE("a required resource that is refused is a fault") {
