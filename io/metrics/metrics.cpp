@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
+#include <numeric>
 
+#include <fmt/format.h>
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
@@ -14,12 +16,50 @@
 namespace stepdown {
 namespace {
 
-prometheus::Labels zip(const Metrics::Names& names, const LabelValues& values) {
+void expect_value_for_each(const Metrics::Names& names, const LabelValues& values) {
   if (names.size() != values.size()) throw std::logic_error{"a metric needs one value for each of its labels"};
+}
+
+prometheus::Labels zip(const Metrics::Names& names, const LabelValues& values) {
+  expect_value_for_each(names, values);
   prometheus::Labels labels;
   for (std::size_t i = 0; i < names.size(); ++i) labels[names[i]] = values[i];
   return labels;
 }
+
+void append_escaped(std::string& text, std::string_view label_value) {
+  for (const char letter : label_value) {
+    if (letter == '\\' || letter == '"' || letter == '\n') text += '\\';
+    text += letter == '\n' ? 'n' : letter;
+  }
+}
+
+// A family whose series are replaced all at once, and may be one for each node. The library's registry searches a whole
+// family for each series that it removes, and its serializer takes ten times as long as this.
+struct SeriesSet {
+  std::string name;
+  std::string help;
+  std::string_view type;
+  Metrics::Names labels;
+  GaugeValues series;
+
+  void append_to(std::string& text) const {
+    if (series.empty()) return;
+    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
+    std::vector<std::size_t> order(labels.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t at) { return labels[at]; });
+    for (const auto& [values, value] : series) {
+      text += name;
+      for (const std::size_t at : order) {
+        text.append(at == order.front() ? "{" : ",").append(labels[at]).append("=\"");
+        append_escaped(text, values[at]);
+        text += at == order.back() ? "\"}" : "\"";
+      }
+      text.append(" ").append(fmt::to_string(value)).append("\n");
+    }
+  }
+};
 
 }  // namespace
 
@@ -33,22 +73,16 @@ void Summary::observe(double value) const { series->Observe(value); }
 
 struct Metrics::State {
   prometheus::Registry registry;
-  std::deque<prometheus::MetricFamily> sets;
+  std::deque<SeriesSet> sets;
   std::mutex replacing;
   std::vector<std::function<void()>> updates;
 
-  // Not in the registry, which searches a whole family for each series that it removes.
-  GaugeSet add_set(prometheus::MetricFamily empty, const Names& labels) {
+  GaugeSet add_set(SeriesSet empty) {
     const std::scoped_lock adding{replacing};
-    return [this, &family = sets.emplace_back(std::move(empty)), labels](const GaugeValues& all) {
-      std::vector<prometheus::ClientMetric> series;
-      series.reserve(all.size());
-      for (const auto& [values, value] : all) {
-        auto& each = series.emplace_back(prometheus::ClientMetric{.counter = {value}, .gauge = {value}});
-        for (const auto& [label, text] : zip(labels, values)) each.label.push_back({label, text});
-      }
+    return [this, &set = sets.emplace_back(std::move(empty))](GaugeValues all) {
+      for (const auto& [values, value] : all) expect_value_for_each(set.labels, values);
       const std::scoped_lock lock{replacing};
-      family.metric.swap(series);
+      set.series.swap(all);
     };
   }
 };
@@ -67,11 +101,11 @@ Gauges Metrics::gauges(const std::string& name, const std::string& help, Names l
 }
 
 GaugeSet Metrics::gauge_set(const std::string& name, const std::string& help, Names labels) {
-  return state_->add_set({name, help, prometheus::MetricType::Gauge}, labels);
+  return state_->add_set({name, help, "gauge", std::move(labels)});
 }
 
 GaugeSet Metrics::counter_set(const std::string& name, const std::string& help, Names labels) {
-  return state_->add_set({name, help, prometheus::MetricType::Counter}, labels);
+  return state_->add_set({name, help, "counter", std::move(labels)});
 }
 
 Histograms Metrics::histograms(const std::string& name, const std::string& help, std::vector<double> buckets,
@@ -94,11 +128,10 @@ void Metrics::before_scrape(std::function<void()> update) { state_->updates.push
 
 std::string Metrics::text() const {
   for (const auto& update : state_->updates) update();
-  std::vector<prometheus::MetricFamily> families = state_->registry.Collect();
+  std::string text = prometheus::TextSerializer{}.Serialize(state_->registry.Collect());
   const std::scoped_lock lock{state_->replacing};
-  std::ranges::copy_if(state_->sets, std::back_inserter(families),
-                       [](const prometheus::MetricFamily& family) { return !family.metric.empty(); });
-  return prometheus::TextSerializer{}.Serialize(families);
+  for (const SeriesSet& set : state_->sets) set.append_to(text);
+  return text;
 }
 
 }  // namespace stepdown

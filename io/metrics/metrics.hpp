@@ -47,7 +47,7 @@ using Histograms = std::function<Histogram(const LabelValues&)>;
 using Summaries = std::function<Summary(const LabelValues&)>;
 // Gauges whose series come and go: a call replaces them all, and no scrape sees it half done.
 using GaugeValues = std::map<LabelValues, double>;
-using GaugeSet = std::function<void(const GaugeValues&)>;
+using GaugeSet = std::function<void(GaugeValues)>;
 
 class Metrics {
  public:

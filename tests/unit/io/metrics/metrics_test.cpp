@@ -29,5 +29,15 @@ TEST_CASE("a gauge set drops the series that it is no longer given") {
   CHECK(!has(metrics, "web"));
 }
 
+TEST_CASE("a gauge set writes its series as the registry does") {
+  const Metrics::Names labels{"node", "build"};
+  const LabelValues values{"a\\b", "say \"no\"\n"};
+  Metrics registered;
+  registered.gauges("age", "Age.", labels)(values).set(1.5);
+  Metrics replaced;
+  replaced.gauge_set("age", "Age.", labels)({{values, 1.5}});
+  CHECK(replaced.text() == registered.text());
+}
+
 }  // namespace
 }  // namespace stepdown
