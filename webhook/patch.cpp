@@ -4,6 +4,8 @@
 #include <set>
 #include <span>
 
+#include <fmt/compile.h>
+
 #include "core/cluster/marks.hpp"
 #include "core/model/neighbour.hpp"
 #include "core/packing/fill_order.hpp"
@@ -61,7 +63,7 @@ void add_sizing(Operations& patch, Json pod, const sizing::Sizing& sizing) {
     const Json resources = (change.init ? inits : containers).at(change.index)["resources"];
     const std::string_view side = change.of_limit ? "limits" : "requests";
     std::string path =
-        fmt::format("/spec/{}/{}/resources", change.init ? "initContainers" : "containers", change.index);
+        fmt::format(FMT_COMPILE("/spec/{}/{}/resources"), change.init ? "initContainers" : "containers", change.index);
     patch.ensure_object(resources, path);
     patch.ensure_object(resources[side], path.append("/").append(side));
     patch.set(path, change.resource.str(), format_amount(change.resource, change.after));

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 namespace stepdown {
 namespace {
@@ -61,11 +61,11 @@ std::int64_t divide_away_from_zero(Int128 value, Int128 divisor) {
   return static_cast<std::int64_t>(std::clamp<Int128>(quotient, -INT64_MAX, INT64_MAX));
 }
 
-template <std::size_t N>
-std::string with_largest_suffix(Int128 value, int base, const std::array<std::string_view, N>& suffixes) {
+template <int kBase, std::size_t N>
+std::string with_largest_suffix(Int128 value, const std::array<std::string_view, N>& suffixes) {
   std::size_t suffix = 0;
-  for (; value % base == 0 && suffix + 1 < N; ++suffix) value /= base;
-  return fmt::format("{}{}", value, suffixes[suffix]);
+  for (; value % kBase == 0 && suffix + 1 < N; ++suffix) value /= kBase;
+  return fmt::format(FMT_COMPILE("{}{}"), value, suffixes[suffix]);
 }
 
 }  // namespace
@@ -94,11 +94,11 @@ std::int64_t Quantity::to_units() const { return divide_away_from_zero(nanos_, k
 
 std::int64_t Quantity::to_millis() const { return divide_away_from_zero(nanos_, kMilli); }
 
-std::string Quantity::decimal() const { return is_zero() ? "0" : with_largest_suffix(nanos_, 1000, kDecimalSuffixes); }
+std::string Quantity::decimal() const { return is_zero() ? "0" : with_largest_suffix<1000>(nanos_, kDecimalSuffixes); }
 
 std::string Quantity::binary() const {
   if (is_zero() || nanos_ % (1024 * kUnit) != 0) return decimal();
-  return with_largest_suffix(nanos_ / kUnit, 1024, kBinarySuffixes);
+  return with_largest_suffix<1024>(nanos_ / kUnit, kBinarySuffixes);
 }
 
 Quantity operator*(Quantity quantity, std::int64_t factor) {

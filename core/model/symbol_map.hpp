@@ -39,6 +39,7 @@ class SymbolMap {
     for (Entry& entry : entries_ | std::views::take(kHandful)) {
       if (entry.first == key) return entry.second;
     }
+    if (entries_.empty()) entries_.reserve(2);  // for cpu and memory
     auto entry = std::lower_bound(entries_.begin(), entries_.end(), key,
                                   [](const Entry& left, const Symbol& right) { return left.first < right; });
     if (entry == entries_.end() || entry->first != key) entry = entries_.emplace(entry, key, Value{});

@@ -2,6 +2,8 @@
 
 #include <iterator>
 
+#include <fmt/compile.h>
+
 namespace stepdown::sizing {
 namespace {
 
@@ -33,7 +35,8 @@ std::string summary(const Sizing& sizing, const Submission& pod, const Policy& p
   std::vector<std::string> totals;
   for (const Symbol& resource : kSizedResources) {
     if (!sizing.given_back.contains(resource)) continue;
-    totals.push_back(fmt::format("{} {} to {}", resource, format_amount(resource, before.get(resource)),
+    totals.push_back(fmt::format(FMT_COMPILE("{} {} to {}"), resource.str(),
+                                 format_amount(resource, before.get(resource)),
                                  format_amount(resource, before.get(resource) - sizing.given_back.get(resource))));
   }
   if (totals.empty()) totals.emplace_back("the same");
@@ -46,9 +49,9 @@ std::string list_of_changes(const Sizing& sizing) {
   std::string text;
   for (const Change& change : sizing.changes) {
     if (change.of_limit) continue;
-    fmt::format_to(std::back_inserter(text), "{}{} {} {} to {}", text.empty() ? "" : ", ",
+    fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}{} {} {} to {}"), text.empty() ? "" : ", ",
                    (change.init ? sizing.after.init_containers : sizing.after.containers)[change.index].name,
-                   change.resource, format_amount(change.resource, change.before.value_or(Quantity{})),
+                   change.resource.str(), format_amount(change.resource, change.before.value_or(Quantity{})),
                    format_amount(change.resource, change.after));
   }
   return text;

@@ -102,9 +102,10 @@ void apply_defaults(PodContainers& pod, const Limits& limits) {
 }
 
 std::optional<std::string> refusal(const PodContainers& pod, const Limits& limits, const Symbol& resource) {
+  const Requirements none;
   for (const auto* list : {&pod.containers, &pod.init_containers}) {
     for (const Container& container : *list) {
-      auto why = invalidity(container.resources, list == &pod.containers ? pod.pod_level : Requirements{}, resource);
+      auto why = invalidity(container.resources, list == &pod.containers ? pod.pod_level : none, resource);
       if (!why) why = breach(container.resources, limits.container, resource);
       if (why) return fmt::format("{:.63}'s {} {}", container.name, resource, *why);
     }
@@ -121,7 +122,8 @@ std::optional<std::string> refusal(const PodContainers& pod, const Limits& limit
 }
 
 std::optional<std::string> refusal(const PodContainers& pod, const Limits& limits) {
-  ResourceList named{{kCpu, {}}, {kMemory, {}}, {kEphemeralStorage, {}}};
+  static const ResourceList always{{kCpu, {}}, {kMemory, {}}, {kEphemeralStorage, {}}};
+  ResourceList named = always;
   for (const LimitRangeItem* item : {&limits.container, &limits.pod}) {
     for (const ResourceList* bounds : {&item->min, &item->max, &item->max_ratio}) named.fill_from(*bounds);
   }

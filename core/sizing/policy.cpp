@@ -35,7 +35,9 @@ std::string_view name(Rule rule) {
 
 std::vector<bool> Policy::steps_of(const Submission& pod) const {
   std::set<std::string_view> in_turn;
-  for (const Symbol& container : pod.work.in_turn) in_turn.insert(container.str());
+  for (const Symbol& container : pod.work.in_turn) {
+    if (!container.str().starts_with(step_prefix)) in_turn.insert(container.str());
+  }
   std::vector<bool> steps;
   for (const Container& container : pod.spec.containers) {
     steps.push_back(container.name.starts_with(step_prefix) || in_turn.contains(container.name));

@@ -12,8 +12,10 @@ Requirements decode_requirements(Json resources) {
 }
 
 std::vector<Container> decode_container_list(Json list) {
+  const std::vector<Json> items = list.items();
   std::vector<Container> containers;
-  for (const Json& container : list.items()) {
+  containers.reserve(items.size());
+  for (const Json& container : items) {
     containers.push_back({container["name"].text(), decode_requirements(container["resources"]),
                           list.key() == "initContainers" && container["restartPolicy"].string() == "Always"});
   }

@@ -62,7 +62,8 @@ ResourceList decode_resource_list(Json map, std::size_t most) {
   ResourceList list;
   for (const Json& value : values) {
     const std::string_view name = value.key();
-    list[name == "cpu" ? kCpu : name == "memory" ? kMemory : name] = decode_quantity(value);  // spares a look-up
+    const Quantity amount = decode_quantity(value);
+    (name == "cpu" ? list[kCpu] : name == "memory" ? list[kMemory] : list[name]) = amount;  // spares a look-up
   }
   return list;
 }

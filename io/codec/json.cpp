@@ -24,13 +24,15 @@ struct JsonAccess {
 
 namespace {
 
+[[noreturn, gnu::noinline]] void reject(const Json& json, std::string_view expected) {
+  const std::string_view subject = json.key().empty() ? "the document" : json.key();
+  throw Error("{} should be {}, not {:.40}", subject, expected, json.dump());
+}
+
 template <class T>
 T as(const Json& json, std::string_view expected) {
   T value{};
-  if (JsonAccess::unwrap(json).get(value) != simdjson::SUCCESS) {
-    const std::string_view subject = json.key().empty() ? "the document" : json.key();
-    throw Error("{} should be {}, not {:.40}", subject, expected, json.dump());
-  }
+  if (JsonAccess::unwrap(json).get(value) != simdjson::SUCCESS) reject(json, expected);
   return value;
 }
 
@@ -40,15 +42,16 @@ bool Json::is_object() const { return present_ && JsonAccess::unwrap(*this).is_o
 
 bool Json::is_array() const { return present_ && JsonAccess::unwrap(*this).is_array(); }
 
-Json Json::operator[](std::string_view name) const {
+[[gnu::flatten]] Json Json::operator[](std::string_view name) const {
   if (!present_) return {};
-  for (const auto [key, value] : as<dom::object>(*this, "an object")) {
-    if (key == name) return JsonAccess::wrap(value, key);
+  const auto object = as<dom::object>(*this, "an object");
+  for (auto field = object.begin(), end = object.end(); field != end; ++field) {
+    if (field.key_equals(name)) return JsonAccess::wrap(field.value(), field.key());
   }
   return {};
 }
 
-std::vector<Json> Json::items() const {
+[[gnu::flatten]] std::vector<Json> Json::items() const {
   std::vector<Json> all;
   if (!present_) return all;
   const auto array = as<dom::array>(*this, "a list");
@@ -57,7 +60,7 @@ std::vector<Json> Json::items() const {
   return all;
 }
 
-std::vector<Json> Json::members() const {
+[[gnu::flatten]] std::vector<Json> Json::members() const {
   std::vector<Json> all;
   if (!present_) return all;
   const auto object = as<dom::object>(*this, "an object");
@@ -71,6 +74,7 @@ std::string_view Json::string() const { return present_ ? as<std::string_view>(*
 std::string Json::text() const {
   if (!present_) return {};
   const dom::element element = JsonAccess::unwrap(*this);
+  if (element.is_string()) return std::string{string()};
   // fmt prints the shortest digits that give this double, which are the digits that were typed.
   if (element.type() == dom::element_type::DOUBLE) return fmt::to_string(element.get_double().value());
   return element.is_number() || element.is_bool() ? dump() : std::string{string()};

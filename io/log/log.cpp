@@ -50,6 +50,7 @@ void write(Level level, std::string_view message) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; })) return std::string{text};
   std::string shown;
   shown.reserve(text.size());
   for (const char letter : text) {

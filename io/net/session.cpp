@@ -4,6 +4,7 @@
 #include <array>
 #include <iterator>
 
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/http/status.hpp>
 
@@ -166,7 +167,8 @@ void Session::reply(const Response& response, Next next) {
   deadline_ = Steady::now() + all_.options.request_limit;
   replying_ = true;
   hold(output_.size());
-  write(next);
+  // Requests that have already come are answered first. A batch of replies costs the kernel less than each by itself.
+  asio::post(channel_.socket.get_executor(), [self = shared_from_this(), next] { self->write(next); });
 }
 
 void Session::write(Next next) {
