@@ -5,8 +5,23 @@
 
 namespace stepdown {
 
-Durations::Durations(std::vector<Duration> durations) : sorted_(std::move(durations)), tail_sums_(sorted_.size()) {
+Durations::Durations(std::vector<Duration> durations) : sorted_(std::move(durations)) {
   std::ranges::sort(sorted_);
+  sum_tails();
+}
+
+void Durations::add(Duration duration) {
+  sorted_.insert(std::ranges::upper_bound(sorted_, duration), duration);
+  sum_tails();
+}
+
+void Durations::remove(Duration duration) {
+  sorted_.erase(std::ranges::lower_bound(sorted_, duration));
+  sum_tails();
+}
+
+void Durations::sum_tails() {
+  tail_sums_.resize(sorted_.size());
   std::partial_sum(sorted_.rbegin(), sorted_.rend(), tail_sums_.rbegin());
 }
 

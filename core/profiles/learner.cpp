@@ -91,17 +91,15 @@ std::vector<PodChange> Learner::observe(const Objects& objects, Time now) {
 
   for (const PodPtr& pod : objects.failed_pods) record_failure(*pod, now);
 
-  const bool recalls = !recalled_ && !objects.profiles.empty();
-  if (recalls) recall_durations();
-  while (latest_.size() > kMaxLatestBuilds) latest_.pop_front();
-  if (recalls || !ended.empty()) all_builds_ = Durations{std::vector<Duration>(latest_.begin(), latest_.end())};
+  if (!recalled_ && !objects.profiles.empty()) recall_durations();
   return changes;
 }
 
 void Learner::record_end(const Pod& pod, Time now) {
   const std::optional<Time> job_began = runner_jobs_.job_began(pod);
   const Duration duration = std::max(last_pass_ - job_began.value_or(pod.running_since()), Duration{});
-  if (!pod.work->placeholder) latest_.push_back(duration);
+  if (!pod.work->placeholder) all_builds_.add(latest_.emplace_back(duration));
+  for (; latest_.size() > kMaxLatestBuilds; latest_.pop_front()) all_builds_.remove(latest_.front());
 
   const auto key = ProfileKey::of(pod.ns, *pod.work);
   Profile* profile = key ? profiles_.edit(*key, now) : nullptr;
@@ -154,7 +152,7 @@ void Learner::recall_durations() {
   for (std::size_t newer = 0; newer < kMaxBuildRecords; ++newer) {
     for (const ProfilePtr& profile : all) {
       if (profile->key.subject != Subject::Job || newer >= profile->builds.size()) continue;
-      latest_.push_front(profile->builds[profile->builds.size() - 1 - newer].duration);
+      all_builds_.add(latest_.emplace_front(profile->builds[profile->builds.size() - 1 - newer].duration));
       if (latest_.size() == kMaxLatestBuilds) return;
     }
   }
