@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/demand/hypothetical_pods.hpp"
 #include "io/codec/decode.hpp"
 #include "io/kube/objects.hpp"
 
@@ -36,8 +37,9 @@ Watches::Watches(const kube::Client& client, News& news, const std::function<voi
   const Kind& pods = kind_named("Pod");
   // A flag is raised only once the pod is in the cache.
   const auto decoded = std::make_shared<News>();
-  const auto decode_and_note = [decoded, on_pod, &pods](Json json, const AnyObject& previous) {
-    AnyObject object = pods.codec.decode(json, previous);
+  const AnyDecoder decode = any_decoder<Pod>([](Json json) { return without_spent_pin(decode_pod(json)); });
+  const auto decode_and_note = [decoded, on_pod, decode](Json json, const AnyObject& previous) {
+    AnyObject object = decode(json, previous);
     const Pod& pod = *static_cast<const Pod*>(object.get());
     if (pod.pending() && pod.scheduling == Scheduling::Unschedulable) decoded->pod_unschedulable = true;
     if (pod.pending() && pod.scheduling == Scheduling::Held && object != previous) decoded->pod_held = true;

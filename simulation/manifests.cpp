@@ -38,13 +38,13 @@ PodPtr make_pod(const PodManifest& manifest, Time now) {
   const auto find_env = [&](std::string_view) {
     return manifest.has_container_hooks ? std::optional<std::string>{"/k8s/index.js"} : std::nullopt;
   };
-  Work work = classify({.name = manifest.name,
-                        .owner_kind = manifest.owner_kind.str(),
-                        .owner_name = manifest.owner_name.str(),
-                        .find_label = find_label,
-                        .find_annotation = find_nothing,
-                        .find_env = find_env,
-                        .affinity = spec.affinity});
+  auto [work, ties] = classify({.name = manifest.name,
+                                .owner_kind = manifest.owner_kind.str(),
+                                .owner_name = manifest.owner_name.str(),
+                                .find_label = find_label,
+                                .find_annotation = find_nothing,
+                                .find_env = find_env,
+                                .affinity = spec.affinity});
 
   Pod pod{.ns = kNamespace,
           .name = manifest.name,
@@ -56,6 +56,7 @@ PodPtr make_pod(const PodManifest& manifest, Time now) {
                                 .anchor = Shared{AnchorTraits{manifest.stated}}}};
   pod.node = manifest.node;
   pod.work = Shared{std::move(work)};
+  pod.ties = std::move(ties);
   pod.created = now;
   return std::make_shared<const Pod>(std::move(pod));
 }

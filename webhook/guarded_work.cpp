@@ -61,8 +61,8 @@ GuardedPod decode_guarded_pod(Json pod) {
   return {.uid = decoded.uid.str(),
           .ns = decoded.ns,
           .kind = kind,
-          .tie = is_of_runner ? decoded.work->run : decoded.work->anchor,
-          .runner = decoded.work->runner,
+          .tie = is_of_runner ? decoded.ties.run : decoded.ties.anchor,
+          .runner = decoded.ties.runner,
           .started = decoded.running_since(),
           .is_build = is_build(decoded) && !decoded.node.empty() && !decoded.terminating()};
 }

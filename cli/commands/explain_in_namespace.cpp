@@ -50,7 +50,7 @@ std::string why_it_waits(Json pod) {
 
 ordered_json own_pod_json(Json object, const Pod& pod) {
   ordered_json json{{"pod", pod.key()}, {"partial", true}};
-  if (pod.work->role != Role::None) json["work"] = work_json(*pod.work);
+  if (pod.work->role != Role::None) json["work"] = work_json(pod);
   if (!pod.node.empty()) json["node"] = pod.node.str();
   if (pod.pending()) json["waiting"] = {{"message", why_it_waits(object)}};
   return json;

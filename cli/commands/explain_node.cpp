@@ -15,7 +15,7 @@ void print_pods(const NodeVerdict& judged, Time now) {
   if (!judged.blockers.empty()) {
     Table blockers{{"REASON", "AGE", "RUN", "BLOCKER"}};
     for (const BlockingPod& blocker : judged.blockers) {
-      const Symbol& run = blocker.pod->work->run;
+      const Symbol& run = blocker.pod->ties.run;
       blockers.add({{name_of(blocker.reason), Colour::Yellow},
                     age_of(*blocker.pod, now),
                     run.empty() ? "-" : run.str(),

@@ -93,7 +93,7 @@ Value fit_json(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
     json["waitingCanHelp"] = fits_once_builds_end(ledger, pod, *fit.pin);
   }
   if (const auto closed = closed_to(pod, fit, ledger); !closed.empty()) json["closed"] = names(closed, ledger);
-  if (pod.work->role != Role::None) json["work"] = work_json(*pod.work);
+  if (pod.work->role != Role::None) json["work"] = work_json(pod);
   if (const Pod* anchor = anchors.anchor_of(pod)) json["work"]["anchor"] = anchor->key();
   if (!pod.node.empty()) json["node"] = pod.node.str();
   return json;
@@ -101,10 +101,11 @@ Value fit_json(const Pod& pod, Ledger& ledger, const Anchors& anchors) {
 
 }  // namespace
 
-Value work_json(const Work& work) {
+Value work_json(const Pod& pod) {
+  const Work& work = *pod.work;
   Value json{{"engine", name_of(work.engine)}, {"role", name_of(work.role)}};
   if (!work.job.empty()) json["job"] = work.job.str();
-  if (!work.run.empty()) json["run"] = work.run.str();
+  if (!pod.ties.run.empty()) json["run"] = pod.ties.run.str();
   if (!work.run_kind.empty()) json["runKind"] = work.run_kind.str();
   return json;
 }

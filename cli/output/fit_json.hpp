@@ -17,6 +17,6 @@ using WaitSummaries = std::unordered_map<const Pod*, WaitSummary>;
 void print_fits_as_json(std::span<const Pod* const> pods, Ledger& ledger, const Anchors& anchors,
                         const WaitSummaries& waits);
 
-[[nodiscard]] nlohmann::ordered_json work_json(const Work& work);
+[[nodiscard]] nlohmann::ordered_json work_json(const Pod& pod);
 
 }  // namespace stepdown

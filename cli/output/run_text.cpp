@@ -50,7 +50,7 @@ Anchors::Anchors(const All<Pod>& pods) {
   for (const PodPtr& pod : pods) {
     const Role role = pod->work->role;
     if (pod->finished() || (role != Role::Anchor && role != Role::Follower)) continue;
-    Tied& tied = by_anchor_[{pod->ns, pod->work->anchor}];
+    Tied& tied = by_anchor_[{pod->ns, pod->ties.anchor}];
     if (role == Role::Anchor) {
       tied.anchor = pod.get();
     } else {
@@ -60,12 +60,12 @@ Anchors::Anchors(const All<Pod>& pods) {
 }
 
 const Pod* Anchors::anchor_of(const Pod& pod) const {
-  const auto tied = by_anchor_.find({pod.ns, pod.work->anchor});
+  const auto tied = by_anchor_.find({pod.ns, pod.ties.anchor});
   return pod.work->role == Role::Follower && tied != by_anchor_.end() ? tied->second.anchor : nullptr;
 }
 
 std::vector<const Pod*> Anchors::followers_of(const Pod& pod) const {
-  const auto tied = by_anchor_.find({pod.ns, pod.work->anchor});
+  const auto tied = by_anchor_.find({pod.ns, pod.ties.anchor});
   if (pod.work->role != Role::Anchor || tied == by_anchor_.end()) return {};
   std::vector<const Pod*> followers = tied->second.followers;
   std::ranges::sort(followers, {}, &Pod::name);
@@ -77,7 +77,7 @@ void print_run(const Pod& pod, const Anchors& anchors, const Ledger& ledger) {
   if (work.role == Role::None) return;
   std::string line = fmt::format("Its engine is {}, its role {}", name_of(work.engine), name_of(work.role));
   if (!work.job.empty()) line += fmt::format(", its job {}", work.job);
-  if (!work.run.empty()) line += fmt::format(", its run {}", work.run);
+  if (!pod.ties.run.empty()) line += fmt::format(", its run {}", pod.ties.run);
   print_line(line + ".");
   if (pod.finished()) return;
   if (work.role == Role::Follower) print_anchor(anchors.anchor_of(pod), ledger);

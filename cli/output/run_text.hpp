@@ -27,7 +27,7 @@ class Anchors {
     std::vector<const Pod*> followers;
   };
 
-  std::map<std::pair<Symbol, Symbol>, Tied> by_anchor_;  // by namespace and Work::anchor
+  std::map<std::pair<Symbol, Symbol>, Tied> by_anchor_;  // by namespace and Ties::anchor
 };
 
 // The pod's engine, job and run, and the pods that it is tied to. Nothing for a pod of no engine.

@@ -119,7 +119,7 @@ PodEntry pod_entry_of(Json object, const Pod& pod, Time now) {
   return {.ns = pod.ns.str(),
           .name = pod.name.str(),
           .uid = pod.uid.str(),
-          .job = job_in_words(*pod.work),
+          .job = job_in_words(pod),
           .node = pod.node.str(),
           .created = pod.created,
           .started = pod.started,

@@ -15,7 +15,7 @@ kube::ObjectRef about(const Node& node) { return {"Node", "", node.name.str(), n
 kube::ObjectRef about(const RemovalOrder& order) { return {"Node", "", order.node.str(), order.node_uid}; }
 
 Event pod_event(const Pod& pod, kube::EventType type, const char* reason, std::string message) {
-  return {about(pod), type, reason, std::move(message), job_in_words(*pod.work)};
+  return {about(pod), type, reason, std::move(message), job_in_words(pod)};
 }
 
 // What must change for a node's verdict to be news. Empty for the verdicts that need no explaining.
@@ -97,8 +97,7 @@ Event run_call_event(const answer::RunCallFailed& failure, const kube::ObjectRef
 
 Events notice_events(const RunNotice& notice) {
   const auto event = [&](kube::EventType type, const char* reason, std::string_view lead = "") {
-    return Events{
-        {about(notice.pod), type, reason, fmt::format("{}{}", lead, notice.message), job_in_words(*notice.work)}};
+    return Events{{about(notice.pod), type, reason, fmt::format("{}{}", lead, notice.message), notice.job}};
   };
   switch (notice.kind) {
     case RunNotice::Kind::BadDemand: return event(Warning, "BadRunDemand");

@@ -154,8 +154,8 @@ void PlanGauges::add_cluster_gauges(std::int32_t max_nodes_total) {
       [](const Subject& s, GaugeValues& values) {
         double& refused = values[label("unschedulable")];
         double& untried = values[label("scheduler_unprocessed")];
-        for (const PodPtr& pod : s.snapshot.objects.pods) {
-          if (!pod->pending() || pod->scheduling == Scheduling::Gated) continue;
+        for (const PodPtr& pod : s.plan.pending_pods) {
+          if (pod->scheduling == Scheduling::Gated) continue;
           ++(pod->scheduling == Scheduling::Unschedulable ? refused : untried);
         }
       });
@@ -208,7 +208,7 @@ void PlanGauges::show(const Subject& subject) const {
   for (const auto& [replace, fill] : gauges_) {
     GaugeValues values;
     fill(subject, values);
-    replace(values);
+    replace(std::move(values));
   }
 }
 

@@ -37,8 +37,7 @@ std::vector<EndedWait> WaitReporter::planned(const Report& report) {
   // A series that appears with its first observation shows no increase.
   for (const auto& [labels, count] : counts) waited_(labels);
 
-  std::vector<EndedWait> all_ended =
-      tracker_.observe(report.snapshot.objects.pods, plan.waits, plan.cluster, plan.time);
+  std::vector<EndedWait> all_ended = tracker_.observe(plan.newly_bound_builds, plan.waits, plan.cluster, plan.time);
   for (const EndedWait& ended : all_ended) {
     waited_(wait_labels(ended.group, ended.cause())).observe(to_seconds(ended.length()));
     if (ended.length() >= long_wait_) log::info("{}", ended.story());

@@ -21,7 +21,7 @@ kube::Event harm_event(const Pod& pod) {
           kube::EventType::Warning,
           "SizedBuildHarmed",
           message,
-          job_in_words(*pod.work)};
+          job_in_words(pod)};
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ struct NodeState {
 // Points into the view that it was made from.
 struct ClusterState {
   std::vector<GroupState> groups;  // in name order; none without a provider
-  boost::unordered_flat_map<Symbol, NodeState, std::hash<Symbol>> nodes;
+  boost::unordered_flat_map<Symbol, NodeState, Symbol::ByAddress> nodes;
   NodeCounts counts;
   bool healthy = true;
   bool has_provider = false;

@@ -24,6 +24,12 @@ NodeRules on_any_host(NodeRules rules) {
   return rules;
 }
 
+PodSpec without_anchor_term(const Pod& follower) {
+  PodSpec spec = *follower.spec;
+  if (const auto term = follower.work->anchor_term) spec.affinity.erase(spec.affinity.begin() + *term);
+  return spec;
+}
+
 }  // namespace
 
 PodPtr with_request(const Pod& pod, const Resources& request) {
@@ -88,13 +94,21 @@ PodPtr static_pods(const Resources& request) {
   return make_pooled(Pod{.ns = "kube-system", .name = "static-pods", .spec = Shared{PodSpec{request}}});
 }
 
+Pod without_spent_pin(Pod pod) {
+  if (!pod.work->anchor_term || pod.phase != Phase::Running || !is_build(pod)) return pod;
+  pod.spec = Shared{without_anchor_term(pod)};
+  Work work = *pod.work;
+  work.anchor_term.reset();
+  pod.work = Shared{std::move(work)};
+  return pod;
+}
+
 const Pod* UnpinnedPods::of(const Pod& build) {
-  if (build.work->role != Role::Follower) return &build;
-  PodSpec spec = *build.spec;
-  if (const auto term = build.work->anchor_term) spec.affinity.erase(spec.affinity.begin() + *term);
-  if (spec.node_rules->affinity || spec.node_rules->node_selector.contains(kHostnameLabel)) {
-    spec.node_rules = Shared{on_any_host(*spec.node_rules)};
-  }
+  const NodeRules& rules = *build.spec->node_rules;
+  const bool may_name_host = rules.affinity || rules.node_selector.contains(kHostnameLabel);
+  if (build.work->role != Role::Follower || (!build.work->anchor_term && !may_name_host)) return &build;
+  PodSpec spec = without_anchor_term(build);
+  if (may_name_host) spec.node_rules = Shared{on_any_host(rules)};
   Pod& copy = pods_.emplace_back(build);
   copy.spec = Shared{std::move(spec)};
   return &copy;

@@ -32,6 +32,10 @@ namespace stepdown {
 // Stands for the pods that every node of a cloud runs, and that no DaemonSet declares.
 [[nodiscard]] PodPtr static_pods(const Resources& request);
 
+// A follower that runs will never be placed again, so the term that ties it to its anchor is of no use to a pass.
+// Without it, the pod shares its spec with others of its size. Any other pod is returned as it is.
+[[nodiscard]] Pod without_spent_pin(Pod pod);
+
 // Copies of followers that are free of their anchors. A ledger that holds one must not outlive this.
 class UnpinnedPods {
  public:

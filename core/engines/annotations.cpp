@@ -26,10 +26,10 @@ std::set<std::string_view> listed_names(std::string_view list) {
   return names;
 }
 
-void assign_role(Role role, const PodMetadata& pod, Work& work) {
+void assign_role(Role role, const PodMetadata& pod, Work& work, Ties& ties) {
   const bool tied = role == Role::Anchor || role == Role::Follower;
   work.role = role;
-  work.anchor = tied ? work.run : Symbol{};
+  ties.anchor = tied ? ties.run : Symbol{};
   work.placeholder = false;
   work.may_lead = false;
   work.anchor_term.reset();
@@ -40,12 +40,12 @@ void assign_role(Role role, const PodMetadata& pod, Work& work) {
 
 }  // namespace
 
-void apply_annotations(const PodMetadata& pod, Work& work) {
+void apply_annotations(const PodMetadata& pod, Work& work, Ties& ties) {
   const auto override_with = [&](std::string_view key, Symbol& field) {
     if (const std::string value = pod.annotation(key); !value.empty()) field = value;
   };
   override_with("stepdown.dev/job", work.job);
-  override_with("stepdown.dev/run", work.run);
+  override_with("stepdown.dev/run", ties.run);
   override_with("stepdown.dev/run-kind", work.run_kind);
 
   if (const std::optional<std::string> list = pod.find_annotation("stepdown.dev/in-turn")) {
@@ -54,8 +54,8 @@ void apply_annotations(const PodMetadata& pod, Work& work) {
   }
 
   const std::optional<Role> role = parse_role(pod.annotation("stepdown.dev/role"));
-  if (role && *role != work.role) assign_role(*role, pod, work);
-  if (work.role == Role::None && (!work.job.empty() || !work.run.empty())) work.role = Role::Build;
+  if (role && *role != work.role) assign_role(*role, pod, work, ties);
+  if (work.role == Role::None && (!work.job.empty() || !ties.run.empty())) work.role = Role::Build;
   if (work.role != Role::None && work.engine == Engine::None) work.engine = Engine::Annotated;
 }
 

@@ -13,15 +13,12 @@ bool pins_its_jobs(const PodMetadata& runner) {
 }
 
 // GitHub picks a runner's job after the pod is made, so the set of runners is all that recurs.
-Work runner_of(Engine engine, const Symbol& set, const PodMetadata& pod) {
+Classification runner_of(Engine engine, const Symbol& set, const PodMetadata& pod) {
   const bool anchor = pins_its_jobs(pod);
-  return {.engine = engine,
-          .role = anchor ? Role::Anchor : Role::Runner,
-          .job = set,
-          .run = pod.name,
-          .run_kind = set,
-          .anchor = anchor ? pod.name : "",
-          .runner = pod.owner_kind == "EphemeralRunner" ? pod.owner_name : ""};
+  return {{.engine = engine, .role = anchor ? Role::Anchor : Role::Runner, .job = set, .run_kind = set},
+          {.run = pod.name,
+           .anchor = anchor ? pod.name : "",
+           .runner = pod.owner_kind == "EphemeralRunner" ? pod.owner_name : ""}};
 }
 
 // A container action runs as a Job named RUNNER-step-XXXXXXXX, whose pod has no label of ARC's. The hooks cut
@@ -41,7 +38,7 @@ std::string runner_of_step(const PodMetadata& pod) {
 
 }  // namespace
 
-std::optional<Work> arc(const PodMetadata& pod) {
+std::optional<Classification> arc(const PodMetadata& pod) {
   if (pod.has_label("actions-ephemeral-runner") || pod.owner_kind == "EphemeralRunner") {
     return runner_of(Engine::Arc, pod.label("actions.github.com/scale-set-name"), pod);
   }
@@ -50,16 +47,14 @@ std::optional<Work> arc(const PodMetadata& pod) {
     return runner_of(Engine::ArcLegacy, deployment.empty() ? pod.label("runnerset-name") : deployment, pod);
   }
   if (pod.label("app.kubernetes.io/component") == "runner-scale-set-listener") {
-    return Work{.engine = Engine::Arc, .role = Role::Service};
+    return Classification{{.engine = Engine::Arc, .role = Role::Service}};
   }
 
   const std::string runner = pod.has_label("runner-pod") ? pod.label("runner-pod") : runner_of_step(pod);
   if (runner.empty()) return std::nullopt;
   const bool copies_files = std::ranges::count(pod.init_containers, "fs-init") > 0;
-  return Work{.engine = Engine::Arc,
-              .role = copies_files ? Role::Build : Role::Follower,
-              .run = runner,
-              .anchor = copies_files ? "" : runner};
+  return Classification{{.engine = Engine::Arc, .role = copies_files ? Role::Build : Role::Follower},
+                        {.run = runner, .anchor = copies_files ? "" : runner}};
 }
 
 }  // namespace stepdown::engines

@@ -20,18 +20,18 @@ std::string step_of(std::string_view node, std::string_view workflow) {
 
 }  // namespace
 
-std::optional<Work> argo(const PodMetadata& pod) {
+std::optional<Classification> argo(const PodMetadata& pod) {
   const std::string workflow = pod.label("workflows.argoproj.io/workflow");
   if (workflow.empty()) return std::nullopt;
   // The template's label is on the pod only if the user has put it there.
   std::string kind = pod.label("workflows.argoproj.io/workflow-template");
   if (kind.empty()) kind = without_generated_suffix(workflow);
-  return Work{.engine = Engine::Argo,
-              .role = Role::Build,
-              .job = kind + step_of(pod.annotation("workflows.argoproj.io/node-name"), workflow),
-              .run = workflow,
-              .run_kind = kind,
-              .result_unread = pod.label("workflows.argoproj.io/completed") == "false"};
+  return Classification{{.engine = Engine::Argo,
+                         .role = Role::Build,
+                         .job = kind + step_of(pod.annotation("workflows.argoproj.io/node-name"), workflow),
+                         .run_kind = kind,
+                         .result_unread = pod.label("workflows.argoproj.io/completed") == "false"},
+                        {.run = workflow}};
 }
 
 }  // namespace stepdown::engines

@@ -8,7 +8,7 @@ namespace stepdown {
 namespace {
 
 struct Recognizer {
-  std::optional<Work> (*recognize)(const PodMetadata&);
+  std::optional<Classification> (*recognize)(const PodMetadata&);
   // A pod that has one of these labels may be the engine's, so the chart sends it to the webhook.
   std::array<std::string_view, 3> marker_labels;
 };
@@ -26,20 +26,20 @@ constexpr auto kRecognizers = std::to_array<Recognizer>({
     {engines::job, {"batch.kubernetes.io/job-name"}},
 });
 
-Work by_engine(const PodMetadata& pod) {
+Classification by_engine(const PodMetadata& pod) {
   for (const Recognizer& engine : kRecognizers) {
-    if (std::optional<Work> work = engine.recognize(pod)) return std::move(*work);
+    if (std::optional<Classification> found = engine.recognize(pod)) return std::move(*found);
   }
   return {};
 }
 
 }  // namespace
 
-Work classify(const PodMetadata& pod) {
-  Work work = by_engine(pod);
-  engines::apply_annotations(pod, work);
-  engines::add_helpers(pod, work);
-  return work;
+Classification classify(const PodMetadata& pod) {
+  Classification found = by_engine(pod);
+  engines::apply_annotations(pod, found.work, found.ties);
+  engines::add_helpers(pod, found.work);
+  return found;
 }
 
 std::vector<std::string_view> marker_labels() {

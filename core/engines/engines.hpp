@@ -9,20 +9,20 @@
 
 namespace stepdown::engines {
 
-[[nodiscard]] std::optional<Work> tekton(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> arc(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> gitlab(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> argo(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> jenkins(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> prow(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> buildkite(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> woodpecker(const PodMetadata& pod);
-[[nodiscard]] std::optional<Work> job(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> tekton(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> arc(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> gitlab(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> argo(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> jenkins(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> prow(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> buildkite(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> woodpecker(const PodMetadata& pod);
+[[nodiscard]] std::optional<Classification> job(const PodMetadata& pod);
 
 // Notes whether the pod works for builds in other pods, or has another pod work for it.
 void add_helpers(const PodMetadata& pod, Work& work);
 
-// Overrides `work` with our own annotations.
-void apply_annotations(const PodMetadata& pod, Work& work);
+// Our own annotations override what the engine says.
+void apply_annotations(const PodMetadata& pod, Work& work, Ties& ties);
 
 }  // namespace stepdown::engines

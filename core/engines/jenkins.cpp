@@ -50,17 +50,17 @@ std::string template_of(const PodMetadata& pod, const std::string& chosen_label)
 
 }  // namespace
 
-std::optional<Work> jenkins(const PodMetadata& pod) {
+std::optional<Classification> jenkins(const PodMetadata& pod) {
   if (!pod.has_label("jenkins/label")) return std::nullopt;
   const std::string label = pod.label("jenkins/label");
   const std::string run = pod.annotation("runUrl");
   const std::optional<std::string_view> labelled = job_of_generated_label(label);
   // An agent of a static template names no job, but the template's label recurs.
-  Work work{.engine = Engine::Jenkins, .role = Role::Build, .job = label, .run = run};
-  if (run.empty() && !labelled) return work;
+  Work work{.engine = Engine::Jenkins, .role = Role::Build, .job = label};
+  if (run.empty() && !labelled) return Classification{work, {.run = run}};
   const std::string job{run.empty() ? *labelled : job_of_run(run)};
   work.job = joined({job, template_of(pod, labelled ? "" : recurring_part(label))}, ":");
-  return work;
+  return Classification{work, {.run = run}};
 }
 
 }  // namespace stepdown::engines

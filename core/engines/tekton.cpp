@@ -46,7 +46,7 @@ std::string lone_task_of(const std::string& task_run, const std::string& task) {
 
 }  // namespace
 
-std::optional<Work> tekton(const PodMetadata& pod) {
+std::optional<Classification> tekton(const PodMetadata& pod) {
   const bool assistant = pod.label(kComponent) == kAssistant;
   const auto tie = std::ranges::find_if(
       pod.affinity, [](const PodAffinityTerm& term) { return selected_value(term, kComponent).str() == kAssistant; });
@@ -61,12 +61,13 @@ std::optional<Work> tekton(const PodMetadata& pod) {
     return name.empty() ? name : joined({subject_of(pod), name}, "/");
   };
   const std::string pipeline = of_subject(pipeline_of(pod, pipeline_run));
-  Work work{.engine = Engine::Tekton, .run = pipeline_run.empty() ? task_run : pipeline_run, .run_kind = pipeline};
+  Work work{.engine = Engine::Tekton, .run_kind = pipeline};
+  Ties ties{.run = pipeline_run.empty() ? task_run : pipeline_run};
   if (assistant) {
     work.role = Role::Anchor;
-    work.anchor = pod.label(kInstance);
+    ties.anchor = pod.label(kInstance);
     work.placeholder = true;
-    return work;
+    return Classification{std::move(work), std::move(ties)};
   }
 
   work.role = tied ? Role::Follower : Role::Build;
@@ -74,10 +75,10 @@ std::optional<Work> tekton(const PodMetadata& pod) {
                                                       : qualified(pipeline, pipeline_task);
   work.in_turn = containers_where(pod, [](std::string_view name) { return name.starts_with("step-"); });
   if (tied) {
-    work.anchor = selected_value(*tie, kInstance);
+    ties.anchor = selected_value(*tie, kInstance);
     work.anchor_term = static_cast<std::uint32_t>(tie - pod.affinity.begin());
   }
-  return work;
+  return Classification{std::move(work), std::move(ties)};
 }
 
 }  // namespace stepdown::engines

@@ -4,7 +4,7 @@
 
 namespace stepdown::engines {
 
-std::optional<Work> woodpecker(const PodMetadata& pod) {
+std::optional<Classification> woodpecker(const PodMetadata& pod) {
   static constexpr std::string_view kTaskUuid = "woodpecker-ci.org/task-uuid";
   const std::string run = pod.label(kTaskUuid);
   if (run.empty()) return std::nullopt;
@@ -14,19 +14,17 @@ std::optional<Work> woodpecker(const PodMetadata& pod) {
   Work work{.engine = Engine::Woodpecker,
             .role = Role::Build,
             .job = qualified(kind, pod.label("woodpecker-ci.org/step")),
-            .run = run,
             .run_kind = kind};
   // Woodpecker's manual offers this affinity, to keep a workflow's pods on one node.
   const auto tie = std::ranges::find_if(pod.affinity, [](const PodAffinityTerm& term) {
     return term.topology_key == kHostnameLabel && term.selector &&
            std::ranges::count(term.selector->requirements, Symbol{kTaskUuid}, &Requirement::key) > 0;
   });
-  if (tie == pod.affinity.end()) return work;
+  if (tie == pod.affinity.end()) return Classification{work, {.run = run}};
   work.role = Role::Follower;
   work.may_lead = true;
-  work.anchor = run;
   work.anchor_term = static_cast<std::uint32_t>(tie - pod.affinity.begin());
-  return work;
+  return Classification{work, {.run = run, .anchor = run}};
 }
 
 }  // namespace stepdown::engines

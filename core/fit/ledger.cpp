@@ -107,22 +107,26 @@ void sort_by_name(NodeInfo& info) {
     PlacedPodId placed;
   };
   const auto pods = std::span{info.pods}.first(info.pods_at_start);
-  for (const Pod* pod : pods) __builtin_prefetch(pod);
-  std::vector<Entry> entries;
-  entries.reserve(pods.size());
+  absl::InlinedVector<Entry, 128> entries;
   for (std::size_t at = 0; at < pods.size(); ++at) {
     pods[at]->name.prefetch();
     entries.push_back({first_bytes_of(pods[at]->ns.str()), pods[at], info.placed_ids[at]});
   }
-  std::ranges::sort(entries, {},
-                    [](const Entry& each) { return std::tie(each.ns_prefix, each.pod->ns, each.pod->name); });
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    if (a.ns_prefix != b.ns_prefix) return a.ns_prefix < b.ns_prefix;
+    return std::tie(a.pod->ns, a.pod->name) < std::tie(b.pod->ns, b.pod->name);
+  });
   std::ranges::transform(entries, info.pods.begin(), &Entry::pod);
   std::ranges::transform(entries, info.placed_ids.begin(), &Entry::placed);
 }
 
+void write_in_journal(LedgerState& state, const LedgerState::Change& change) {
+  if (state.has_marks) state.journal.push_back(change);
+}
+
 void lift_at(LedgerState& state, NodeId node, std::size_t position) {
   const NodeInfo& info = state.node_infos[node];
-  state.journal.push_back({ChangeKind::PodLifted, node, info.pods[position], info.placed_ids[position],
+  write_in_journal(state, {ChangeKind::PodLifted, node, info.pods[position], info.placed_ids[position],
                            static_cast<std::uint32_t>(position)});
   vacate(state, node, position);
 }
@@ -187,7 +191,7 @@ std::optional<NodeId> Ledger::find(const Symbol& name) const {
 NodeId Ledger::add_node(NodePtr node, const Symbol& modelled_on) {
   const NodeId id = append_node(*state_, std::move(node), modelled_on);
   state_->node_infos[id].hypothetical = true;
-  state_->journal.push_back({ChangeKind::NodeAdded, id});
+  write_in_journal(*state_, {ChangeKind::NodeAdded, id});
   return id;
 }
 
@@ -197,13 +201,13 @@ void Ledger::remove_node(NodeId node) {
   if (!present(node)) return;
   for (std::size_t position = pods_on(node).size(); position-- > 0;) lift_at(*state_, node, position);
   set_present(*state_, node, false);
-  state_->journal.push_back({ChangeKind::NodeRemoved, node});
+  write_in_journal(*state_, {ChangeKind::NodeRemoved, node});
 }
 
 void Ledger::place(const Pod& pod, NodeId node) {
   if (!present(node)) throw std::logic_error(fmt::format("{} was placed on a removed node", pod.key()));
   occupy(*state_, node, &pod, add_placed_pod(*state_, pod, node), unsorted_pods_on(node).size());
-  state_->journal.push_back({ChangeKind::PodPlaced, node});
+  write_in_journal(*state_, {ChangeKind::PodPlaced, node});
 }
 
 void Ledger::lift(const Pod& pod, NodeId node) {
@@ -214,7 +218,10 @@ void Ledger::lift(const Pod& pod, NodeId node) {
   lift_at(*state_, node, found - pods.begin());
 }
 
-Ledger::Mark Ledger::mark() const { return Mark{state_->journal.size()}; }
+Ledger::Mark Ledger::mark() {
+  state_->has_marks = true;
+  return Mark{state_->journal.size()};
+}
 
 void Ledger::rollback(Mark mark) {
   LedgerState& state = *state_;
@@ -230,6 +237,11 @@ void Ledger::rollback(Mark mark) {
         break;
     }
   }
+}
+
+void Ledger::commit() {
+  state_->journal.clear();
+  state_->has_marks = false;
 }
 
 Fitter Ledger::fitter(const Pod& pod) { return {*state_, pod}; }

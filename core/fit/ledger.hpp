@@ -96,9 +96,11 @@ class Ledger {
   void lift(const Pod& pod, NodeId node);
 
   // Marks nest, and one that is not needed can be dropped.
-  [[nodiscard]] Mark mark() const;
+  [[nodiscard]] Mark mark();
   // Undoes every change since the mark. Nodes added since are forgotten, and their ids used again.
   void rollback(Mark mark);
+  // Voids every mark, and so spares the memory that undoing needs.
+  void commit();
 
   [[nodiscard]] Fitter fitter(const Pod& pod);
   // Whether the pod may preempt, and would fit once the node's pods of lower priority had gone.

@@ -37,6 +37,7 @@ struct LedgerState {
   std::vector<Symbol> device_resources;
   StaticFilters static_filters;
   std::vector<Change> journal;
+  bool has_marks = false;         // until it does, no change can be undone
   PlacedPodId pods_at_start = 0;  // they have the lowest ids
   std::int32_t lowest_priority = INT32_MAX;
 };

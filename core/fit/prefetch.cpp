@@ -3,39 +3,30 @@
 namespace stepdown {
 namespace {
 
-constexpr std::size_t kCacheLine = 64;
+constexpr std::ptrdiff_t kCacheLine = 64;
 
-template <class T>
-void prefetch_whole(const T& object) {
-  const auto* bytes = reinterpret_cast<const char*>(&object);
-  for (std::size_t at = 0; at < sizeof(T) - 1; at += kCacheLine) __builtin_prefetch(bytes + at);
-  __builtin_prefetch(bytes + sizeof(T) - 1);
+void prefetch_between(const void* first, const void* last) {
+  for (const auto* at = static_cast<const char*>(first); at < last; at += kCacheLine) __builtin_prefetch(at);
+  __builtin_prefetch(last);
+  asm volatile("");  // or GCC would drop a call that has no other effect
 }
 
 }  // namespace
 
-void prefetch(std::span<const Pod* const> pods) {
-  prefetch_work(pods);
-  for (const Pod* pod : pods) {
-    prefetch_whole(*pod->traits);
-    prefetch_whole(*pod->spec);
-  }
+void prefetch_pods(std::span<const Pod* const> pods) {
+  for (const Pod* pod : pods) prefetch_between(pod, &pod->failure);
 }
 
 void prefetch_requests(std::span<const Pod* const> pods) {
-  for (const Pod* pod : pods) {
-    __builtin_prefetch(&pod->spec);
-    __builtin_prefetch(&pod->phase);
-  }
-  for (const Pod* pod : pods) prefetch_whole(pod->spec->request);
+  for (const Pod* pod : pods) prefetch_between(&pod->spec->request.cpu, &pod->spec->request.others);
 }
 
-void prefetch_work(std::span<const Pod* const> pods) {
-  for (const Pod* pod : pods) prefetch_whole(*pod);
-  for (const Pod* pod : pods) {
-    __builtin_prefetch(&pod->work->role);
-    __builtin_prefetch(&pod->work->job);
-  }
+void prefetch_specs(std::span<const Pod* const> pods) {
+  for (const Pod* pod : pods) prefetch_between(&pod->spec->request, &pod->spec->node_group);
+}
+
+void prefetch_names(std::span<const Pod* const> pods) {
+  for (const Pod* pod : pods) pod->name.prefetch();
 }
 
 void prefetch_labels(std::span<const Pod* const> pods) {

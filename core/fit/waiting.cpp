@@ -6,8 +6,8 @@ namespace stepdown {
 namespace {
 
 bool must_be_beside(const Pod& pod, const Pod& other) {
-  const bool is_its_anchor = other.work->role == Role::Anchor && other.ns == pod.ns && !pod.work->anchor.empty() &&
-                             other.work->anchor == pod.work->anchor;
+  const bool is_its_anchor = other.work->role == Role::Anchor && other.ns == pod.ns && !pod.ties.anchor.empty() &&
+                             other.ties.anchor == pod.ties.anchor;
   return is_its_anchor || std::ranges::any_of(pod.spec->affinity, [&](const PodAffinityTerm& term) {
            return term.selector && term.selector->matches(*other.labels);
          });

@@ -10,6 +10,7 @@
 #include "core/scaledown/due.hpp"
 #include "core/scaledown/planner.hpp"
 #include "core/scaleup/scale_up.hpp"
+#include "core/waiting/wait_tracker.hpp"
 
 namespace stepdown {
 namespace {
@@ -78,7 +79,7 @@ void count_arrivals(std::span<const PodChange> changes, const Ledger& ledger, co
   const Duration remembered = memory_of_arrivals(policy.provision_time);
   for (const Pod* build : bound) {
     const RunMemory* run = find_in(memory.runs.runs, build->uid);
-    const Resources request = build->spec->request + (run != nullptr ? run->booking.amount : Resources{});
+    const Resources request = build->spec->request + (run != nullptr ? run->booking->amount : Resources{});
     memory.up.arrivals.add(build->spec->node_rules, request, std::min(build->created, now), remembered);
   }
   memory.up.arrivals.end_pass(now, remembered);
@@ -157,6 +158,7 @@ class Pass {
                   now} {}
 
   void observe() {
+    std::ranges::copy_if(objects_.pods, std::back_inserter(plan_.pending_pods), &Pod::pending);
     plan_.cluster = assess(objects_, snapshot_.cloud.get(), memory_.cluster, policy_.cluster, now_);
     plan_.halt = find_halt(objects_, plan_.cluster, stale_, memory_.runs, policy_, now_);
     plan_.cleanup = plan_cleanup(objects_.nodes, plan_.cluster, memory_.cluster, policy_.cluster, now_);
@@ -175,7 +177,8 @@ class Pass {
   void place_runs() {
     runs_policy_ = runs_policy_now(objects_, plan_.cluster, memory_, policy_, now_);
     plan_.runs = plan_runs(objects_, ledger_, memory_.learner.profiles(), memory_.runs, runs_policy_, now_);
-    count_arrivals(changes_, ledger_, plan_.cluster, memory_, policy_.cluster, now_);
+    plan_.newly_bound_builds = newly_bound_builds(changes_);
+    count_arrivals(std::exchange(changes_, {}), ledger_, plan_.cluster, memory_, policy_.cluster, now_);
     lift_expendable_pods(ledger_, policy_.cluster.expendable_priority_cutoff, now_);
   }
 
@@ -188,7 +191,7 @@ class Pass {
   }
 
   Needs gather_needs() {
-    Needs needs = pending_needs(objects_.pods, policy_.cluster.expendable_priority_cutoff);
+    Needs needs = pending_needs(plan_.pending_pods, policy_.cluster.expendable_priority_cutoff);
     std::erase_if(needs, [&](const Need& need) {
       return plan_.runs.answers_for(*need.pod) || memory_.unused_room.is_passed_over(*need.pod, now_);
     });
@@ -208,7 +211,7 @@ class Pass {
     ask_neighbour();
     note_headroom_met(plan_, ledger_);
     plan_.has_news_for_runs = note_prospects(plan_.runs, plan_.scale_up, memory_.runs, runs_policy_, now_);
-    plan_.waits = explain_waits(objects_.pods, plan_.runs, plan_.scale_up, policy_.cluster, stale_);
+    plan_.waits = explain_waits(plan_.pending_pods, plan_.runs, plan_.scale_up, policy_.cluster, stale_);
   }
 
   void judge_nodes() {

@@ -65,6 +65,7 @@ enum class HaltReason : std::uint8_t { Disabled, Paused, ClusterUnhealthy, Stale
 // Points into its Snapshot.
 struct Plan {
   Time time;
+  All<Pod> pending_pods;
   ClusterState cluster;
   RunsPlan runs;
   std::vector<ForcedDeparture> forced_departures;
@@ -73,7 +74,8 @@ struct Plan {
   ScaleUpPlan scale_up;
   std::vector<Headroom> headroom;  // in name order
   std::vector<Wait> waits;
-  std::optional<Time> cooldown;  // the end of one that holds every group
+  std::vector<const Pod*> newly_bound_builds;  // since the last pass
+  std::optional<Time> cooldown;                // the end of one that holds every group
 
   Cleanup cleanup;
   std::map<Symbol, std::string> found_work;  // on the nodes that are being removed, since they were judged

@@ -56,7 +56,7 @@ std::optional<Time> RunCalls::replied(CallId id, const LoopReply& reply, Time no
         Answer{RunNotice{RunNotice::Kind::Evicted, PodRef::of(*eviction->pod),
                          eviction->pod->node.empty() ? "it could not be started as it was, so its engine makes it again"
                                                      : "a run has booked its room",
-                         eviction->pod->work}});
+                         job_in_words(*eviction->pod)}});
   }
   const bool was_overtaken = wanted_again_.erase(subject_of(call)) > 0;
   const auto* edit = std::get_if<NodeEdit>(&call);

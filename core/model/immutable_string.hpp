@@ -40,7 +40,7 @@ class ImmutableString {
   [[nodiscard]] bool empty() const { return header_ == nullptr; }
   void prefetch() const { __builtin_prefetch(header_); }
 
-  bool operator==(const ImmutableString& other) const { return view() == other.view(); }
+  bool operator==(const ImmutableString& other) const { return header_ == other.header_ || view() == other.view(); }
   std::strong_ordering operator<=>(const ImmutableString& other) const { return view() <=> other.view(); }
 
  private:

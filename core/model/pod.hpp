@@ -109,8 +109,6 @@ struct Pod {
   Shared<PodTraits> traits;
   Shared<Work> work;
   Symbol node;
-  Symbol nominated_node;
-  Symbol let_in_to;  // the value of the last closed taint that it tolerates by name, or kEveryNode
   Time created;
   std::optional<Time> started;
   std::optional<Time> deletion_deadline;
@@ -121,6 +119,10 @@ struct Pod {
   bool lacks_sandbox = false;  // and it has yet to get its volumes and its network
   bool has_run_gate = false;
   Failure failure = Failure::None;
+  // These come last, since judging nodes does not read them.
+  Ties ties;
+  Symbol nominated_node;
+  Symbol let_in_to;  // the value of the last closed taint that it tolerates by name, or kEveryNode
 
   [[nodiscard]] std::string key() const { return (ns.str() + "/").append(name.view()); }
   [[nodiscard]] bool finished() const { return phase == Phase::Finished; }
@@ -135,6 +137,8 @@ struct Pod {
 
 using PodPtr = std::shared_ptr<const Pod>;
 
+[[nodiscard]] inline std::string job_in_words(const Pod& pod) { return job_in_words(*pod.work, pod.ties.run); }
+
 // Work that an eviction would lose, and that leaves by itself.
 [[nodiscard]] inline bool is_build(const Pod& pod) {
   const PodTraits& traits = *pod.traits;
@@ -147,8 +151,9 @@ using PodPtr = std::shared_ptr<const Pod>;
 
 // Whether the pod is there because its node is: a daemon, a static pod, or one that the Node owns.
 [[nodiscard]] inline bool comes_with_node(const Pod& pod) {
+  static const Symbol node = "Node";
   const PodTraits& traits = *pod.traits;
-  return traits.daemon || traits.mirror || (traits.controller && traits.controller->kind.str() == "Node");
+  return traits.daemon || traits.mirror || (traits.controller && traits.controller->kind == node);
 }
 
 [[nodiscard]] inline bool is_headroom(const Pod& pod) { return !pod.traits->headroom.empty(); }

@@ -12,16 +12,9 @@ Quantity Resources::* field_for(const Symbol& resource) {
   return resource == kPods ? &Resources::pods : nullptr;
 }
 
-// `combine` takes the two amounts of one resource, and whether that is cpu.
-Resources combined(const Resources& left, const Resources& right, const auto& combine) {
-  Resources result{combine(left.cpu, right.cpu, true), combine(left.memory, right.memory, false),
-                   combine(left.ephemeral_storage, right.ephemeral_storage, false),
-                   combine(left.pods, right.pods, false)};
-  for (const ResourceList* named : {&left.others, &right.others}) {
-    for (const auto& [name, amount] : *named)
-      result.set(name, combine(left.others.get(name), right.others.get(name), false));
-  }
-  return result;
+Quantity percent_in_grains(Quantity whole, std::int64_t percent, Quantity grain) {
+  const Int128 step = grain.to_nanos();
+  return whole.is_zero() ? whole : Quantity::nanos((whole.to_nanos() * percent + 100 * step - 1) / (100 * step) * step);
 }
 
 }  // namespace
@@ -57,19 +50,11 @@ void Resources::set(const Symbol& resource, Quantity amount) {
   }
 }
 
-Resources max_of(const Resources& left, const Resources& right) {
-  return combined(left, right, [](Quantity a, Quantity b, bool) { return std::max(a, b); });
-}
-
-Resources min_of(const Resources& left, const Resources& right) {
-  return combined(left, right, [](Quantity a, Quantity b, bool) { return std::min(a, b); });
-}
-
 Resources percent_of(const Resources& whole, std::int64_t percent) {
-  return combined(whole, whole, [&](Quantity amount, Quantity, bool is_cpu) {
-    const Int128 grain = (is_cpu ? Quantity::millis(1) : Quantity::units(1)).to_nanos();
-    return Quantity::nanos((amount.to_nanos() * percent + 100 * grain - 1) / (100 * grain) * grain);
-  });
+  Resources part = combined(
+      whole, {}, [&](Quantity amount, Quantity) { return percent_in_grains(amount, percent, Quantity::units(1)); });
+  part.cpu = percent_in_grains(whole.cpu, percent, Quantity::millis(1));
+  return part;
 }
 
 std::string describe(const Resources& resources) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "core/model/quantity.hpp"
@@ -55,9 +56,23 @@ struct Resources {
 [[nodiscard]] inline Resources operator+(Resources left, const Resources& right) { return left += right; }
 [[nodiscard]] inline Resources operator-(Resources left, const Resources& right) { return left -= right; }
 
+// `combine` takes the two amounts of one resource.
+[[nodiscard]] inline Resources combined(const Resources& left, const Resources& right, const auto& combine) {
+  Resources result{combine(left.cpu, right.cpu), combine(left.memory, right.memory),
+                   combine(left.ephemeral_storage, right.ephemeral_storage), combine(left.pods, right.pods)};
+  for (const ResourceList* named : {&left.others, &right.others}) {
+    for (const auto& [name, amount] : *named) result.set(name, combine(left.others.get(name), right.others.get(name)));
+  }
+  return result;
+}
+
 // These work on each resource by itself.
-[[nodiscard]] Resources max_of(const Resources& left, const Resources& right);
-[[nodiscard]] Resources min_of(const Resources& left, const Resources& right);
+[[nodiscard]] inline Resources max_of(const Resources& left, const Resources& right) {
+  return combined(left, right, [](Quantity a, Quantity b) { return std::max(a, b); });
+}
+[[nodiscard]] inline Resources min_of(const Resources& left, const Resources& right) {
+  return combined(left, right, [](Quantity a, Quantity b) { return std::min(a, b); });
+}
 // Rounds up, as Resources::from does.
 [[nodiscard]] Resources percent_of(const Resources& whole, std::int64_t percent);
 

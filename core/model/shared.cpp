@@ -5,6 +5,7 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "core/model/booking.hpp"
 #include "core/model/containers.hpp"
 #include "core/model/hash.hpp"
 #include "core/model/pod.hpp"
@@ -84,6 +85,8 @@ template class Shared<tekton::PipelineSpec>;
 template class Shared<tekton::TaskSpec>;
 template class Shared<AnchorTraits>;
 template class Shared<AuthoredPod>;
+template class Shared<Booking>;
+template class Shared<Demand>;
 template class Shared<Labels>;
 template class Shared<NodeRules>;
 template class Shared<PodContainers>;

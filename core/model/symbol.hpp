@@ -25,6 +25,11 @@ class Symbol {
   [[nodiscard]] std::size_t hash() const { return text_.hash(); }
   [[nodiscard]] const void* address() const { return text_.address(); }
 
+  // A hash that reads no memory. It differs from run to run, so never iterate over a table that uses it.
+  struct ByAddress {
+    std::size_t operator()(const Symbol& symbol) const { return std::hash<const void*>{}(symbol.address()); }
+  };
+
   bool operator==(const Symbol&) const = default;
   std::strong_ordering operator<=>(const Symbol& other) const {
     return *this == other ? std::strong_ordering::equal : str() <=> other.str();

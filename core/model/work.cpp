@@ -14,12 +14,12 @@ std::string_view name_of(Role role) {
   return "none";
 }
 
-std::string job_in_words(const Work& work) {
-  if (work.job.empty() && work.run.empty()) return "";
+std::string job_in_words(const Work& work, const Symbol& run) {
+  if (work.job.empty() && run.empty()) return "";
   const bool is_known = work.engine != Engine::Job && work.engine != Engine::Annotated;
   std::string words = is_known ? fmt::format("{} ", name_of(work.engine)) : "";
-  if (!work.job.empty()) words += fmt::format("job {:.200}{}", work.job, work.run.empty() ? "" : ", ");
-  if (!work.run.empty()) words += fmt::format("run {:.200}", work.run);
+  if (!work.job.empty()) words += fmt::format("job {:.200}{}", work.job, run.empty() ? "" : ", ");
+  if (!run.empty()) words += fmt::format("run {:.200}", run);
   return words;
 }
 

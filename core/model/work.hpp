@@ -28,18 +28,15 @@ struct DaemonAddress {
   bool operator==(const DaemonAddress&) const = default;
 };
 
-// What a pod is to its CI engine. core/engines works it out. Names hold within the pod's namespace, and are empty
-// where the pod does not show them.
+// What a pod is to its CI engine. It is the same for every build of a job, so they can share it. Names hold within the
+// pod's namespace, and are empty where the pod does not show them.
 struct Work {
   Engine engine = Engine::None;
   Role role = Role::None;
   bool placeholder = false;  // an anchor that does no work itself
   bool may_lead = false;     // a follower that is its run's anchor while it is the first of the run's pods
   Symbol job;                // what recurs: the same task of the same pipeline
-  Symbol run;                // one PipelineRun, Workflow or runner's job
   Symbol run_kind;           // what recurs of a run: its pipeline or scale set
-  Symbol anchor;             // the same on an anchor and on its followers
-  Symbol runner;             // the EphemeralRunner through which the pod can be dismissed
   // Which of its affinity terms ties a follower to its anchor, unless the follower names the node instead.
   std::optional<std::uint32_t> anchor_term;
   std::vector<Symbol> in_turn;  // containers that start together but work one after another, in the spec's order
@@ -53,9 +50,24 @@ struct Work {
   bool operator==(const Work&) const = default;
 };
 
+// The names that tie a pod to one run.
+struct Ties {
+  Symbol run;     // one PipelineRun, Workflow or runner's job
+  Symbol anchor;  // the same on an anchor and on its followers
+  Symbol runner;  // the EphemeralRunner through which the pod can be dismissed
+
+  bool operator==(const Ties&) const = default;
+};
+
+// core/engines works it out.
+struct Classification {
+  Work work;
+  Ties ties;
+};
+
 [[nodiscard]] std::string_view name_of(Role role);
 // What to look for in the engine's own pages: "gitlab job 12/test, run 4711". Empty for a pod of no engine.
-[[nodiscard]] std::string job_in_words(const Work& work);
+[[nodiscard]] std::string job_in_words(const Work& work, const Symbol& run);
 // "ci/runner-x7k2p (gitlab job 12/test, run 4711)", from the name and those words.
 [[nodiscard]] std::string with_job(std::string_view pod, std::string_view job);
 

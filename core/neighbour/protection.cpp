@@ -8,7 +8,7 @@ constexpr std::size_t kMaxLiftsPerPass = 20;
 constexpr int kUnneededTimesOfIdleness = 6;
 constexpr Duration kLeastIdleness = 10s;
 
-bool is_ci_runner(const Pod& pod) { return pod.work->role == Role::Runner || !pod.work->runner.empty(); }
+bool is_ci_runner(const Pod& pod) { return pod.work->role == Role::Runner || !pod.ties.runner.empty(); }
 
 bool deserves_protection(const Pod& pod, const NodeAssessor& assessor) {
   const ScaleDownPolicy& policy = assessor.policy;

@@ -49,7 +49,7 @@ FillOrder fill_order_of(std::vector<NodeToFill> nodes) {
   std::erase_if(nodes, [](const NodeToFill& node) { return node.fullness >= kFull || node.hostname.empty(); });
   // The node with the most work left will be paid for anyway. This saved more than fullness or time alone.
   std::ranges::sort(nodes, {}, [](const NodeToFill& node) {
-    return std::tuple{node.retiring, -to_seconds(node.time_to_empty) * node.fullness, node.hostname};
+    return std::make_tuple(node.retiring, -to_seconds(node.time_to_empty) * node.fullness, std::cref(node.hostname));
   });
   std::map<Symbol, std::size_t> ranked;
   std::vector<std::tuple<std::size_t, Symbol, Symbol>> by_rank;

@@ -19,8 +19,8 @@ void RunnerJobs::observe(const Objects& objects, Time now) {
 }
 
 const RunnerJobs::Seen* RunnerJobs::find(const Pod& pod) const {
-  if (pod.work->runner.empty()) return nullptr;
-  const auto found = runners_.find({pod.ns, pod.work->runner});
+  if (pod.ties.runner.empty()) return nullptr;
+  const auto found = runners_.find({pod.ns, pod.ties.runner});
   return found != runners_.end() ? &found->second : nullptr;
 }
 

@@ -39,7 +39,7 @@ void note_if_unheld(const Run& run, RunsMemory& memory) {
   const RunMemory& seen = *run.memory;
   const bool could_be_held = has_default_filters(*run.anchor->spec) && run.anchor->spec->unmodelled.empty();
   if (could_be_held && !seen.was_held && seen.first_seen > memory.first_look && !run.followers_can_wait() &&
-      seen.booking.amount != Resources{})
+      seen.booking->amount != Resources{})
     memory.last_unheld_run = std::max(seen.first_seen, memory.last_unheld_run.value_or(Time{}));
 }
 

@@ -31,18 +31,21 @@ Resources with_a_pod_slot(Resources amounts) {
 }  // namespace
 
 void Bookings::observe(const Run& run, Time now) {
-  Demand& live = run.memory->live = {};
-  if (run.followers.empty()) return;
+  if (run.followers.empty()) {
+    run.memory->live = {};
+    return;
+  }
   const SizesForRun& sizes = sizes_.of(*run.anchor);
+  Demand live;
   for (const Pod* follower : run.followers) {
     if (sizes.can_hold(follower->spec->request)) live.add(follower->spec->request);
   }
-  if (const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor))
-    pipelines_.observe(run, *pipeline_run, sizes, now);
+  if (live != run.live()) run.memory->live = Shared{std::move(live)};
+  if (run.pipeline_run != nullptr) pipelines_.observe(run, *run.pipeline_run, sizes, now);
 }
 
 Duration Bookings::patience_for(const Run& run) const {
-  const tekton::PipelineRun* pipeline_run = pipelines_.find(*run.anchor);
+  const tekton::PipelineRun* pipeline_run = run.pipeline_run;
   const Duration usual = traits_of(run.anchor->work->engine).patience;
   return pipeline_run != nullptr && pipeline_run->timeout ? std::min(usual, *pipeline_run->timeout / 2) : usual;
 }
@@ -66,8 +69,8 @@ Resources Bookings::guess_for(const Run& run, const SizesForRun& sizes) {
   return max_of(share - Resources{own.cpu, own.memory}, {});
 }
 
-Bookings::Estimate Bookings::estimate(const Run& run, const tekton::PipelineRun* pipeline_run, const SizesForRun& sizes,
-                                      bool may_guess) {
+Bookings::Estimate Bookings::estimate(const Run& run, const SizesForRun& sizes, bool may_guess) {
+  const tekton::PipelineRun* pipeline_run = run.pipeline_run;
   Estimate result{run.live(), {.basis = BookingBasis::Spec, .more_to_come = true}};
   if (pipeline_run != nullptr && (pipeline_run->ended || !pipeline_run->spec->tasks.empty())) {
     PipelineDemand declared = pipelines_.demand_of(run, *pipeline_run, sizes);
@@ -85,7 +88,7 @@ Bookings::Estimate Bookings::estimate(const Run& run, const tekton::PipelineRun*
     result.demand.peak = max_of(run.live().peak, run.live().largest + learned.beside_largest);
     return result;
   }
-  result.demand = result.demand.at_least(learned.demand).at_least(run.memory->demand);
+  result.demand = result.demand.at_least(learned.demand).at_least(*run.memory->demand);
   // A pipeline that is still on its first run may have shown only its smallest task.
   const bool is_known = result.demand == Demand{} ? learned.ended_runs >= kRunsToLearnZero
                                                   : learned.ended_runs > 0 || !run.anchor->work->placeholder;
@@ -101,15 +104,14 @@ Booking Bookings::of(const Run& run) {
   const SizesForRun& sizes = sizes_.of(anchor);
   if (!sizes.ours) return {};
 
-  const tekton::PipelineRun* pipeline_run = pipelines_.find(anchor);
+  const tekton::PipelineRun* pipeline_run = run.pipeline_run;
   const StatedDemand& on_anchor = anchor.traits->anchor->stated;
   const StatedDemand& stated =
       on_anchor == StatedDemand{} && pipeline_run != nullptr ? pipeline_run->stated : on_anchor;
   const bool is_stated = stated.cpu || stated.memory;
   const bool too_large = is_stated && !sizes.can_hold(with_stated({}, stated));
   // An author's mistake must not buy a node, as a guess could.
-  auto [demand, booking] =
-      estimate(run, pipeline_run, sizes, !too_large && stated.fault.empty() && !(stated.cpu && stated.memory));
+  auto [demand, booking] = estimate(run, sizes, !too_large && stated.fault.empty() && !(stated.cpu && stated.memory));
   if (too_large || !stated.fault.empty()) {
     booking.fault = too_large ? too_large_for_any_node(stated) : stated.fault.str();
   } else if (is_stated && booking.more_to_come) {

@@ -27,8 +27,7 @@ class Bookings {
     Booking booking;  // without amounts
   };
 
-  [[nodiscard]] Estimate estimate(const Run& run, const tekton::PipelineRun* pipeline_run, const SizesForRun& sizes,
-                                  bool may_guess);
+  [[nodiscard]] Estimate estimate(const Run& run, const SizesForRun& sizes, bool may_guess);
   [[nodiscard]] const LearnedDemand& learned_of(const Run& run, const SizesForRun& sizes);
   [[nodiscard]] Resources guess_for(const Run& run, const SizesForRun& sizes);
 

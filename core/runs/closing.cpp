@@ -22,8 +22,9 @@ bool tolerates_closed_nodes(const Pod& pod) {
 
 NodeCloser::NodeCloser(const Objects& objects, const Ledger& ledger, RunsMemory& memory, const RunsPolicy& policy,
                        RunsPlan& plan, Time now)
-    : ledger_(ledger), memory_(memory), policy_(policy), plan_(plan), now_(now) {
+    : ledger_(ledger), memory_(memory), policy_(policy), plan_(plan), now_(now), unclosable_(ledger.size()) {
   std::erase_if(memory.nodes, [&](const auto& entry) { return !ledger.find(entry.first); });
+  for (const auto& [name, known] : memory.nodes) unclosable_[ledger.find(name).value()] = now < known.unclosable_until;
   for (const auto& workload : objects.workloads) {
     if (workload->daemon_pod && !tolerates_closed_nodes(*workload->daemon_pod))
       daemons_.push_back(workload->daemon_pod.get());
@@ -32,11 +33,6 @@ NodeCloser::NodeCloser(const Objects& objects, const Ledger& ledger, RunsMemory&
     if (daemons_.empty()) break;
     if (pod->node.empty() && pod->traits->daemon) pending_daemons_.push_back(pod.get());
   }
-}
-
-bool NodeCloser::can_close(NodeId node) const {
-  const NodeMemory* known = find_in(memory_.nodes, ledger_.node(node).name);
-  return known == nullptr || now_ >= known->unclosable_until;
 }
 
 // A DaemonSet that still makes no pod may never be able to, so the node opens for it ever more seldom.
@@ -87,6 +83,7 @@ NodeCloser::State NodeCloser::set(NodeId id, bool closed) {
   // Our calls keep failing, or someone keeps taking the taint off.
   if (closing_since && now_ - *closing_since > policy_.provision_time)
     memory.unclosable_until = now_ + policy_.provision_time;
+  unclosable_[id] = now_ < memory.unclosable_until;
   const bool wanted = closed && can_close(id);
   const bool awaits = wanted && awaits_daemons(id, memory);
   ask(node, wanted && !awaits, memory);

@@ -25,7 +25,7 @@ class NodeCloser {
   // Asks for the next look as soon as this closing node may be closed.
   void wait_for(NodeId node);
 
-  [[nodiscard]] bool can_close(NodeId node) const;
+  [[nodiscard]] bool can_close(NodeId node) const { return !unclosable_[node]; }
 
  private:
   [[nodiscard]] bool awaits_daemons(NodeId node, NodeMemory& memory);
@@ -36,6 +36,7 @@ class NodeCloser {
   const RunsPolicy& policy_;
   RunsPlan& plan_;
   Time now_;
+  std::vector<bool> unclosable_;
   std::vector<const Pod*> daemons_;  // of the DaemonSets that our taint keeps out
   std::vector<const Pod*> pending_daemons_;
 };

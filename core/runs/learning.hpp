@@ -19,8 +19,11 @@ struct LearnedDemand {
 // Records at once what the runs demand beyond their profiles, since the next anchor may come at any moment.
 void learn_from_live_runs(std::span<const Run* const> runs, ProfileStore& profiles, Time now);
 
-// Records the followers that a kubelet refused and the runs that have ended, and forgets those runs.
-void learn_from_ended_runs(const All<Pod>& failed_pods, NodeSizes& sizes, ProfileStore& profiles, RunsMemory& memory,
-                           Duration scan_interval, Time now);
+// A kubelet refuses a follower so quickly that no look may ever see it.
+void learn_from_refused_followers(const All<Pod>& failed_pods, NodeSizes& sizes, ProfileStore& profiles,
+                                  RunsMemory& memory, Time now);
+
+// Records the runs that have ended, and forgets them.
+void learn_from_ended_runs(ProfileStore& profiles, RunsMemory& memory, Duration scan_interval, Time now);
 
 }  // namespace stepdown

@@ -67,7 +67,7 @@ void make_booked_room(std::span<const NodeId> nodes, const Objects& objects, con
         plan.notices.push_back(
             {RunNotice::Kind::RoomTaken, PodRef::of(*pod),
              fmt::format("it tolerates every taint, and has taken room that runs had booked on {}", pod->node),
-             pod->work});
+             job_in_words(*pod)});
       }
       if (pod->spec->priority <= entry.highest_priority && may_be_moved(*pod)) evict(*pod);
     }

@@ -7,8 +7,10 @@
 #include <map>
 #include <unordered_map>
 
+#include <boost/unordered/unordered_map.hpp>
+
+#include "core/model/booking.hpp"
 #include "core/profiles/profile.hpp"
-#include "core/runs/booking.hpp"
 #include "core/runs/calls.hpp"
 #include "core/runs/offering.hpp"
 #include "core/runs/policy.hpp"
@@ -32,10 +34,10 @@ struct RunMemory {
   Time held_since;
   Time last_active;  // when it started, or last had a follower
 
-  Booking booking;
-  std::size_t booked_for = 0;  // a hash of its followers at that time
-  Demand live;                 // of those, without the ones that no node could hold
-  Demand demand;               // the most that its followers have requested
+  Shared<Booking> booking;
+  std::size_t booked_for = 0;  // a hash of its pods and its PipelineRun at that time
+  Shared<Demand> live;         // of its followers then, without the ones that no node could hold
+  Shared<Demand> demand;       // the most that its followers have requested
   std::vector<SeenFollower> followers;
 
   bool had_follower = false;
@@ -82,8 +84,8 @@ struct RefusedSize {
 };
 
 struct RunsMemory {
-  std::vector<NodeTemplate> templates;                  // of the groups that can have nodes, as of the last pass
-  std::unordered_map<ImmutableString, RunMemory> runs;  // these four by uid
+  std::vector<NodeTemplate> templates;  // of the groups that can have nodes, as of the last pass
+  boost::unordered_map<ImmutableString, RunMemory, std::hash<ImmutableString>> runs;  // these four by uid
   std::unordered_map<ImmutableString, SentLetIn> let_ins;
   std::unordered_map<ImmutableString, Prospect> prospects;  // as scale-up last saw them
   std::unordered_map<ImmutableString, Time> intruders;
@@ -100,6 +102,7 @@ struct RunsMemory {
   Offering offering;
   Placeholders placeholders;
   std::vector<RefusedSize> refused_sizes;
+  std::size_t next_to_book = 0;  // of the runs that have not changed
   std::optional<Time> first_look;
   std::optional<Time> last_unheld_run;  // when one came that we should have held, and whose followers cannot wait
   std::optional<Time> run_resources_unused_since;

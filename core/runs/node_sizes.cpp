@@ -33,14 +33,13 @@ Resources SizesForRun::most_of(const Resources& wanted, const Resources& least, 
   return refused && can_hold(least) ? max_of(best, least) : best;
 }
 
-const Resources& NodeSizes::room_of(NodeId node) {
-  std::optional<Resources>& room = rooms_[node];
-  if (room) return *room;
-  room = ledger_.node(node).allocatable;
-  for (const Pod* pod : ledger_.unsorted_pods_on(node)) {
-    if (comes_with_node(*pod)) *room -= pod->spec->request;
+NodeSizes::NodeSizes(const All<Pod>& pods, Ledger& ledger, const RunsMemory& memory, const RunsPolicy& policy)
+    : ledger_(ledger), memory_(memory), policy_(policy) {
+  for (NodeId id = 0; id < ledger.size(); ++id) rooms_.push_back(ledger.node(id).allocatable);
+  for (const PodPtr& pod : pods) {
+    const auto node = comes_with_node(*pod) && !pod->finished() ? ledger.find(pod->node) : std::nullopt;
+    if (node) rooms_[*node] -= pod->spec->request;
   }
-  return *room;
 }
 
 void NodeSizes::add_sizes_of_neighbour(SizesForRun& sizes, const Pod& anchor) const {

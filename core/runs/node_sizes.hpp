@@ -26,13 +26,12 @@ struct SizesForRun {
 // For one look at the cluster.
 class NodeSizes {
  public:
-  NodeSizes(Ledger& ledger, const RunsMemory& memory, const RunsPolicy& policy)
-      : ledger_(ledger), memory_(memory), policy_(policy), rooms_(ledger.size()) {}
+  NodeSizes(const All<Pod>& pods, Ledger& ledger, const RunsMemory& memory, const RunsPolicy& policy);
 
   [[nodiscard]] const SizesForRun& of(const Pod& anchor);
 
   // What the node has once its daemons have taken theirs.
-  [[nodiscard]] const Resources& room_of(NodeId node);
+  [[nodiscard]] const Resources& room_of(NodeId node) const { return rooms_[node]; }
 
  private:
   void add_sizes_of_neighbour(SizesForRun& sizes, const Pod& anchor) const;
@@ -40,7 +39,7 @@ class NodeSizes {
   Ledger& ledger_;
   const RunsMemory& memory_;
   const RunsPolicy& policy_;
-  std::vector<std::optional<Resources>> rooms_;
+  std::vector<Resources> rooms_;
   std::map<std::pair<const void*, Resources>, SizesForRun> sizes_;  // by an anchor's node rules and request
   std::unordered_map<const void*, const SizesForRun*> by_spec_;
 };

@@ -23,7 +23,7 @@ absl::InlinedVector<PodsToCome, 16> pods_to_come(const Run& run, const tekton::P
   const std::vector<tekton::PipelineTask>& tasks = pipeline_run.spec->tasks;
   // An assistant that is named after no workspace serves the whole run.
   const auto served =
-      std::ranges::find(pipeline_run.assistants, run.anchor->work->anchor, &tekton::WorkspaceAssistant::assistant);
+      std::ranges::find(pipeline_run.assistants, run.anchor->ties.anchor, &tekton::WorkspaceAssistant::assistant);
   absl::InlinedVector<bool, 16> is_over(tasks.size());
   absl::InlinedVector<PodsToCome, 16> to_come(tasks.size());
   for (std::size_t at = tasks.size(); at-- > 0;) {
@@ -41,17 +41,6 @@ absl::InlinedVector<PodsToCome, 16> pods_to_come(const Run& run, const tekton::P
 }
 
 }  // namespace
-
-Pipelines::Pipelines(const Objects& objects, ProfileStore& profiles)
-    : profiles_(profiles), requests_(objects, profiles) {
-  for (const auto& each : objects.pipeline_runs) runs_[{identity(each->ns), identity(each->name)}] = each.get();
-}
-
-const tekton::PipelineRun* Pipelines::find(const Pod& anchor) const {
-  const auto* found =
-      anchor.work->placeholder ? find_in(runs_, std::array{identity(anchor.ns), identity(anchor.work->run)}) : nullptr;
-  return found != nullptr ? *found : nullptr;
-}
 
 void Pipelines::observe(const Run& run, const tekton::PipelineRun& pipeline_run, const SizesForRun& sizes, Time now) {
   const std::vector<tekton::PipelineTask>& tasks = pipeline_run.spec->tasks;

@@ -16,10 +16,7 @@ struct PipelineDemand {
 // For one look at the cluster. It points into the Objects.
 class Pipelines {
  public:
-  Pipelines(const Objects& objects, ProfileStore& profiles);
-
-  // Null if the anchor has none, or we cannot see it.
-  [[nodiscard]] const tekton::PipelineRun* find(const Pod& anchor) const;
+  Pipelines(const Objects& objects, ProfileStore& profiles) : profiles_(profiles), requests_(objects, profiles) {}
 
   // Notes the run's new followers. One that requests something else than we expected corrects its kind's profile.
   void observe(const Run& run, const tekton::PipelineRun& pipeline_run, const SizesForRun& sizes, Time now);
@@ -32,7 +29,6 @@ class Pipelines {
 
   ProfileStore& profiles_;
   TaskRequests requests_;
-  ByIdentities<2, const tekton::PipelineRun*> runs_;  // by namespace and name
 };
 
 }  // namespace stepdown

@@ -1,5 +1,7 @@
 #include "core/runs/placer.hpp"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "core/demand/hypothetical_pods.hpp"
 #include "core/fit/schedulers.hpp"
 #include "core/fit/storage.hpp"
@@ -16,6 +18,7 @@ namespace {
 constexpr Duration kTimeForSpec = 5s;
 // An anchor that the scheduler still refuses after this long has a reason that we cannot see.
 constexpr Duration kTimeForScheduler = 1min;
+constexpr std::size_t kUnchangedRunsInPass = 5000;
 // That of the built-in class system-cluster-critical.
 constexpr std::int32_t kCriticalPriority = 2'000'000'000;
 
@@ -24,14 +27,6 @@ bool goes_first(const Pod* a, const Pod* b) {
   const auto jumps = [](const Pod* pod) { return !pod->has_run_gate && tolerates_closed_nodes(*pod); };
   return std::forward_as_tuple(jumps(b), b->spec->priority, a->created, a->ns, a->name) <
          std::forward_as_tuple(jumps(a), a->spec->priority, b->created, b->ns, b->name);
-}
-
-Resources followers_on(const Symbol& node, const Run& run) {
-  Resources sum;
-  for (const Pod* follower : run.followers) {
-    if (follower->node == node) sum += follower->spec->request;
-  }
-  return sum;
 }
 
 class RunPlacer {
@@ -126,12 +121,14 @@ class RunPlacer {
 
   // Books for the runs whose anchors have a node, or are on their way to one.
   void book_started(std::span<const Run> runs) {
-    std::vector<std::tuple<const Run*, NodeId, Resources>> started;
+    std::vector<std::pair<const Run*, NodeId>> started;
+    started.reserve(runs.size());
     for (const Run& run : runs) {
       const NodeId* awaited = run.anchor->node.empty() ? find_in(on_their_way_, &run) : nullptr;
       const std::optional<NodeId> node = awaited != nullptr ? *awaited : ledger_.find(run.anchor->node);
       if (node && ledger_.present(*node)) {
-        started.emplace_back(&run, *node, charge_followers(run, *node));
+        started.emplace_back(&run, *node);
+        charge_followers(run, *node);
       } else if (!run.anchor->node.empty()) {
         for (const Pod* follower : run.followers) {
           plan_.following.erase(follower);
@@ -139,8 +136,8 @@ class RunPlacer {
         }
       }
     }
-    for (const auto& [run, node, in_place] : started) {
-      books_.book(*run, node, in_place);
+    for (const auto& [run, node] : started) {
+      books_.book(*run, node, followers_on(node, *run));
       if (!books_.is_idle(*run)) quotas_.charge(*run);
       const Symbol& chosen = run->memory->chosen_node;
       if (!run->anchor->node.empty() && !run->anchor->let_in_to.empty() && !chosen.empty() &&
@@ -152,23 +149,27 @@ class RunPlacer {
     }
   }
 
-  // Returns what the run's followers take of the node. One that does not fit there waits as any pinned pod does.
-  Resources charge_followers(const Run& run, NodeId node) {
-    Resources in_place;
+  // One that does not fit on its run's node waits as any pinned pod does.
+  void charge_followers(const Run& run, NodeId node) {
     for (const Pod* follower : run.followers) {
-      if (follower->pending()) {
-        placed_.followers.push_back({follower, node});
-        if (!ledger_.fitter(*follower).fits(node)) {
-          if (!run.anchor->node.empty()) plan_.following.erase(follower);
-          continue;
-        }
+      if (!follower->pending()) continue;
+      placed_.followers.push_back({follower, node});
+      if (ledger_.fitter(*follower).fits(node)) {
         ledger_.place(*follower, node);
-      } else if (follower->node != ledger_.node(node).name) {
-        continue;
+        charged_followers_.insert(follower);
+      } else if (!run.anchor->node.empty()) {
+        plan_.following.erase(follower);
       }
-      in_place += follower->spec->request;
     }
-    return in_place;
+  }
+
+  // What the run's followers take of the node.
+  [[nodiscard]] Resources followers_on(NodeId node, const Run& run) const {
+    Resources sum;
+    for (const Pod* follower : run.followers) {
+      if (ledger_.find(follower->node) == node || charged_followers_.contains(follower)) sum += follower->spec->request;
+    }
+    return sum;
   }
 
   // An anchor with no gate is left to the scheduler first, since that may have a node for it at any moment.
@@ -197,7 +198,7 @@ class RunPlacer {
   // An anchor that is made again, and whose volume ties it to its node, goes back to followers that have their room.
   [[nodiscard]] Resources room_kept_by_followers(const Run& run) const {
     const std::optional<Pin> pin = run.followers.empty() ? std::nullopt : ledger_.fitter(*run.anchor).pinned();
-    return pin && pin->nodes.size() == 1 ? followers_on(ledger_.node(pin->nodes.front()).name, run) : Resources{};
+    return pin && pin->nodes.size() == 1 ? followers_on(pin->nodes.front(), run) : Resources{};
   }
 
   void place_run(const Run& run) {
@@ -279,7 +280,7 @@ class RunPlacer {
   void start(const Run& run, NodeId node, bool awaits_room, std::string lacks) {
     run.memory->chosen_node = ledger_.node(node).name;
     ledger_.place(*run.anchor, node);
-    books_.book(run, node, followers_on(run.memory->chosen_node, run));
+    books_.book(run, node, followers_on(node, run));
     hold(run, waiting::Placing{fmt::format("room is being made for its run on {}", run.memory->chosen_node)});
     placed_.starts.push_back({&run, node, awaits_room, std::move(lacks)});
   }
@@ -322,6 +323,7 @@ class RunPlacer {
   std::unordered_map<const Pod*, const Run*> unplaced_runs_;  // by anchor
   std::unordered_set<Shared<NodeRules>> reserving_;           // one run of each pool reserves a node
   std::map<const Run*, NodeId> on_their_way_;                 // the runs that have been let in
+  std::unordered_set<const Pod*> charged_followers_;          // which have no node yet
   Placements placed_;
 };
 
@@ -335,13 +337,25 @@ void forget_placed_pods(std::span<const Pod* const> pending, RunsMemory& memory)
 }
 
 // Where no node can be added for all that a pipeline would like, a smaller one may be had for its largest task.
-void settle_for_least(const Run& run, RunsMemory& memory) {
-  Booking& booking = run.memory->booking;
+void settle_for_least(const Run& run, Booking& booking, RunsMemory& memory) {
   if (!run.followers_can_wait() || booking.amount == booking.least) return;
   const Prospect* prospect = find_in(memory.prospects, run.anchor->uid);
   if (prospect != nullptr && *prospect == Prospect::NoNode && !std::exchange(run.memory->settles_for_least, true))
     memory.prospects.erase(run.anchor->uid);
   if (run.memory->settles_for_least && run.anchor->node.empty()) booking.amount = booking.least;
+}
+
+// A run is booked anew as soon as one of its own objects changes. A pass also books the others anew, for the sake of
+// new profiles, LimitRanges and node sizes. In a cluster that has very many, they take turns.
+std::vector<const Run*> runs_to_book(std::span<const Run> runs, RunsMemory& memory, const RunsPolicy& policy) {
+  const std::size_t turns = policy.is_whole_pass ? kUnchangedRunsInPass : 0;
+  const std::size_t first = memory.next_to_book < runs.size() ? memory.next_to_book : 0;
+  memory.next_to_book = first + turns;
+  std::vector<const Run*> due;
+  for (std::size_t at = 0; at < runs.size(); ++at) {
+    if (runs[at].has_changed || (at >= first && at < first + turns)) due.push_back(&runs[at]);
+  }
+  return due;
 }
 
 }  // namespace
@@ -367,21 +381,25 @@ RunsPlan plan_runs(const Objects& objects, Ledger& ledger, ProfileStore& profile
   plan.has_runs = !memory.runs.empty() || has_marks;
   if (!plan.has_runs) return plan;
 
-  NodeSizes sizes{ledger, memory, policy};
+  NodeSizes sizes{objects.pods, ledger, memory, policy};
   Bookings bookings{objects, ledger, sizes, profiles};
-  std::vector<const Run*> to_book;
+  const std::vector<const Run*> to_book = runs_to_book(runs, memory, policy);
+  boost::unordered_flat_set<Identity> seen_namespaces;
   for (const Run& run : runs) {
-    if (run.has_changed || policy.is_whole_pass) to_book.push_back(&run);
-    if (!run.anchor->let_in_to.empty() && !memory.refusing_until.contains(run.anchor->ns))
-      plan.accepting.insert(run.anchor->ns);
+    const Symbol& ns = run.anchor->ns;
+    if (!run.anchor->let_in_to.empty() && seen_namespaces.insert(identity(ns)).second &&
+        !memory.refusing_until.contains(ns))
+      plan.accepting.insert(ns);
   }
   for (const Run* run : to_book) bookings.observe(*run, now);
   learn_from_live_runs(to_book, profiles, now);
-  if (policy.is_whole_pass)
-    learn_from_ended_runs(objects.failed_pods, sizes, profiles, memory, policy.scan_interval, now);
+  if (policy.is_whole_pass) learn_from_refused_followers(objects.failed_pods, sizes, profiles, memory, now);
+  if (policy.is_whole_pass && memory.runs.size() > runs.size())
+    learn_from_ended_runs(profiles, memory, policy.scan_interval, now);
   for (const Run* run : to_book) {
-    const Booking& booking = run->memory->booking = bookings.of(*run);
-    settle_for_least(*run, memory);
+    Booking booking = bookings.of(*run);
+    settle_for_least(*run, booking, memory);
+    if (booking != run->booking()) run->memory->booking = Shared{booking};
     note_if_unheld(*run, memory);
     if (policy.holds && !booking.fault.empty())
       plan.tell(*run, RunNotice::Kind::BadDemand, booking.fault + ", so no room is booked for that");

@@ -30,7 +30,7 @@ struct RunNotice {
   Kind kind = Kind::Booked;
   PodRef pod;
   std::string message;
-  Shared<Work> work;  // the pod's
+  std::string job;  // as job_in_words has it
 };
 
 // Points into the Objects.
@@ -64,7 +64,7 @@ struct RunsPlan {
 
   void tell(const Run& run, RunNotice::Kind kind, std::string message) {
     auto told = run.memory->told[static_cast<std::size_t>(kind)];
-    if (!told) notices.push_back({kind, PodRef::of(*run.anchor), std::move(message), run.anchor->work});
+    if (!told) notices.push_back({kind, PodRef::of(*run.anchor), std::move(message), job_in_words(*run.anchor)});
     told = true;
   }
 };

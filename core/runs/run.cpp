@@ -1,14 +1,13 @@
 #include "core/runs/run.hpp"
 
 #include "core/fit/identity.hpp"
-#include "core/model/pool.hpp"
 
 namespace stepdown {
 namespace {
 
 using RunsByTie = ByIdentities<2, std::size_t>;
 
-std::array<Identity, 2> tie_of(const Pod& pod) { return {identity(pod.ns), identity(pod.work->anchor)}; }
+std::array<Identity, 2> tie_of(const Pod& pod) { return {identity(pod.ns), identity(pod.ties.anchor)}; }
 
 // Of several that share a tie, the one that has a node leads, and then the oldest.
 bool leads(const Pod& pod, const Pod& other) {
@@ -23,7 +22,7 @@ Run* run_of_step(const Pod& step, std::vector<Run>& runs) {
   std::vector<Run*> matches;
   for (Run& run : runs) {
     const Pod& runner = *run.anchor;
-    if (runner.node != step.node || runner.ns != step.ns || !runner.name.view().starts_with(step.work->anchor.str()))
+    if (runner.node != step.node || runner.ns != step.ns || !runner.name.view().starts_with(step.ties.anchor.str()))
       continue;
     if (!run.followers.empty()) return &run;
     matches.push_back(&run);
@@ -31,8 +30,14 @@ Run* run_of_step(const Pod& step, std::vector<Run>& runs) {
   return matches.size() == 1 ? matches.front() : nullptr;
 }
 
-std::vector<Run> tie_pods(const All<Pod>& pods, std::size_t expected) {
+struct TiedPods {
   std::vector<Run> runs;
+  std::vector<const PodPtr*> anchors;  // of those, for a memory to share
+};
+
+TiedPods tie_pods(const All<Pod>& pods, std::size_t expected) {
+  std::vector<Run> runs;
+  std::vector<const PodPtr*> anchors;
   std::vector<const Pod*> followers;
   RunsByTie by_tie;
   runs.reserve(expected);
@@ -44,9 +49,14 @@ std::vector<Run> tie_pods(const All<Pod>& pods, std::size_t expected) {
     if (work.role == Role::Follower) followers.push_back(pod.get());
     if (!work.may_be_anchor() || pod->terminating()) continue;
     const std::size_t at =
-        work.anchor.empty() ? runs.size() : by_tie.try_emplace(tie_of(*pod), runs.size()).first->second;
-    if (at == runs.size()) runs.push_back({pod.get()});
-    if (leads(*pod, *runs[at].anchor)) runs[at].anchor = pod.get();
+        pod->ties.anchor.empty() ? runs.size() : by_tie.try_emplace(tie_of(*pod), runs.size()).first->second;
+    if (at == runs.size()) {
+      runs.push_back({pod.get()});
+      anchors.push_back(&pod);
+    } else if (leads(*pod, *runs[at].anchor)) {
+      runs[at].anchor = pod.get();
+      anchors[at] = &pod;
+    }
   }
   std::vector<const Pod*> untied;
   for (const Pod* follower : followers) {
@@ -57,13 +67,25 @@ std::vector<Run> tie_pods(const All<Pod>& pods, std::size_t expected) {
   for (const Pod* step : untied) {
     if (Run* run = run_of_step(*step, runs)) run->followers.push_back(step);
   }
-  return runs;
+  return {std::move(runs), std::move(anchors)};
 }
 
-std::size_t hash_of_followers(const Run& run) {
-  std::size_t sum = 1;
+void add_pipeline_runs(std::span<Run> runs, const All<tekton::PipelineRun>& pipeline_runs) {
+  if (pipeline_runs.empty()) return;
+  ByIdentities<2, const tekton::PipelineRun*> by_name(pipeline_runs.size());
+  for (const auto& each : pipeline_runs) by_name[{identity(each->ns), identity(each->name)}] = each.get();
+  for (Run& run : runs) {
+    const Pod& anchor = *run.anchor;
+    const auto* found = find_in(by_name, std::array{identity(anchor.ns), identity(anchor.ties.run)});
+    if (found != nullptr && anchor.work->placeholder) run.pipeline_run = *found;
+  }
+}
+
+// An object that changes gets a new address. A new follower may get that of one which has gone, so its contents count.
+std::size_t hash_of_objects(const Run& run) {
+  std::size_t sum = IdentitiesHash{}(std::array<Identity, 2>{run.anchor, run.pipeline_run});
   for (const Pod* follower : run.followers)
-    sum += IdentitiesHash{}(std::array<Identity, 2>{follower->labels.address(), follower->spec.address()});
+    sum += IdentitiesHash{}(std::array<Identity, 3>{follower, follower->labels.address(), follower->spec.address()});
   return sum;
 }
 
@@ -82,30 +104,23 @@ RunMemory first_sight_of(const PodPtr& pod, Duration scan_interval, Time now) {
 
 }  // namespace
 
-std::string_view name_of(BookingBasis basis) {
-  switch (basis) {
-    case BookingBasis::Annotation: return "annotation";
-    case BookingBasis::Spec: return "spec";
-    case BookingBasis::Profile: return "profile";
-    case BookingBasis::Default: break;
-  }
-  return "default";
-}
-
 std::vector<Run> find_runs(const Objects& objects, RunsMemory& memory, Duration scan_interval, Time now) {
-  std::vector<Run> runs = tie_pods(objects.pods, memory.runs.size() + 1);
+  auto [runs, anchors] = tie_pods(objects.pods, memory.runs.size() + 1);
+  add_pipeline_runs(runs, objects.pipeline_runs);
   ByIdentity<const Runner*> runners;
   for (const auto& runner : objects.runners) runners[identity(runner->uid)] = runner.get();
-  for (Run& run : runs) {
+  // A loop this short lets the processor wait for several look-ups at once.
+  for (Run& run : runs) run.memory = find_in(memory.runs, run.anchor->uid);
+  for (std::size_t at = 0; at < runs.size(); ++at) {
+    Run& run = runs[at];
     const Pod& anchor = *run.anchor;
-    // A pod in a file may have no uid.
-    const auto [known, is_new] =
-        memory.runs.try_emplace(anchor.uid.empty() ? ImmutableString{anchor.key()} : anchor.uid);
-    RunMemory& seen = known->second;
-    if (is_new) seen = first_sight_of(make_pooled(anchor), scan_interval, now);
-    run.memory = &seen;
-    const std::size_t followers = hash_of_followers(run);
-    run.has_changed = std::exchange(seen.booked_for, anchor.node.empty() ? 0 : followers) != followers;
+    if (run.memory == nullptr) {
+      const ImmutableString key = anchor.uid.empty() ? anchor.key() : anchor.uid;  // a pod in a file may have no uid
+      run.memory = &memory.runs.try_emplace(key, first_sight_of(*anchors[at], scan_interval, now)).first->second;
+    }
+    RunMemory& seen = *run.memory;
+    const std::size_t hash = hash_of_objects(run);
+    run.has_changed = std::exchange(seen.booked_for, anchor.node.empty() ? 0 : hash) != hash;
     seen.last_seen = now;
     seen.was_held = seen.was_held || anchor.has_run_gate || !anchor.let_in_to.empty();
     const bool had_started = std::exchange(seen.started, !anchor.node.empty() && !anchor.never_started);
@@ -119,7 +134,7 @@ std::vector<Run> find_runs(const Objects& objects, RunsMemory& memory, Duration 
     if ((*runner)->has_job && !std::exchange(seen.had_job, true)) seen.last_active = now;
     seen.known_idle = !seen.had_job;
   }
-  return runs;
+  return std::move(runs);
 }
 
 }  // namespace stepdown

@@ -13,11 +13,12 @@ namespace stepdown {
 struct Run {
   const Pod* anchor = nullptr;
   absl::InlinedVector<const Pod*, 2> followers;
+  const tekton::PipelineRun* pipeline_run = nullptr;  // null if it has none, or we cannot see it
   RunMemory* memory = nullptr;
   bool has_changed = true;  // since its booking was worked out
 
-  [[nodiscard]] const Demand& live() const { return memory->live; }
-  [[nodiscard]] const Booking& booking() const { return memory->booking; }
+  [[nodiscard]] const Demand& live() const { return *memory->live; }
+  [[nodiscard]] const Booking& booking() const { return *memory->booking; }
 
   // The scheduler keeps Tekton's tasks and Woodpecker's steps waiting for room. Other followers may name their node,
   // and then a kubelet that has no room refuses them, which fails their run.

@@ -63,6 +63,7 @@ Fate fate_with_age(const Pod& pod, const NodeAssessor& assessor, std::optional<D
 
 void sort_by_fate(NodeAssessment& assessment, std::span<const Pod* const> pods, const NodeAssessor& assessor,
                   std::optional<Duration> time_to_start, bool builds_are_lost) {
+  assessment.blockers.reserve(pods.size());
   for (const Pod* pod : pods) {
     match(
         fate_with_age(*pod, assessor, time_to_start, builds_are_lost), [](fate::GoesWithNode) {},
@@ -73,11 +74,16 @@ void sort_by_fate(NodeAssessment& assessment, std::span<const Pod* const> pods, 
           if (builds_are_lost && (running || blocker.reason == BlockingPodReason::OverdueBuild)) {
             return assessment.lost_builds.push_back(pod);
           }
-          if (running) assessment.builds.push_back(pod);
           assessment.blockers.push_back(blocker);
         });
   }
   assessment.blockers.shrink_to_fit();  // the verdict keeps them
+  assessment.builds.reserve(assessment.blockers.size());
+  for (const BlockingPod& blocker : assessment.blockers) {
+    if (blocker.reason != BlockingPodReason::RunningBuild) continue;
+    assessment.builds.push_back(blocker.pod);
+    assessment.age_of_builds += std::max(assessor.now - blocker.pod->running_since(), Duration{});
+  }
   // Those that will not leave by themselves come first, and then the oldest, so that a hung build stands out.
   std::ranges::stable_sort(assessment.blockers, {}, [](const BlockingPod& blocker) {
     return std::pair{blocker.reason == BlockingPodReason::RunningBuild, blocker.pod->running_since()};
@@ -152,7 +158,7 @@ std::optional<BlockingPod> NodeAssessor::hidden_work_of(const Pod& pod) const {
 
 NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const> pods,
                                     std::span<const Pod* const> nominated) const {
-  prefetch(pods);
+  prefetch_specs(pods);
   const NodeSettings settings = settings_for(node, cluster, policy);
   const bool ready = cluster.of(node).readiness == Readiness::Ready;
   std::vector<const Pod*> own = own_pods(node, pods, now);
@@ -189,7 +195,8 @@ std::vector<NodeAssessment> NodeAssessor::assess_all(const Ledger& ledger) const
   std::vector<bool> may_be_blocked(ledger.size());
   std::vector<std::vector<const Pod*>> nominated(ledger.size());
   for (const PodPtr& pod : objects.pods) {
-    if (!pod->pending() && !std::holds_alternative<BlockingPod>(fate_among_others(*pod, *this))) continue;
+    if (!pod->pending() && !is_build(*pod) && !std::holds_alternative<BlockingPod>(fate_among_others(*pod, *this)))
+      continue;
     const auto node = ledger.find(pod->pending() ? pod->nominated_node : pod->node);
     if (!node) continue;
     may_be_blocked[*node] = true;
@@ -197,6 +204,7 @@ std::vector<NodeAssessment> NodeAssessor::assess_all(const Ledger& ledger) const
   }
   std::vector<NodeAssessment> assessments(ledger.size());
   for (NodeId id = 0; id < ledger.size(); ++id) {
+    if (id + 1 < ledger.size()) prefetch_pods(ledger.unsorted_pods_on(id + 1));
     if (!ledger.present(id)) continue;
     const Node& node = ledger.node(id);
     auto by_load = may_be_blocked[id] || workspaces.on(node) != nullptr

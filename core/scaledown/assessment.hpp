@@ -26,6 +26,7 @@ struct NodeAssessment {
   std::vector<const Pod*> moved;
   std::vector<const Pod*> dropped;
   std::vector<const Pod*> builds;
+  Duration age_of_builds{};  // summed
   std::vector<const Pod*> lost_builds;
   std::vector<BlockingPod> blockers;  // builds among them
 
@@ -60,7 +61,6 @@ struct NodeAssessor {
   [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods,
                                       std::span<const Pod* const> nominated) const;
   // The same for every node that is present, by NodeId, except that a busy node whose pods could all move lists none.
-
   [[nodiscard]] std::vector<NodeAssessment> assess_all(const Ledger& ledger) const;
 };
 

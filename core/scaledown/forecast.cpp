@@ -11,13 +11,6 @@ constexpr std::size_t kEnoughOfAny = 10;
 
 }  // namespace
 
-Forecast::Forecast(const Learner& learner, std::span<const Pod* const> builds, Time now)
-    : learner_(learner), now_(now) {
-  Duration ages{};
-  for (const Pod* build : builds) ages += std::max(now - build->running_since(), Duration{});
-  mean_age_ = ages / std::max<std::int64_t>(std::ssize(builds), 1);
-}
-
 const Durations& Forecast::durations_of(const Pod& build) {
   const Work& work = *build.work;
   const bool anchor = work.role == Role::Anchor;

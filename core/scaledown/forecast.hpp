@@ -13,8 +13,8 @@ namespace stepdown {
 // For one pass.
 class Forecast {
  public:
-  // `builds` are all that are running now.
-  Forecast(const Learner& learner, std::span<const Pod* const> builds, Time now);
+  // `mean_age` is that of all the builds that are running now.
+  Forecast(const Learner& learner, Duration mean_age, Time now) : learner_(learner), now_(now), mean_age_(mean_age) {}
 
   // The time until the last of these has ended.
   [[nodiscard]] Duration time_to_end(std::span<const Pod* const> builds);

@@ -34,9 +34,9 @@ void LocalWorkspaces::observe(const Objects& objects) {
 
   ByIdentities<2, const Pod*> live_runs;
   for (const PodPtr& pod : objects.pods) {
-    if (pod->work->run.empty() || !is_build(*pod)) continue;
-    live_runs.try_emplace({identity(pod->ns), identity(pod->work->run)}, pod.get());
-    for (const ClaimRef& claim : pod->spec->claims) runs_before[{pod->ns, claim.name}] = pod->work->run;
+    if (pod->ties.run.empty() || !is_build(*pod)) continue;
+    live_runs.try_emplace({identity(pod->ns), identity(pod->ties.run)}, pod.get());
+    for (const ClaimRef& claim : pod->spec->claims) runs_before[{pod->ns, claim.name}] = pod->ties.run;
   }
   // A run may wait for an approval, with no pod at all.
   const auto add_unless_ended = [&](const auto& runs) {

@@ -24,19 +24,18 @@ IdleRunners::IdleRunners(const Objects& objects) {
   if (objects.runners.empty()) return;
   for (const auto& runner : objects.runners) by_uid_.emplace(runner->uid, runner.get());
   for (const PodPtr& pod : objects.pods) {
-    const Work& work = *pod->work;
-    if (work.engine == Engine::Arc && work.runner.empty() && !work.run.empty() && !pod->finished()) {
-      with_job_pods_.insert(fmt::format("{}/{}", pod->ns, work.run));
+    if (pod->work->engine == Engine::Arc && pod->ties.runner.empty() && !pod->ties.run.empty() && !pod->finished()) {
+      with_job_pods_.insert(fmt::format("{}/{}", pod->ns, pod->ties.run));
     }
   }
 }
 
 const Runner* IdleRunners::runner_of(const Pod& pod) const {
-  if (by_uid_.empty() || pod.work->runner.empty() || !pod.traits->controller) return nullptr;
+  if (by_uid_.empty() || pod.ties.runner.empty() || !pod.traits->controller) return nullptr;
   const auto found = by_uid_.find(pod.traits->controller->uid);
   if (found == by_uid_.end()) return nullptr;
   const Runner& runner = *found->second;
-  return runner.ns == pod.ns && runner.name == pod.work->runner ? &runner : nullptr;
+  return runner.ns == pod.ns && runner.name == pod.ties.runner ? &runner : nullptr;
 }
 
 const Runner* IdleRunners::find(const Pod& pod) const {

@@ -93,6 +93,8 @@ class ScaleDownPlanner {
   void assess_all() {
     assessments_ = assessor_.assess_all(ledger_);
     std::vector<Symbol> nodes_with_builds;
+    std::int64_t builds = 0;
+    Duration ages{};
     spare_before_.resize(ledger_.size());
     verdicts_.resize(ledger_.size());
     price_ranks_.resize(ledger_.size());
@@ -109,8 +111,10 @@ class ScaleDownPlanner {
       judged.utilization = assessment.utilization;
       judged.blockers = std::move(assessment.blockers);
       if (assessment.stays) judged.verdict = verdict::Unremovable{*assessment.stays};
-      builds_.insert(builds_.end(), assessment.builds.begin(), assessment.builds.end());
+      builds += std::ssize(assessment.builds);
+      ages += assessment.age_of_builds;
     }
+    mean_age_of_builds_ = ages / std::max<std::int64_t>(builds, 1);
     if (!assessor_.cluster_policy.trusts_timestamps) {
       memory_.lingering.observe(nodes_with_builds, policy_.removal.linger_time, now_);
     }
@@ -168,12 +172,12 @@ class ScaleDownPlanner {
 
   // Dearer nodes first, then those that will be empty soonest.
   [[nodiscard]] std::vector<NodeId> retirement_candidates() {
-    Forecast forecast{input_.learner, builds_, now_};
+    Forecast forecast{input_.learner, mean_age_of_builds_, now_};
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < ledger_.size(); ++id) {
+      if (id + 1 < ledger_.size()) prefetch_pods(assessments_[id + 1].builds);
       if (!assessments_[id].held_only_by_builds) continue;
       nodes.push_back(id);
-      prefetch_work(assessments_[id].builds);
       std::vector<const Pod*> working = assessments_[id].builds;
       std::erase_if(working, [&](const Pod* build) { return assessor_.dismissible(*build) != nullptr; });
       verdicts_[id].time_to_empty = forecast.time_to_end(working);
@@ -238,6 +242,7 @@ class ScaleDownPlanner {
 
     std::unordered_map<Symbol, GroupRetirement> groups;
     for (std::size_t at = 0; at < candidates.size(); ++at) {
+      if (at + 1 < candidates.size()) prefetch_pods(assessments_[candidates[at + 1]].builds);
       const NodeId node = candidates[at];
       GroupRetirement& group = groups[verdicts_[node].group];
       const bool newcomer = !was_retiring(node);
@@ -320,7 +325,7 @@ class ScaleDownPlanner {
   Minimums minimums_;
   std::vector<const Pod*> waiting_pinned_;
   UnpinnedPods unpinned_;
-  std::vector<const Pod*> builds_;
+  Duration mean_age_of_builds_{};
   std::vector<NodeAssessment> assessments_;  // these four by NodeId
   std::vector<const SpareNode*> spare_before_;
   std::vector<long> price_ranks_;

@@ -14,17 +14,9 @@ bool takes_hints(const Pod& pod) { return !is_build(pod) && !pod.traits->booked_
 
 std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<ImmutableString>{}(pod.name); }
 
-void prefetch_hint_keys(std::span<const Pod* const> pods) {
-  for (const Pod* pod : pods) {
-    if (takes_hints(*pod)) pod->name.prefetch();
-  }
-}
-
-void sort_largest_first(std::vector<const Pod*>& pods, const Resources& room) {
-  sort_by(pods, [&](const Pod* pod) {
-    const Resources& request = pod->spec->request;
-    return -(ratio(request.cpu, room.cpu) + ratio(request.memory, room.memory));
-  });
+double size_on(const Node& node, const Pod& pod) {
+  const Resources& request = pod.spec->request;
+  return ratio(request.cpu, node.allocatable.cpu) + ratio(request.memory, node.allocatable.memory);
 }
 
 }  // namespace
@@ -34,6 +26,7 @@ Relocator::Relocator(Ledger& ledger, std::vector<NodeId> destinations, const Hin
       destinations_(std::move(destinations)),
       positions_(ledger.size(), kNowhere),
       closed_(ledger.size()),
+      takes_moved_pods_(ledger.size()),
       room_(destinations_.size()),
       dependents_(ledger),
       hints_(hints) {
@@ -91,6 +84,7 @@ bool Relocator::charge(const Pod& pod) {
   dependents_.note(pod, *node);
   refresh(*node);
   touched_.push_back(*node);
+  if (takes_hints(pod)) takes_moved_pods_[*node] = true;
   return true;
 }
 
@@ -124,13 +118,16 @@ const Pod* Relocator::too_large_for_others(const Pod& first, NodeId home, const 
 
 const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const BuildPlacing* placing) {
   std::ranges::copy(moved_pods(node), std::back_inserter(pods));
-  prefetch(pods);
-  sort_largest_first(pods, ledger_.node(node).allocatable);
+  prefetch_pods(pods);
+  prefetch_requests(pods);
+  sort_by(pods, [&home = ledger_.node(node)](const Pod* pod) { return -size_on(home, *pod); });
   if (const Pod* too_large = pods.empty() ? nullptr : too_large_for_others(*pods.front(), node, placing))
     return too_large;
+  prefetch_specs(pods);
   if (ledger_.reads_labels()) prefetch_labels(pods);
-  prefetch_hint_keys(pods);
+  if (!hints_.empty()) prefetch_names(pods);
   for (const Pod* pod : pods) skip_ruled_out(*pod);
+  ledger_.commit();
   const Ledger::Mark before = ledger_.mark();
   touched_ = {node};
   ledger_.remove_node(node);
@@ -156,9 +153,10 @@ Hints Relocator::conclude(const std::function<void(const Pod&, NodeId)>& visit) 
   Hints hints;
   hints.reserve(hints_.size());
   for (NodeId node = 0; node < ledger_.size(); ++node) {
-    prefetch_work(ledger_.pods_placed_on(node));
+    if (!takes_moved_pods_[node]) continue;
+    prefetch_pods(ledger_.pods_placed_on(node));
     const auto pods = moved_pods(node);
-    prefetch_hint_keys(pods);
+    prefetch_names(pods);
     for (const Pod* moved : pods) {
       if (moved->node.empty() || !takes_hints(*moved)) continue;
       visit(*moved, node);

@@ -25,7 +25,7 @@ struct BuildPlacing {
 
 class Relocator {
  public:
-  // Pods go to the first of the destinations that fits.
+  // Pods go to the first of the destinations that fits. It voids the ledger's marks.
   Relocator(Ledger& ledger, std::vector<NodeId> destinations, const Hints& hints);
 
   // A closed node takes pending pods, and none from another node.
@@ -57,6 +57,7 @@ class Relocator {
   std::vector<NodeId> destinations_;
   std::vector<std::size_t> positions_;  // among the destinations, by node
   std::vector<bool> closed_;
+  std::vector<bool> takes_moved_pods_;  // or did in an evacuation that was undone; builds do not count
   RoomIndex room_;
   // For each anti-affinity, the destinations before this position are gone or have such a pod for good.
   boost::unordered_flat_map<const DomainCounts*, std::size_t> first_not_ruled_out_;

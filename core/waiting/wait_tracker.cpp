@@ -13,6 +13,14 @@ bool is_bound_build(const PodPtr& pod) { return pod != nullptr && !pod->node.emp
 
 }  // namespace
 
+std::vector<const Pod*> newly_bound_builds(std::span<const PodChange> changes) {
+  std::vector<const Pod*> builds;
+  for (const auto& [before, after] : changes) {
+    if (is_bound_build(after) && !is_bound_build(before)) builds.push_back(after.get());
+  }
+  return builds;
+}
+
 Duration EndedWait::length() const {
   Duration sum{};
   for (const WaitSpell& spell : spells) sum += spell.length;
@@ -53,11 +61,11 @@ void WaitTracker::Waiting::begin(const WaitSummary& reason) {
 
 // What came before is put down to the first cause that is seen.
 WaitTracker::Waiting WaitTracker::first_seen(const Pod& pod, const WaitSummary& reason, Time now) {
-  return {.so_far = {.pod = with_job(pod.key(), job_in_words(*pod.work)), .uid = pod.uid, .spells = {{reason}}},
+  return {.so_far = {.pod = with_job(pod.key(), job_in_words(pod)), .uid = pod.uid, .spells = {{reason}}},
           .counted_to = std::min(pod.created, now)};
 }
 
-std::vector<EndedWait> WaitTracker::observe(const All<Pod>& pods, std::span<const Wait> waits,
+std::vector<EndedWait> WaitTracker::observe(std::span<const Pod* const> newly_bound, std::span<const Wait> waits,
                                             const ClusterState& cluster, Time now) {
   static const WaitSummary unseen{WaitCause::Scheduler, {}, "no pass saw it pending"};
   auto were_waiting = std::exchange(waiting_, {});
@@ -75,8 +83,8 @@ std::vector<EndedWait> WaitTracker::observe(const All<Pod>& pods, std::span<cons
   }
 
   std::vector<EndedWait> ended;
-  for (const auto& [before, pod] : changes_.advance_to(pods)) {
-    if (!has_begun_ || !is_bound_build(pod) || is_bound_build(before)) continue;
+  for (const Pod* pod : newly_bound) {
+    if (!has_begun_) break;
     Waiting waiting = take(*pod, unseen);
     // The kubelet's clock may be wrong, so it only says where between two passes the wait ended.
     waiting.count_to(std::min(pod->started.value_or(now), now));

@@ -35,10 +35,12 @@ struct EndedWait {
   [[nodiscard]] std::string story() const;
 };
 
+[[nodiscard]] std::vector<const Pod*> newly_bound_builds(std::span<const PodChange> changes);
+
 class WaitTracker {
  public:
   // The waits that have ended since the last pass. Builds that have a node at the first pass are not counted.
-  [[nodiscard]] std::vector<EndedWait> observe(const All<Pod>& pods, std::span<const Wait> waits,
+  [[nodiscard]] std::vector<EndedWait> observe(std::span<const Pod* const> newly_bound, std::span<const Wait> waits,
                                                const ClusterState& cluster, Time now);
 
  private:
@@ -53,7 +55,6 @@ class WaitTracker {
   [[nodiscard]] static Waiting first_seen(const Pod& pod, const WaitSummary& reason, Time now);
 
   std::unordered_map<std::string, Waiting> waiting_;  // by uid
-  PodChanges changes_;
   bool has_begun_ = false;
 };
 

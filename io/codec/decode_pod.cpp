@@ -134,7 +134,9 @@ Pod decode_pod(Json object) {
   Pod pod = decode_identity(object);
   pod.labels = Shared{decode_labels(metadata["labels"])};
   pod.spec = Shared{decode_pod_spec(object, pod)};
-  pod.work = Shared{decode_work(object, pod.spec->affinity)};
+  auto [work, ties] = decode_work(object, pod.spec->affinity);
+  pod.work = Shared{std::move(work)};
+  pod.ties = std::move(ties);
   PodTraits traits = decode_traits(metadata, spec, *pod.work);
   add_sizing_traits(object, *pod.work, traits);
   if (pod.work->may_be_anchor()) traits.anchor = Shared{decode_anchor_traits(metadata, spec, pod.spec->request)};

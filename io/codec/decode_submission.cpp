@@ -91,7 +91,7 @@ Submission decode_submission(Json object) {
                  .spec = decode_containers(object["spec"]),
                  .mode = annotations[kSizingAnnotation].text()};
   check_size(pod.spec);
-  pod.work = decode_work(object, decode_affinity(object, pod.ns));
+  pod.work = decode_work(object, decode_affinity(object, pod.ns)).work;
   if (const Json sized = annotations[kSizedAnnotation]) pod.sized = sized.text();
   pod.original = decode_original_requests(annotations, pod.spec);
   if (const Json owner = find_controller(metadata); owner["kind"].text() == "TaskRun")

@@ -46,7 +46,7 @@ Json find_controller(Json metadata) {
   return {};
 }
 
-Work decode_work(Json object, std::span<const PodAffinityTerm> affinity) {
+Classification decode_work(Json object, std::span<const PodAffinityTerm> affinity) {
   const Json metadata = object["metadata"];
   const Json spec = object["spec"];
   const Json owner = find_controller(metadata);

@@ -14,6 +14,6 @@ namespace stepdown {
 [[nodiscard]] std::vector<PodAffinityTerm> decode_terms(Json affinity, const Pod& pod);
 // The owner reference of the object's controller, if it has one.
 [[nodiscard]] Json find_controller(Json metadata);
-[[nodiscard]] Work decode_work(Json object, std::span<const PodAffinityTerm> affinity);
+[[nodiscard]] Classification decode_work(Json object, std::span<const PodAffinityTerm> affinity);
 
 }  // namespace stepdown

@@ -49,7 +49,7 @@ class BuildLog {
     entry.build = {.arrival = pod.created.time_since_epoch(),
                    .ns = pod.ns,
                    .job = pod.work->job,
-                   .run = pod.work->run,
+                   .run = pod.ties.run,
                    .cpu = pod.spec->request.cpu + pod.traits->cpu_given_back,
                    .memory = pod.spec->request.memory + pod.traits->memory_given_back,
                    .oom_killed = pod.failure == Failure::OomKilled,

@@ -156,13 +156,13 @@ class PodReader : Queries {
                                  .find_annotation = lookup_in(series, "annotation_"),
                                  .find_env = [](std::string_view) { return std::optional<std::string>{}; }};
       if (!metadata.owner_kind.empty()) pod.owner_kind = metadata.owner_kind;
-      const Work work = classify(metadata);
+      const auto [work, ties] = classify(metadata);
       // Without its labels, Tekton's affinity assistant is known by its name.
       pod.placeholder |= work.placeholder || metadata.owner_name.starts_with("affinity-assistant-");
       if (work.role == Role::None) continue;
       pod.role = work.role;
       pod.job = work.job;
-      pod.run = work.run;
+      pod.run = ties.run;
       pod.project = project_of(metadata.find_label);
     }
   }

@@ -214,15 +214,16 @@ PodBuilder::operator PodPtr() const {
   };
   const Labels env;
   const Owner controller = traits_.controller.value_or(Owner{});
-  Work work = classify({.name = pod.name.str(),
-                        .owner_kind = controller.kind.str(),
-                        .owner_name = controller.name.str(),
-                        .find_label = lookup(labels_),
-                        .find_annotation = lookup(annotations_),
-                        .find_env = lookup(env),
-                        .affinity = spec_.affinity});
+  auto [work, ties] = classify({.name = pod.name.str(),
+                                .owner_kind = controller.kind.str(),
+                                .owner_name = controller.name.str(),
+                                .find_label = lookup(labels_),
+                                .find_annotation = lookup(annotations_),
+                                .find_env = lookup(env),
+                                .affinity = spec_.affinity});
   for (const auto& change : work_changes_) change(work);
   pod.work = Shared{std::move(work)};
+  if (pod.ties == Ties{}) pod.ties = std::move(ties);
   return std::make_shared<const Pod>(std::move(pod));
 }
 

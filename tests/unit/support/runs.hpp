@@ -31,10 +31,8 @@ namespace stepdown {
   return a_build(name)
       .owner("EphemeralRunner", name)
       .label("actions.github.com/scale-set-name", "linux")
-      .with([name](Work& work) {
-        work.role = Role::Anchor;
-        work.anchor = name;
-      });
+      .with([](Work& work) { work.role = Role::Anchor; })
+      .with([name](Pod& pod) { pod.ties = {.run = name, .anchor = name, .runner = name}; });
 }
 
 [[nodiscard]] inline PodBuilder a_job_of(const std::string& runner) {

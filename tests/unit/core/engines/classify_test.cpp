@@ -25,7 +25,7 @@ struct Manifest {
   std::vector<PodAffinityTerm> affinity;
 };
 
-Work work_of(const Manifest& pod) {
+Classification classified(const Manifest& pod) {
   const auto lookup = [](const Values& values) {
     return [&values](std::string_view key) {
       const auto found = values.find(key);
@@ -36,18 +36,20 @@ Work work_of(const Manifest& pod) {
                    lookup(pod.env), pod.containers, pod.init_containers, pod.affinity});
 }
 
+Work work_of(const Manifest& pod) { return classified(pod).work; }
+
 // Every field that is set.
 std::string summary(const Manifest& pod) {
-  const Work work = work_of(pod);
+  const auto [work, ties] = classified(pod);
   std::string text = fmt::format("{} {}", name_of(work.engine), name_of(work.role));
   const auto show = [&](std::string_view field, const Symbol& value) {
     if (!value.empty()) text += fmt::format(" {}={}", field, value);
   };
   show("job", work.job);
-  show("run", work.run);
+  show("run", ties.run);
   show("kind", work.run_kind);
-  show("anchor", work.anchor);
-  show("runner", work.runner);
+  show("anchor", ties.anchor);
+  show("runner", ties.runner);
   show("turns", fmt::format("{}", fmt::join(work.in_turn, ",")));
   return text;
 }

@@ -147,7 +147,8 @@ TEST_CASE_FIXTURE(ServingPool, "a runner that is marked safe to evict keeps its 
   put(a_runner("runner")
           .on("a")
           .with([](PodTraits& traits) { traits.safe_to_evict = SafeToEvict::Yes; })
-          .with([](Work& work) { work = {.engine = Engine::Arc, .role = Role::Runner, .runner = "runner"}; }));
+          .with([](Work& work) { work = {.engine = Engine::Arc, .role = Role::Runner}; })
+          .with([](Pod& pod) { pod.ties.runner = "runner"; }));
   const auto report = [&](bool has_job) {
     objects.runners = {std::make_shared<const Runner>(
         Runner{.ns = "default", .name = "runner", .uid = "uid-runner", .has_job = has_job})};

@@ -14,7 +14,8 @@ struct Protected : CiPool {
             .aged(age)
             .with([&](Pod& pod) { pod.started = pod.created; })
             .with([&](PodTraits& traits) { traits.protection = protection; })
-            .with([](Work& work) { work = {.engine = Engine::Arc, .role = Role::Runner, .runner = "runner"}; }));
+            .with([](Work& work) { work = {.engine = Engine::Arc, .role = Role::Runner}; })
+            .with([](Pod& pod) { pod.ties.runner = "runner"; }));
     objects.runners = {std::make_shared<const Runner>(
         Runner{.ns = "default", .name = "runner", .uid = "uid-runner", .has_job = has_job})};
   }

@@ -26,6 +26,16 @@ TEST_CASE_FIXTURE(Learning, "a build's duration is recorded under its job when i
   CHECK(learner.all_builds().mean_left(1min, 1) == 2min);
 }
 
+TEST_CASE_FIXTURE(Learning, "only the latest 2,000 builds count toward the durations of all") {
+  see(0s, a_build("long").aged(9h).on("a"));
+  Objects many;
+  for (int build = 0; build < 2000; ++build) add(many, PodPtr{a_build(std::to_string(build)).aged(2min).on("a")});
+  learner.observe(many, kNow);
+  CHECK(learner.all_builds().mean_left(0s, 1) == 9h);
+  see(0s);
+  CHECK(learner.all_builds().mean_left(0s, 1) == 2min);
+}
+
 TEST_CASE_FIXTURE(Learning, "a build that is bound, then created, then running is one record") {
   const auto in = [](Phase phase, bool never_started) -> PodPtr {
     return a_task("one", "lint").on("a").with([&](Pod& pod) {
@@ -44,7 +54,7 @@ TEST_CASE_FIXTURE(Learning, "a build that is bound, then created, then running i
 TEST_CASE_FIXTURE(Learning, "a runner is a build only from when it has a job") {
   const auto see_runner = [&](Duration later, bool has_job) {
     Objects objects = objects_of(a_build("r").owner("EphemeralRunner", "r").on("a").with([](Work& work) {
-      work = {.engine = Engine::Arc, .role = Role::Runner, .job = "linux", .runner = "r"};
+      work = {.engine = Engine::Arc, .role = Role::Runner, .job = "linux"};
     }));
     objects.runners.push_back(std::make_shared<const Runner>(Runner{"default", "r", "uid", "1", has_job}));
     learner.observe(objects, kNow + later);

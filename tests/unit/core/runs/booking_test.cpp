@@ -93,6 +93,22 @@ TEST_CASE_FIXTURE(Books, "the surest source of demand wins") {
   CHECK(booked(an_assistant("run").states("1")) == "1 by annotation");
 }
 
+TEST_CASE_FIXTURE(Books, "among very many runs, one that changes is booked anew at once and the others in turn") {
+  constexpr int kRuns = 6000;
+  for (int run = 0; run < kRuns; ++run) add(objects, PodPtr{an_assistant(fmt::format("run-{}", run)).on("a")});
+  pass();
+  REQUIRE(kept() == "4"_q * kRuns);
+
+  pass();
+  const std::string last = fmt::format("run-{}", kRuns - 1);
+  add(objects, PodPtr{a_task(last, "test").cpu("6").on("a")});
+  pass();
+  CHECK(memory.runs.runs.at(objects.pods[kRuns - 1]->uid).booking->amount.cpu == "6"_q);
+  pass();
+  pass();
+  CHECK(kept() == "6"_q * (kRuns - 1));
+}
+
 TEST_CASE_FIXTURE(Books, "a guess is a share of a node of an ordinary size, with the anchor's own request") {
   group("huge", 10, a_node("template").cpu("96").memory("384Gi"));
   CHECK(booked(an_assistant("run").cpu("100m")) == "3900m by default");

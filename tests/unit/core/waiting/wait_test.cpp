@@ -14,7 +14,7 @@ struct Waiting : Passes {
   }
   std::vector<EndedWait> track(Duration after) {
     pass(after);
-    return tracker.observe(objects.pods, plan.waits, plan.cluster, now);
+    return tracker.observe(plan.newly_bound_builds, plan.waits, plan.cluster, now);
   }
 
   WaitTracker tracker;

@@ -58,7 +58,7 @@ TEST_CASE("the controller and the webhook classify a pod alike") {
                                "env": [{"name": "ACTIONS_RUNNER_CONTAINER_HOOKS", "value": "/k8s/index.js"}]}]}})");
   const Work work = decode_submission(pod).work;
   CHECK((work.role == Role::Anchor));
-  CHECK(work.runner == "r");
+  CHECK(decode_pod(pod).ties.runner == "r");
   CHECK(work.in_turn.size() == 1);
   CHECK((*decode_pod(pod).work == work));
 }

@@ -25,6 +25,7 @@ struct Booking {
   std::string fault;  // in what its author wrote, which has been left out
 
   [[nodiscard]] bool is_guess() const { return basis == BookingBasis::Default; }
+  bool operator==(const Booking&) const = default;
 };
 
 }  // namespace stepdown
