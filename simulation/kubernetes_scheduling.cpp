@@ -11,13 +11,14 @@ void Kubernetes::wake_scheduler() {
 
 void Kubernetes::schedule() {
   scheduler_woken_ = false;
+  if (queue_.empty()) return;
   std::vector<Host> hosts;
   for (const auto& [name, node] : nodes_.all()) hosts.push_back({node.get()});
   std::unordered_map<Symbol, std::span<Host>> by_name;  // empty for a node that is not there
   for (Host& host : hosts) by_name[host.node->name] = {&host, 1};
   const All<Pod> pods = pods_.list();
   for (const PodPtr& pod : pods) {
-    for (Host& host : by_name[records_.at(pod->name.str()).chosen]) {
+    for (Host& host : by_name[pod->node.empty() ? records_.at(pod->name.str()).chosen : pod->node]) {
       host.used += pod->spec->request;
       if (!pod->node.empty()) host.pods.push_back(pod.get());
     }

@@ -18,7 +18,10 @@ void prefetch_pods(std::span<const Pod* const> pods) {
 }
 
 void prefetch_requests(std::span<const Pod* const> pods) {
-  for (const Pod* pod : pods) prefetch_between(&pod->spec->request.cpu, &pod->spec->request.others);
+  for (const Pod* pod : pods) {
+    prefetch_between(&pod->spec->request.cpu, &pod->spec->request.others);
+    __builtin_prefetch(&pod->spec->priority);
+  }
 }
 
 void prefetch_specs(std::span<const Pod* const> pods) {

@@ -158,7 +158,7 @@ std::optional<BlockingPod> NodeAssessor::hidden_work_of(const Pod& pod) const {
 
 NodeAssessment NodeAssessor::assess(const Node& node, std::span<const Pod* const> pods,
                                     std::span<const Pod* const> nominated) const {
-  prefetch_specs(pods);
+  prefetch_requests(pods);
   const NodeSettings settings = settings_for(node, cluster, policy);
   const bool ready = cluster.of(node).readiness == Readiness::Ready;
   std::vector<const Pod*> own = own_pods(node, pods, now);

@@ -19,6 +19,15 @@ double size_on(const Node& node, const Pod& pod) {
   return ratio(request.cpu, node.allocatable.cpu) + ratio(request.memory, node.allocatable.memory);
 }
 
+// The first of equals.
+const Pod& largest_on(const Node& node, std::span<const Pod* const> pods) {
+  std::pair largest{pods.front(), 0.0};
+  for (const Pod* pod : pods) {
+    if (const double size = size_on(node, *pod); size > largest.second) largest = {pod, size};
+  }
+  return *largest.first;
+}
+
 }  // namespace
 
 Relocator::Relocator(Ledger& ledger, std::vector<NodeId> destinations, const Hints& hints)
@@ -120,9 +129,10 @@ const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const 
   std::ranges::copy(moved_pods(node), std::back_inserter(pods));
   prefetch_pods(pods);
   prefetch_requests(pods);
-  sort_by(pods, [&home = ledger_.node(node)](const Pod* pod) { return -size_on(home, *pod); });
-  if (const Pod* too_large = pods.empty() ? nullptr : too_large_for_others(*pods.front(), node, placing))
+  const Node& home = ledger_.node(node);
+  if (const Pod* too_large = pods.empty() ? nullptr : too_large_for_others(largest_on(home, pods), node, placing))
     return too_large;
+  sort_by(pods, [&](const Pod* pod) { return -size_on(home, *pod); });
   prefetch_specs(pods);
   if (ledger_.reads_labels()) prefetch_labels(pods);
   if (!hints_.empty()) prefetch_names(pods);

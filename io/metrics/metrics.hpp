@@ -3,10 +3,11 @@
 // prometheus-cpp behind small handles, which any thread may use for as long as their Metrics lives.
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
+
+#include <boost/container/flat_map.hpp>
 
 namespace prometheus {
 class Counter;
@@ -46,7 +47,7 @@ using Gauges = std::function<Gauge(const LabelValues&)>;
 using Histograms = std::function<Histogram(const LabelValues&)>;
 using Summaries = std::function<Summary(const LabelValues&)>;
 // Gauges whose series come and go: a call replaces them all, and no scrape sees it half done.
-using GaugeValues = std::map<LabelValues, double>;
+using GaugeValues = boost::container::flat_map<LabelValues, double>;
 using GaugeSet = std::function<void(GaugeValues)>;
 
 class Metrics {
