@@ -10,6 +10,7 @@
 #include "io/codec/runs.hpp"
 #include "io/edits/edits.hpp"
 #include "io/edits/release_runs.hpp"
+#include "io/kube/objects.hpp"
 #include "io/log/log.hpp"
 #include "io/os/clock.hpp"
 
@@ -110,10 +111,16 @@ std::size_t end_holding(const kube::Client& client, const All<Node>& nodes) {
 // Another autoscaler could otherwise never remove the node of an idle runner. Returns how many pods could not be
 // changed.
 std::size_t end_protection(const kube::Client& client) {
-  std::vector<SetProtection> lifts;
+  Objects objects;
   try {
     client.list(kube::resources::kUnfinishedPods, [&](Json item) {
-      if (const Pod pod = decode_pod_leniently(item); has_lasting_protection(pod)) lifts.push_back({PodRef::of(pod)});
+      Pod pod = decode_pod_leniently(item);
+      if (pod.traits->protection == Protection::On || pod.work->engine == Engine::Arc)
+        objects.pods.push_back(std::make_shared<const Pod>(std::move(pod)));
+    });
+    // These come last, so that a job which has just begun is seen.
+    list_if_possible(client, kube::resource_of(kind_named("EphemeralRunner")), [&](Json item) {
+      objects.runners.push_back(std::make_shared<const Runner>(decode_runner(item)));
     });
   } catch (const kube::StatusError& error) {
     log::warn("{}", error.what());
@@ -121,7 +128,7 @@ std::size_t end_protection(const kube::Client& client) {
   }
   std::size_t lifted = 0;
   std::size_t failed = 0;
-  for (const SetProtection& lift : lifts) {
+  for (const SetProtection& lift : lift_lasting_protection(objects)) {
     try {
       set_protection(client, lift, {});
       ++lifted;
@@ -172,12 +179,13 @@ void untaint(const UntaintFlags& options) {
 }  // namespace
 
 Command untaint_command() {
-  Command command{.name = "untaint",
-                  .summary = "Take stepdown's taints off every node, and let every held run go.",
-                  .details =
-                      "Stop or pause the controller first, or it puts them back. Runners also lose the protection from "
-                      "other autoscalers that the webhook gave them. Builds keep theirs until they end.",
-                  .examples = {"untaint", "untaint --all"}};
+  Command command{
+      .name = "untaint",
+      .summary = "Take stepdown's taints off every node, and let every held run go.",
+      .details =
+          "Stop or pause the controller first, or it puts them back. Idle runners also lose their protection from "
+          "other autoscalers. Builds and busy runners keep it until they end.",
+      .examples = {"untaint", "untaint --all"}};
   auto& options = command.keep<UntaintFlags>();
   add_cluster_flags(command, options.source);
   command.add("all", options.all,

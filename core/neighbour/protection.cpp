@@ -8,12 +8,11 @@ constexpr std::size_t kMaxLiftsPerPass = 20;
 constexpr int kUnneededTimesOfIdleness = 6;
 constexpr Duration kLeastIdleness = 10s;
 
-bool is_ci_runner(const Pod& pod) { return pod.work->role == Role::Runner || !pod.ties.runner.empty(); }
-
 bool deserves_protection(const Pod& pod, const NodeAssessor& assessor) {
   const ScaleDownPolicy& policy = assessor.policy;
   if (pod.has_only_sidecars_left()) return assessor.now - pod.work_ended < policy.removal.linger_time;
-  if (!is_ci_runner(pod) || !pod.started || assessor.idle_runners.has_job(pod)) return true;
+  const bool is_runner = pod.work->role == Role::Runner || !pod.ties.runner.empty();
+  if (!is_runner || !pod.started || assessor.idle_runners.has_job(pod)) return true;
   const Duration age = assessor.now - std::max(pod.created, *pod.started);
   if (assessor.idle_runners.is_known(pod))
     return age < std::max(kUnneededTimesOfIdleness * policy.unneeded_time, kLeastIdleness);
@@ -37,9 +36,15 @@ std::vector<SetProtection> plan_protection(const NodeAssessor& assessor) {
   return changes;
 }
 
-bool has_lasting_protection(const Pod& pod) {
-  return pod.traits->protection == Protection::On && !pod.finished() && !pod.terminating() &&
-         (is_ci_runner(pod) || pod.has_only_sidecars_left());
+std::vector<SetProtection> lift_lasting_protection(const Objects& objects) {
+  const IdleRunners runners{objects};
+  std::vector<SetProtection> lifts;
+  for (const PodPtr& pod : objects.pods) {
+    if (pod->traits->protection != Protection::On || pod->finished() || pod->terminating()) continue;
+    const bool is_idle = runners.is_known(*pod) && !runners.has_job(*pod);
+    if (is_idle || pod->has_only_sidecars_left()) lifts.push_back({PodRef::of(*pod)});
+  }
+  return lifts;
 }
 
 }  // namespace stepdown

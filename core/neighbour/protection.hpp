@@ -17,7 +17,8 @@ struct SetProtection {
 // A runner that has long had no job loses its protection until it takes one, and so does a pod with only sidecars left.
 [[nodiscard]] std::vector<SetProtection> plan_protection(const NodeAssessor& assessor);
 
-// Whether the pod has our protection and may never end by itself, so that it must lose it when no controller is left.
-[[nodiscard]] bool has_lasting_protection(const Pod& pod);
+// For when no controller is left. A runner that is known to be idle may never end, and nor may a pod with only sidecars
+// left. Any other pod may be at work, and keeps its protection.
+[[nodiscard]] std::vector<SetProtection> lift_lasting_protection(const Objects& objects);
 
 }  // namespace stepdown

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from interceptor import Interceptor
-from tools.harness import ControlPlane, Kubelet, Stepdown
+from tools.harness import ControlPlane, Kubelet, Stepdown, custom_resources
 
 pytest.register_assert_rewrite("controller_support", "pipeline_support", "simulate_support")
 from controller_support import HOME, Scene  # noqa: E402
@@ -85,3 +85,10 @@ def pytest_runtest_makereport(item):
     runner = item.funcargs.get("stepdown")
     if report.failed and isinstance(runner, Stepdown):
         report.sections += [(server.log_file.name, server.tail(80)) for server in runner.servers]
+
+
+@pytest.fixture
+def ephemeral_runners(api):
+    custom_resources.define(api, "actions.github.com", "EphemeralRunner", "v1alpha1")
+    yield
+    custom_resources.remove_definition(api, "ephemeralrunners.actions.github.com")

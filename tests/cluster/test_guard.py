@@ -3,12 +3,10 @@
 import json
 import threading
 
-import pytest
-
 from controller_support import HOME, passes
 from interceptor import refuse
 from pipeline_support import start_webhook
-from tools.harness import custom_resources, objects, runners, wait_for
+from tools.harness import objects, runners, wait_for
 from webhook_support import Webhook, try_out
 
 REMOVAL_LABEL = "stepdown.dev/removal"
@@ -21,13 +19,6 @@ def may_evict(webhook, name):
         "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
         "request": {"uid": "1", "subResource": "eviction", "namespace": "default", "name": name}}))
     return json.load(connection.getresponse())["response"]["allowed"]
-
-
-@pytest.fixture
-def ephemeral_runners(api):
-    custom_resources.define(api, "actions.github.com", "EphemeralRunner", "v1alpha1")
-    yield
-    custom_resources.remove_definition(api, "ephemeralrunners.actions.github.com")
 
 
 def test_a_runner_is_guarded_from_the_start_of_its_job(cluster, scene, api, stepdown, ephemeral_runners):

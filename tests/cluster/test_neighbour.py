@@ -107,22 +107,25 @@ def test_a_build_is_not_drained_even_while_the_controller_is_away(api, scene, st
     assert scene.kubelet.lost == {}
 
 
-def test_untaint_lifts_the_protection_that_would_never_end(api, scene, stepdown, steer):
+def test_untaint_lifts_the_protection_that_would_never_end(api, scene, stepdown, steer, ephemeral_runners):
     scene.node("a", cpu="16")
     controller = steer()
     api.create(job("build", cpu="1"))
     of_arc = {"actions-ephemeral-runner": "True", "actions.github.com/scale-set-name": "linux"}
-    api.create(objects.build("runner", cpu="1", labels=of_arc))
-    api.create(objects.build("wanted", cpu="1", labels=of_arc, annotations={PROTECTION: "true"}))
+    api.create(objects.build("unknown", cpu="1", labels=of_arc))
+    for name, annotations in {"idle": {}, "busy": {}, "wanted": {PROTECTION: "true"}}.items():
+        owner = api.create(objects.manifest("actions.github.com/v1alpha1", "EphemeralRunner", name, "default"))
+        api.create(objects.owned(objects.build(name, cpu="1", labels=of_arc, annotations=annotations), owner))
+    api.patch("EphemeralRunner", "busy/status", {"status": {"jobRequestId": 7}}, "default")
     controller.kill()
 
     def protected():
         return {pod["metadata"]["name"] for pod in api.items("Pod", "default")
                 if PROTECTION in pod["metadata"]["annotations"]}
 
-    assert protected() == {"build", "runner", "wanted"}
+    assert protected() == {"build", "unknown", "idle", "busy", "wanted"}
     assert stepdown.run("untaint").returncode == 0
-    assert protected() == {"build", "wanted"}
+    assert protected() == {"build", "unknown", "busy", "wanted"}
 
 
 def test_headroom_is_bought_and_gives_way_to_a_build(api, scene, steer):
