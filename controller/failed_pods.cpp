@@ -5,8 +5,8 @@
 namespace stepdown {
 
 FailedPodWatch::Names::Names(const kube::Client& client, AnyDecoder decode, std::function<void()> on_change)
-    : AnyCache(client, kube::resources::kPods.with_fields("status.phase=Failed"), std::move(decode),
-               std::move(on_change), {}) {}
+    : AnyCache(client, kube::resources::kPods.with_fields("status.phase=Failed").with_cached_first_list(),
+               std::move(decode), std::move(on_change), {}) {}
 
 FailedPodWatch::FailedPodWatch(const kube::Client& client, OnPod on_pod)
     : on_pod_(std::move(on_pod)),

@@ -12,13 +12,20 @@ namespace {
 // Long enough for a watch to reconnect.
 constexpr Duration kMaxStaleness = 5s;
 
+// Reading every pod from etcd would be most of what our start costs the API server. A node's last check does not rest
+// on this cache, so a list that lags cannot cost a build.
+kube::Resource watched_resource(const Kind& kind) {
+  const kube::Resource resource = kube::resource_of(kind);
+  return kind.name == "Pod" ? resource.with_cached_first_list() : resource;
+}
+
 }  // namespace
 
 class Watches::KindCache : public kube::AnyCache {
  public:
   KindCache(const kube::Client& client, const Kind& kind, AnyDecoder decode, std::function<void()> on_change,
             std::function<void(Json)> on_delete = {})
-      : AnyCache(client, kube::resource_of(kind), std::move(decode), std::move(on_change), kind.codec.decode_leniently,
+      : AnyCache(client, watched_resource(kind), std::move(decode), std::move(on_change), kind.codec.decode_leniently,
                  std::move(on_delete)),
         kind_(kind) {}
 

@@ -81,7 +81,8 @@ void add_pipeline_runs(std::span<Run> runs, const All<tekton::PipelineRun>& pipe
   }
 }
 
-// An object that changes gets a new address. A new follower may get that of one which has gone, so its contents count.
+// An object that changes moves to another address. It may move back, or take the place of one that has gone, so a
+// follower's contents count too. What this misses is seen at the run's next turn to be booked.
 std::size_t hash_of_objects(const Run& run) {
   std::size_t sum = IdentitiesHash{}(std::array<Identity, 2>{run.anchor, run.pipeline_run});
   for (const Pod* follower : run.followers)

@@ -166,15 +166,15 @@ struct AnyCache::State {
     std::optional<std::string> version;
     Duration pause = kPauses.first;
     int broken_lists = 0;
+    Freshness freshness = resource.first_list;
     while (true) {
       const auto start = Steady::now();
       Duration spent_listing{};
       WatchEnd end;
       try {
         if (!version) {
-          // The watch brings a first list up to date. A later one must not go back in time, and one that has broken may
-          // be too long for one page.
-          version = relist(stop, health.lists == 0 && broken_lists == 0 ? Freshness::Cached : Freshness::Latest);
+          // A later list must not go back in time, and a first that has failed may be too long for one page.
+          version = relist(stop, std::exchange(freshness, Freshness::Latest));
           broken_lists = 0;
           malloc_trim(0);  // or this thread's arena keeps the old table, which no other can use
         }

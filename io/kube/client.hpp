@@ -44,13 +44,6 @@ struct StatusError : Error {
 
 enum class Patch : std::uint8_t { Json, Merge, Strategic, Apply };
 
-enum class Freshness : std::uint8_t {
-  Latest,
-  // From the server's watch cache, which may lag, and which gives one page of any length. That spares etcd a read of
-  // every object, even those that a selector leaves out.
-  Cached,
-};
-
 struct RateLimit {
   double per_second = 50;  // 0 or less: no limit
   int burst = 100;

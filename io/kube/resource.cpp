@@ -5,19 +5,28 @@
 #include "io/net/url.hpp"
 
 namespace stepdown::kube {
+namespace {
 
-Resource Resource::as_optional() const { return {api_version, plural, ns, field_selector, label_selector, true}; }
-
-Resource Resource::in(std::string name_space) const {
-  return {api_version, plural, std::move(name_space), field_selector, label_selector, optional};
+template <class Field>
+Resource changed(Resource resource, Field Resource::* field, Field value) {
+  resource.*field = std::move(value);
+  return resource;
 }
 
+}  // namespace
+
+Resource Resource::as_optional() const { return changed(*this, &Resource::optional, true); }
+
+Resource Resource::with_cached_first_list() const { return changed(*this, &Resource::first_list, Freshness::Cached); }
+
+Resource Resource::in(std::string name_space) const { return changed(*this, &Resource::ns, std::move(name_space)); }
+
 Resource Resource::with_fields(std::string selector) const {
-  return {api_version, plural, ns, std::move(selector), label_selector, optional};
+  return changed(*this, &Resource::field_selector, std::move(selector));
 }
 
 Resource Resource::with_labels(std::string selector) const {
-  return {api_version, plural, ns, field_selector, std::move(selector), optional};
+  return changed(*this, &Resource::label_selector, std::move(selector));
 }
 
 std::string Resource::path() const {

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace stepdown::kube {
+
+enum class Freshness : std::uint8_t {
+  Latest,
+  // From the server's watch cache, which may lag, and which gives one page of any length. That spares etcd a read of
+  // every object, even those that a selector leaves out.
+  Cached,
+};
 
 // A collection of the API, perhaps narrowed: Resource{"apps/v1", "daemonsets"}, Resource{"v1", "pods"}.in("ci").
 struct Resource {
@@ -13,8 +21,11 @@ struct Resource {
   std::string field_selector;
   std::string label_selector;
   bool optional = false;  // a Cache of it does without it while it is not served, or we may not read it
+  // How a Cache of it gets its first list. The watch then brings that up to date.
+  Freshness first_list = Freshness::Latest;
 
   [[nodiscard]] Resource as_optional() const;
+  [[nodiscard]] Resource with_cached_first_list() const;
   [[nodiscard]] Resource in(std::string name_space) const;
   [[nodiscard]] Resource with_fields(std::string selector) const;
   [[nodiscard]] Resource with_labels(std::string selector) const;

@@ -144,7 +144,8 @@ TEST_CASE("a cache follows pages, events, bookmarks, 429 and 410") {
   Script script;
   const Client client{script.config()};
   script.add({page({object("kept", "1"), object("gone", "2")}, 10, "more"), page({object("odd", "true")}, 10)});
-  const Cache<int> cache{client, resources::kNodes.with_labels("a=b"), [](Json json) { return json["value"].int32(); }};
+  const Cache<int> cache{client, resources::kNodes.with_cached_first_list().with_labels("a=b"),
+                         [](Json json) { return json["value"].int32(); }};
   REQUIRE(cache.wait_until_synced({}, 30s));
   const auto kept = cache.find("kept");
   CHECK(cache.size() == 2);
@@ -201,7 +202,8 @@ TEST_CASE("a list that fails partway is repeated only after pauses that double f
   const net::Response first_page = page({object("a", "1")}, 10, "more");
   script.add({first_page, {500}, first_page, {500}, page({object("a", "1")}, 11)});
   const auto start = std::chrono::steady_clock::now();
-  const Cache<int> cache{client, resources::kNodes, [](Json json) { return json["value"].int32(); }};
+  const Cache<int> cache{client, resources::kNodes.with_cached_first_list(),
+                         [](Json json) { return json["value"].int32(); }};
   REQUIRE(cache.wait_until_synced({}, 60s));
   // A slow machine only lengthens this.
   CHECK(std::chrono::steady_clock::now() - start >= 800ms + 1600ms);
