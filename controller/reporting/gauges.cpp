@@ -152,12 +152,13 @@ void PlanGauges::add_cluster_gauges(std::int32_t max_nodes_total) {
   });
   add(theirs("unschedulable_pods_count"), "Pods that wait for a node.", {"type"},
       [](const Subject& s, GaugeValues& values) {
-        double& refused = values[label("unschedulable")];
-        double& untried = values[label("scheduler_unprocessed")];
+        double refused = 0;
+        double untried = 0;
         for (const PodPtr& pod : s.plan.pending_pods) {
-          if (pod->scheduling == Scheduling::Gated) continue;
-          ++(pod->scheduling == Scheduling::Unschedulable ? refused : untried);
+          if (pod->scheduling != Scheduling::Gated)
+            ++(pod->scheduling == Scheduling::Unschedulable ? refused : untried);
         }
+        values = {{label("unschedulable"), refused}, {label("scheduler_unprocessed"), untried}};
       });
   add(theirs("unremovable_nodes_count"), "Nodes that cannot go now, by the reason's number.", {"reason"},
       [](const Subject& s, GaugeValues& values) {

@@ -47,6 +47,7 @@ using Gauges = std::function<Gauge(const LabelValues&)>;
 using Histograms = std::function<Histogram(const LabelValues&)>;
 using Summaries = std::function<Summary(const LabelValues&)>;
 // Gauges whose series come and go: a call replaces them all, and no scrape sees it half done.
+// Adding a series moves the others, so keep no reference to a value.
 using GaugeValues = boost::container::flat_map<LabelValues, double>;
 using GaugeSet = std::function<void(GaugeValues)>;
 
