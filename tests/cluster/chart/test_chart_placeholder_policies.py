@@ -18,6 +18,8 @@ def steering(audited_control_plane):
         # Pod Security would refuse some of these pods before our policy had its say.
         relax = {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "privileged"}}}
         release.api.patch("Namespace", NAMESPACE, relax)
+        trial = release.api.path("Pod", "", NAMESPACE) + "?dryRun=All"
+        wait_for(lambda: release.api.call("POST", trial, objects.pod("any", NAMESPACE))[0] < 300, "the new label")
         release.api.create(objects.pod("theirs", NAMESPACE, annotations={
             KARPENTER: "true", AUTOSCALER: "false", "stepdown.dev/protected": KARPENTER}))
         wait_for(lambda: refusal(release, "DELETE", "theirs") and
