@@ -158,7 +158,10 @@ class Pass {
                   now} {}
 
   void observe() {
-    std::ranges::copy_if(objects_.pods, std::back_inserter(plan_.pending_pods), &Pod::pending);
+    for (const PodPtr& pod : objects_.pods) {
+      if (pod->pending()) plan_.pending_pods.push_back(pod);
+      if (pod->traits->protection != Protection::NotOurs) marked_pods_.push_back(pod.get());
+    }
     plan_.cluster = assess(objects_, snapshot_.cloud.get(), memory_.cluster, policy_.cluster, now_);
     plan_.halt = find_halt(objects_, plan_.cluster, stale_, memory_.runs, policy_, now_);
     plan_.cleanup = plan_cleanup(objects_.nodes, plan_.cluster, memory_.cluster, policy_.cluster, now_);
@@ -227,7 +230,7 @@ class Pass {
     plan_.retaints = plan_taints(plan_.nodes, policy_.down, plan_.halt.has_value(), now_);
     if (!plan_.halt) plan_.dismissals = plan_dismissals(plan_.nodes, now_);
 
-    plan_.protection = plan_protection(assessor_);
+    plan_.protection = plan_protection(marked_pods_, assessor_);
     plan_.offer = plan_offer(plan_, memory_, policy_);
     plan_.migration = plan_migration_end(objects_, policy_.home_namespace, memory_.runs, policy_.scan_interval, now_);
     if (policy_.store_profiles) plan_.profiles = memory_.learner.profiles().due_writes(policy_.scan_interval, now_);
@@ -260,7 +263,8 @@ class Pass {
   Ledger ledger_;
   NodeAssessor assessor_;
   std::vector<PodChange> changes_;
-  std::vector<const Pod*> displaced_;  // from the nodes that are being removed
+  std::vector<const Pod*> displaced_;    // from the nodes that are being removed
+  std::vector<const Pod*> marked_pods_;  // with the webhook's protection
   std::vector<Candidate> groups_;
   RunsPolicy runs_policy_;
 };

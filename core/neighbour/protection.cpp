@@ -22,11 +22,11 @@ bool deserves_protection(const Pod& pod, const NodeAssessor& assessor) {
 
 }  // namespace
 
-std::vector<SetProtection> plan_protection(const NodeAssessor& assessor) {
+std::vector<SetProtection> plan_protection(std::span<const Pod* const> marked, const NodeAssessor& assessor) {
   std::vector<SetProtection> changes;
-  for (const PodPtr& pod : assessor.objects.pods) {
+  for (const Pod* pod : marked) {
     const Protection protection = pod->traits->protection;
-    if (protection == Protection::NotOurs || pod->finished() || pod->terminating()) continue;
+    if (pod->finished() || pod->terminating()) continue;
     const bool on = deserves_protection(*pod, assessor);
     if (on != (protection == Protection::On)) changes.push_back({PodRef::of(*pod), on});
   }

@@ -15,7 +15,9 @@ struct SetProtection {
 };
 
 // A runner that has long had no job loses its protection until it takes one, and so does a pod with only sidecars left.
-[[nodiscard]] std::vector<SetProtection> plan_protection(const NodeAssessor& assessor);
+// `marked` are the pods that the webhook has protected.
+[[nodiscard]] std::vector<SetProtection> plan_protection(std::span<const Pod* const> marked,
+                                                         const NodeAssessor& assessor);
 
 // For when no controller is left. A runner that is known to be idle may never end, and nor may a pod with only sidecars
 // left. Any other pod may be at work, and keeps its protection.

@@ -194,9 +194,13 @@ std::vector<NodeAssessment> NodeAssessor::assess_all(const Ledger& ledger) const
   // Here replicas are neighbours, so what their fates depend on is in the processor's cache. Node by node, it is not.
   std::vector<bool> may_be_blocked(ledger.size());
   std::vector<std::vector<const Pod*>> nominated(ledger.size());
+  const Pod* unblocked = nullptr;
   for (const PodPtr& pod : objects.pods) {
-    if (!pod->pending() && !is_build(*pod) && !std::holds_alternative<BlockingPod>(fate_among_others(*pod, *this)))
-      continue;
+    if (!pod->pending() && !is_build(*pod)) {
+      if (unblocked != nullptr && are_like_replicas(*pod, *unblocked)) continue;
+      unblocked = std::holds_alternative<BlockingPod>(fate_among_others(*pod, *this)) ? nullptr : pod.get();
+      if (unblocked != nullptr) continue;
+    }
     const auto node = ledger.find(pod->pending() ? pod->nominated_node : pod->node);
     if (!node) continue;
     may_be_blocked[*node] = true;

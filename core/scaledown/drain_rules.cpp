@@ -56,6 +56,15 @@ bool has_nothing_to_lose(const Pod& build) {
   return build.never_started && is_build(build) && !annotated && !matters_anyway;
 }
 
+bool are_like_replicas(const Pod& a, const Pod& b) {
+  const auto shared_parts = [](const Pod& pod) {
+    return std::tie(pod.traits, pod.spec, pod.labels, pod.ns, pod.work, pod.phase, pod.work_ended,
+                    pod.deletion_deadline);
+  };
+  const bool goes_by_age = a.traits->do_not_disrupt || a.ns == kSystemNamespace;
+  return shared_parts(a) == shared_parts(b) && a.work == Shared<Work>{} && !goes_by_age;
+}
+
 DrainRules::DrainRules(const All<Workload>& workloads, Budgets& budgets, const DrainPolicy& policy,
                        std::int32_t expendable_cutoff, Time now)
     : budgets_(budgets), policy_(policy), expendable_cutoff_(expendable_cutoff), now_(now) {

@@ -22,6 +22,9 @@ namespace stepdown {
 // A build of which no container has run, and whose eviction would harm nothing else.
 [[nodiscard]] bool has_nothing_to_lose(const Pod& build);
 
+// Whether the two are sure to have the same fate: they serve no CI engine, and differ in nothing that the rules read.
+[[nodiscard]] bool are_like_replicas(const Pod& a, const Pod& b);
+
 namespace fate {
 struct GoesWithNode {};  // a DaemonSet's, a mirror pod, or a negligible one
 struct Dropped {};       // evicted, and nothing makes it again
