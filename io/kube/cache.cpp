@@ -176,7 +176,9 @@ struct AnyCache::State {
           // A later list must not go back in time, and a first that has failed may be too long for one page.
           version = relist(stop, std::exchange(freshness, Freshness::Latest));
           broken_lists = 0;
-          malloc_trim(0);  // or this thread's arena keeps the old table, which no other can use
+#ifndef STEPDOWN_SANITIZED  // there glibc's allocator has never been set up, and two threads would race to do it
+          malloc_trim(0);   // or this thread's arena keeps the old table, which no other can use
+#endif
         }
         spent_listing = since(start);
         end = follow(*version, stop);
