@@ -74,6 +74,7 @@ void Disruptions::note(DisruptedBuild build) {
 // The pods of a deleted Node stay for most of a minute, until Kubernetes collects them.
 void Disruptions::note_missing_nodes(const Objects& objects, Time now) {
   auto gone = std::exchange(nodes_, {});
+  nodes_.reserve(objects.nodes.size());
   for (const NodePtr& node : objects.nodes) {
     nodes_.emplace(node->name, LastSeen{node->annotations.contains(kRemovalAnnotation), node->ready});
     gone.erase(node->name);

@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "controller/reporting/disruption.hpp"
 #include "core/model/objects.hpp"
 #include "io/codec/json.hpp"
@@ -44,7 +46,7 @@ class Disruptions {
   std::mutex mutex_;
   std::vector<DisruptedBuild> seen_;  // guarded by it
 
-  std::unordered_map<Symbol, LastSeen> nodes_;  // those of the last call
+  boost::unordered_flat_map<Symbol, LastSeen, Symbol::ByAddress> nodes_;  // those of the last call
   std::unordered_map<Symbol, MissingNode> missing_;
   std::unordered_map<ImmutableString, Time> reported_;  // by uid: when the pod was last there
 };

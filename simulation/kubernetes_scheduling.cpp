@@ -1,3 +1,5 @@
+#include "core/fit/identity.hpp"
+#include "core/model/sort.hpp"
 #include "simulation/kubernetes.hpp"
 #include "simulation/scheduler.hpp"
 
@@ -11,22 +13,22 @@ void Kubernetes::wake_scheduler() {
 
 void Kubernetes::schedule() {
   scheduler_woken_ = false;
-  if (queue_.empty()) return;
+  if (std::ranges::all_of(queue_, [&](const std::string& name) { return pods_.find(name)->has_run_gate; })) return;
+  std::vector<std::string> queue = std::exchange(queue_, {});
+  sort_by(queue, [&](const std::string& name) { return -std::int64_t{pods_.find(name)->spec->priority}; });
+  const std::int32_t highest_priority = pods_.find(queue.front())->spec->priority;
+
   std::vector<Host> hosts;
+  hosts.reserve(nodes_.all().size());
   for (const auto& [name, node] : nodes_.all()) hosts.push_back({node.get()});
-  std::unordered_map<Symbol, std::span<Host>> by_name;  // empty for a node that is not there
-  for (Host& host : hosts) by_name[host.node->name] = {&host, 1};
-  const All<Pod> pods = pods_.list();
-  for (const PodPtr& pod : pods) {
-    for (Host& host : by_name[pod->node.empty() ? records_.at(pod->name.str()).chosen : pod->node]) {
+  ByIdentity<std::span<Host>> by_name(hosts.size());  // empty for a node that is not there
+  for (Host& host : hosts) by_name[identity(host.node->name)] = {&host, 1};
+  for (const auto& [name, pod] : pods_.all()) {
+    for (Host& host : by_name[identity(pod->node.empty() ? records_.at(name).chosen : pod->node)]) {
       host.used += pod->spec->request;
-      if (!pod->node.empty()) host.pods.push_back(pod.get());
+      if (!pod->node.empty() && pod->spec->priority < highest_priority) host.pods.push_back(pod.get());
     }
   }
-
-  std::vector<std::string> queue = std::exchange(queue_, {});
-  std::ranges::stable_sort(queue, std::greater{},
-                           [&](const std::string& name) { return pods_.find(name)->spec->priority; });
   std::set<std::pair<const PodSpec*, Symbol>> refused;  // nothing is freed within a round
 
   std::vector<const Pod*> victims;
@@ -36,7 +38,7 @@ void Kubernetes::schedule() {
     std::span<Host> allowed = hosts;
     if (!record.owner.follows.empty()) {
       const PodPtr leader = pods_.find(record.owner.follows);
-      allowed = by_name[leader ? leader->node : Symbol{}];
+      allowed = by_name[identity(leader ? leader->node : Symbol{})];
     }
     if (pod->has_run_gate || refused.contains({&*pod->spec, pod->let_in_to})) allowed = {};
     if (Host* host = choose_node(*pod, record.preferred, allowed, world_.scenario.scheduler_packs, world_.chance)) {
@@ -58,7 +60,7 @@ void Kubernetes::schedule() {
     if (victims.empty()) {
       victims = choose_victims(*pod, allowed);
       // Its nomination keeps the pods behind it in the queue out of that room.
-      if (!victims.empty()) by_name[victims.front()->node].front().used += pod->spec->request;
+      if (!victims.empty()) by_name[identity(victims.front()->node)].front().used += pod->spec->request;
     }
     if (pod->scheduling == Scheduling::Unschedulable && pod->nominated_node.empty()) continue;
     pods_.edit(name, world_.clock.now(), [](Pod& each) {

@@ -11,7 +11,7 @@ namespace stepdown::simulation {
 struct Host {
   const Node* node = nullptr;
   Resources used;
-  std::vector<const Pod*> pods;
+  std::vector<const Pod*> pods;  // those that a waiting pod could preempt
 };
 
 // kube-scheduler's choice for a pod that asks only for resources and prefers these hosts, by its default plugins and

@@ -22,10 +22,13 @@ auto by_state(double (*amount)(const Node&)) {
   };
 }
 
-auto of_retiring_nodes(std::function<void(const NodeVerdict&, Time, GaugeValues&)> fill) {
-  return [fill = std::move(fill)](const Subject& subject, GaugeValues& values) {
+using Series = std::pair<LabelValues, double>;
+
+// The first label is the node's name, so the series come in order.
+auto of_retiring_nodes(Series (*series_of)(const NodeVerdict&, Time)) {
+  return [series_of](const Subject& subject, GaugeValues& values) {
     for (const NodeVerdict& judged : subject.plan.nodes) {
-      if (judged.as<verdict::Retiring>() != nullptr) fill(judged, subject.plan.time, values);
+      if (judged.as<verdict::Retiring>() != nullptr) values.insert(values.end(), series_of(judged, subject.plan.time));
     }
   };
 }
@@ -107,17 +110,17 @@ void PlanGauges::add_retiring_gauges() {
         }
       });
   add("stepdown_retiring_seconds", "For how long a node has been retiring.", {"node"},
-      of_retiring_nodes([](const NodeVerdict& judged, Time now, GaugeValues& values) {
-        values[label(judged.node->name.str())] = to_seconds(now - *judged.spare_since());
+      of_retiring_nodes([](const NodeVerdict& judged, Time now) {
+        return Series{label(judged.node->name.str()), to_seconds(now - *judged.spare_since())};
       }));
   add("stepdown_retiring_builds", "The builds that a retiring node waits for.", {"node"},
-      of_retiring_nodes([](const NodeVerdict& judged, Time, GaugeValues& values) {
-        values[label(judged.node->name.str())] = static_cast<double>(judged.blockers.size());
+      of_retiring_nodes([](const NodeVerdict& judged, Time) {
+        return Series{label(judged.node->name.str()), static_cast<double>(judged.blockers.size())};
       }));
   add("stepdown_retiring_oldest_build_seconds", "The age of the oldest of them.", {"node", "build"},
-      of_retiring_nodes([](const NodeVerdict& judged, Time now, GaugeValues& values) {
+      of_retiring_nodes([](const NodeVerdict& judged, Time now) {
         const Pod& oldest = *judged.blockers.front().pod;
-        values[{judged.node->name.str(), oldest.key()}] = to_seconds(now - oldest.running_since());
+        return Series{{judged.node->name.str(), oldest.key()}, to_seconds(now - oldest.running_since())};
       }));
 }
 

@@ -1,5 +1,7 @@
 #include "controller/reporting/publisher.hpp"
 
+#include <unordered_set>
+
 #include "controller/reporting/overview.hpp"
 #include "controller/saved/groups.hpp"
 #include "controller/saved/scale_up.hpp"
@@ -108,18 +110,20 @@ void Publisher::standing_by() {
 }
 
 void Publisher::log_dry_run(const Plan& plan) {
-  const auto before = std::exchange(intentions_, {});
+  const std::vector<std::string> last = std::exchange(intentions_, {});
   for (const Growth& growth : plan.scale_up.growths) {
-    intentions_.insert(fmt::format("grow {} from {} to {}", growth.group, growth.from, growth.from + growth.add));
+    intentions_.push_back(fmt::format("grow {} from {} to {}", growth.group, growth.from, growth.from + growth.add));
   }
   for (const RemovalOrder& order : plan.removals)
-    intentions_.insert(fmt::format("{} {}", order.command ? "remove" : "give back", order.subject()));
+    intentions_.push_back(fmt::format("{} {}", order.command ? "remove" : "give back", order.subject()));
   for (const NodeVerdict& judged : plan.nodes) {
-    if (judged.as<verdict::Retiring>() != nullptr) intentions_.insert(fmt::format("retire {}", judged.node->name));
+    if (judged.as<verdict::Retiring>() != nullptr) intentions_.push_back(fmt::format("retire {}", judged.node->name));
   }
   for (const auto& [runner, node] : plan.dismissals) {
-    intentions_.insert(fmt::format("dismiss the idle runner {}/{} from {}", runner.ns, runner.name, node));
+    intentions_.push_back(fmt::format("dismiss the idle runner {}/{} from {}", runner.ns, runner.name, node));
   }
+  if (intentions_ == last) return;
+  const std::unordered_set<std::string_view> before(last.begin(), last.end());
   for (const std::string& intention : intentions_) {
     if (!before.contains(intention)) log::info("dry run: would {}", intention);
   }

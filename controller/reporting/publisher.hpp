@@ -52,7 +52,7 @@ class Publisher {
   std::mutex uid_mutex_;
   std::string status_uid_;
   std::optional<HaltReason> halt_;
-  std::set<std::string> intentions_;  // of a dry run, as last logged
+  std::vector<std::string> intentions_;  // of a dry run, as last logged
   TaskQueues queues_;
 };
 

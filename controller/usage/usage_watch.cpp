@@ -44,7 +44,7 @@ UsageWatch::UsageWatch(const kube::Client& client, kube::RateLimit limit, Durati
 }
 
 void UsageWatch::note(const PodPtr& pod) {
-  if (pod->failure == Failure::None) return;
+  if (!FailureLog::may_matter(*pod)) return;
   std::unique_lock lock{mutex_};
   const bool newly_harmed = log_.note(pod, steady_now());
   lock.unlock();

@@ -10,12 +10,12 @@ void NodeHistory::observe(const All<Node>& nodes, Duration max_gap, Time now) {
   auto before = std::exchange(nodes_, {});
   nodes_.reserve(nodes.size());
   for (const NodePtr& node : nodes) {
-    auto known = before.extract(node->name);
-    if (!known || known.mapped().uid != node->uid) {
+    const auto known = before.find(node->name);
+    if (known == before.end() || known->second.uid != node->uid) {
       nodes_.emplace(node->name, NodeObservation{node->uid, node->ready, node->ready_changed, now});
       continue;
     }
-    NodeObservation& seen = nodes_.insert(std::move(known)).position->second;
+    NodeObservation& seen = nodes_.emplace(node->name, std::move(known->second)).first->second;
     if (after_gap || seen.ready != node->ready || seen.ready_changed != node->ready_changed) seen.unchanged_since = now;
     seen.ready = node->ready;
     seen.ready_changed = node->ready_changed;

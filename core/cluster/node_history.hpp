@@ -3,7 +3,8 @@
 // What we have ourselves seen of each node. A node's own timestamps come from its kubelet's clock, which may be wrong.
 
 #include <string>
-#include <unordered_map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/model/objects.hpp"
 
@@ -27,7 +28,7 @@ class NodeHistory {
   [[nodiscard]] const NodeObservation& of(const Node& node) const { return nodes_.at(node.name); }
 
  private:
-  std::unordered_map<Symbol, NodeObservation> nodes_;
+  boost::unordered_flat_map<Symbol, NodeObservation, Symbol::ByAddress> nodes_;
   Time observed_;
 };
 

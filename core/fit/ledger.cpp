@@ -4,7 +4,11 @@
 #include <stdexcept>
 #include <tuple>
 
+#include <boost/endian/conversion.hpp>
+
 #include "core/fit/ledger_state.hpp"
+#include "core/fit/prefetch.hpp"
+#include "core/model/sort.hpp"
 
 namespace stepdown {
 namespace {
@@ -94,10 +98,8 @@ void list_pods_at_start(LedgerState& state) {
 // Compares in one instruction. Texts that differ in these bytes sort as these numbers do.
 std::uint64_t first_bytes_of(const std::string& text) {
   std::uint64_t bytes = 0;
-  for (std::size_t at = 0; at < sizeof bytes; ++at) {
-    bytes = bytes << 8 | (at < text.size() ? static_cast<unsigned char>(text[at]) : 0);
-  }
-  return bytes;
+  text.copy(reinterpret_cast<char*>(&bytes), sizeof bytes);
+  return boost::endian::big_to_native(bytes);
 }
 
 void sort_by_name(NodeInfo& info) {
@@ -108,10 +110,9 @@ void sort_by_name(NodeInfo& info) {
   };
   const auto pods = std::span{info.pods}.first(info.pods_at_start);
   absl::InlinedVector<Entry, 128> entries;
-  for (std::size_t at = 0; at < pods.size(); ++at) {
-    pods[at]->name.prefetch();
+  prefetch_names(pods);
+  for (std::size_t at = 0; at < pods.size(); ++at)
     entries.push_back({first_bytes_of(pods[at]->ns.str()), pods[at], info.placed_ids[at]});
-  }
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
     if (a.ns_prefix != b.ns_prefix) return a.ns_prefix < b.ns_prefix;
     return std::tie(a.pod->ns, a.pod->name) < std::tie(b.pod->ns, b.pod->name);
@@ -135,9 +136,13 @@ void lift_at(LedgerState& state, NodeId node, std::size_t position) {
 
 Ledger::Ledger(const Objects& objects) : state_(std::make_unique<LedgerState>(objects)) {
   All<Node> nodes = objects.nodes;
-  std::ranges::sort(nodes, {}, &Node::name);
+  sort_by(nodes, [](const NodePtr& node) { return std::string_view{node->name.str()}; });
   state_->node_infos.reserve(nodes.size());
-  for (const NodePtr& each : nodes) append_node(*state_, each, each->name);
+  state_->ids.reserve(nodes.size());
+  for (NodePtr& each : nodes) {
+    const Symbol& name = each->name;
+    append_node(*state_, std::move(each), name);
+  }
 
   // In the order given, in which the pods lie in memory and replicas are neighbours. The counts keep to it as well.
   for (const PodPtr& pod : objects.pods) {

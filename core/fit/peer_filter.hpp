@@ -27,9 +27,10 @@ class PeerFilter {
   const PodSpec& spec_;
   const Work& work_;
   const PeerCounts& counts_;
-  std::vector<const ExistingAntiAffinity*> anti_affinities_;
-  bool first_of_its_kind_ = false;          // it is drawn only to pods like itself, and there is none yet
-  std::vector<std::int32_t> skew_offsets_;  // by constraint: what turns a domain's count into the skew with this pod
+  ExistingAntiAffinities anti_affinities_;
+  bool first_of_its_kind_ = false;  // it is drawn only to pods like itself, and there is none yet
+  absl::InlinedVector<std::int32_t, 4>
+      skew_offsets_;  // by constraint: what turns a domain's count into the skew with this pod
 };
 
 }  // namespace stepdown

@@ -13,6 +13,8 @@ void prefetch_between(const void* first, const void* last) {
 
 }  // namespace
 
+void prefetch_node(const Node& node) { prefetch_between(&node, &node + 1); }
+
 void prefetch_pods(std::span<const Pod* const> pods) {
   for (const Pod* pod : pods) prefetch_between(pod, &pod->failure);
 }
@@ -26,6 +28,10 @@ void prefetch_requests(std::span<const Pod* const> pods) {
 
 void prefetch_specs(std::span<const Pod* const> pods) {
   for (const Pod* pod : pods) prefetch_between(&pod->spec->request, &pod->spec->node_group);
+}
+
+void prefetch_traits(std::span<const Pod* const> pods) {
+  for (const Pod* pod : pods) prefetch_between(&pod->traits->controller, &pod->traits->safe_to_evict);
 }
 
 void prefetch_names(std::span<const Pod* const> pods) {

@@ -6,6 +6,7 @@
 namespace stepdown {
 
 Replacements::Replacements(const Objects& objects) {
+  templates_.reserve(objects.workloads.size());
   for (const auto& each : objects.workloads) {
     if (each->containers->containers.empty()) continue;
     templates_[{identity(each->kind), identity(each->ns), identity(each->name)}] = &*each->containers;

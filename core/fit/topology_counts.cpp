@@ -136,8 +136,8 @@ const std::vector<ExistingAntiAffinity*>& TopologyCounts::terms_held_by(const Sh
   return held->second;
 }
 
-std::vector<const ExistingAntiAffinity*> TopologyCounts::anti_affinities_selecting(const Pod& pod) {
-  std::vector<const ExistingAntiAffinity*> found;
+ExistingAntiAffinities TopologyCounts::anti_affinities_selecting(const Pod& pod) {
+  ExistingAntiAffinities found;
   anti_affinities_by_label_.for_each_candidate(pod, [&](const ExistingAntiAffinity* existing) {
     if (!existing->holders.empty() && selects(existing->holders, pod)) found.push_back(existing);
   });

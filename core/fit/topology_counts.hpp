@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "core/fit/domain_counts.hpp"
 #include "core/fit/pod_index.hpp"
 #include "core/fit/query_index.hpp"
@@ -25,6 +27,8 @@ struct ExistingAntiAffinity {
   PodAffinityTerm term;
   DomainCounts holders;
 };
+
+using ExistingAntiAffinities = absl::InlinedVector<const ExistingAntiAffinity*, 2>;
 
 // Counts pods by topology domain, for pod affinity and topology spread. A count is taken when a pod first asks for
 // it, and kept up to date from then on. What it hands out stays where it is for as long as it lives.
@@ -49,7 +53,7 @@ class TopologyCounts {
   [[nodiscard]] bool has_counts() const { return !counts_.empty(); }
   [[nodiscard]] const PeerCounts& counts_for(const Pod& pod);
   // The terms of placed pods that select this one.
-  [[nodiscard]] std::vector<const ExistingAntiAffinity*> anti_affinities_selecting(const Pod& pod);
+  [[nodiscard]] ExistingAntiAffinities anti_affinities_selecting(const Pod& pod);
   [[nodiscard]] bool selects(const DomainCounts& domain_counts, const Pod& pod) {
     return domain_counts.query().matches(pod, namespaces_);
   }

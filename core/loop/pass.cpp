@@ -153,15 +153,13 @@ class Pass {
         now_(now),
         stale_(snapshot.cloud && now - snapshot.cloud->as_of > policy.max_view_age),
         plan_{now},
+        pods_(objects_.pods),
         ledger_(objects_),
         assessor_{objects_, plan_.cluster, memory.cluster.nodes, memory.down.workspaces, policy.down, policy.cluster,
                   now} {}
 
   void observe() {
-    for (const PodPtr& pod : objects_.pods) {
-      if (pod->pending()) plan_.pending_pods.push_back(pod);
-      if (pod->traits->protection != Protection::NotOurs) marked_pods_.push_back(pod.get());
-    }
+    plan_.pending_pods = pods_.pending;
     plan_.cluster = assess(objects_, snapshot_.cloud.get(), memory_.cluster, policy_.cluster, now_);
     plan_.halt = find_halt(objects_, plan_.cluster, stale_, memory_.runs, policy_, now_);
     plan_.cleanup = plan_cleanup(objects_.nodes, plan_.cluster, memory_.cluster, policy_.cluster, now_);
@@ -179,7 +177,7 @@ class Pass {
 
   void place_runs() {
     runs_policy_ = runs_policy_now(objects_, plan_.cluster, memory_, policy_, now_);
-    plan_.runs = plan_runs(objects_, ledger_, memory_.learner.profiles(), memory_.runs, runs_policy_, now_);
+    plan_.runs = plan_runs(objects_, pods_, ledger_, memory_.learner.profiles(), memory_.runs, runs_policy_, now_);
     plan_.newly_bound_builds = newly_bound_builds(changes_);
     count_arrivals(std::exchange(changes_, {}), ledger_, plan_.cluster, memory_, policy_.cluster, now_);
     lift_expendable_pods(ledger_, policy_.cluster.expendable_priority_cutoff, now_);
@@ -230,7 +228,7 @@ class Pass {
     plan_.retaints = plan_taints(plan_.nodes, policy_.down, plan_.halt.has_value(), now_);
     if (!plan_.halt) plan_.dismissals = plan_dismissals(plan_.nodes, now_);
 
-    plan_.protection = plan_protection(marked_pods_, assessor_);
+    plan_.protection = plan_protection(pods_.with_protection, assessor_);
     plan_.offer = plan_offer(plan_, memory_, policy_);
     plan_.migration = plan_migration_end(objects_, policy_.home_namespace, memory_.runs, policy_.scan_interval, now_);
     if (policy_.store_profiles) plan_.profiles = memory_.learner.profiles().due_writes(policy_.scan_interval, now_);
@@ -260,11 +258,11 @@ class Pass {
   Time now_;
   bool stale_;  // the provider's view is
   Plan plan_;
+  NotablePods pods_;
   Ledger ledger_;
   NodeAssessor assessor_;
   std::vector<PodChange> changes_;
-  std::vector<const Pod*> displaced_;    // from the nodes that are being removed
-  std::vector<const Pod*> marked_pods_;  // with the webhook's protection
+  std::vector<const Pod*> displaced_;  // from the nodes that are being removed
   std::vector<Candidate> groups_;
   RunsPolicy runs_policy_;
 };
@@ -331,7 +329,7 @@ RunsPlan look_at_runs(const Objects& objects, const Plan& last, Memory& memory, 
   std::ignore = remove_deleting_nodes(ledger, last.cluster, memory.down, policy.cluster, now);
   RunsPolicy runs = runs_policy_now(objects, last.cluster, memory, policy, now);
   runs.is_whole_pass = false;
-  return plan_runs(objects, ledger, memory.learner.profiles(), memory.runs, runs, now);
+  return plan_runs(objects, NotablePods{objects.pods}, ledger, memory.learner.profiles(), memory.runs, runs, now);
 }
 
 RunsPolicy runs_policy(const Policy& policy) {

@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "core/model/sort.hpp"
+
 namespace stepdown {
 namespace {
 
@@ -48,8 +50,9 @@ int weight_of_tier(std::size_t tier) { return kTierWeights[std::min(tier, kTierW
 FillOrder fill_order_of(std::vector<NodeToFill> nodes) {
   std::erase_if(nodes, [](const NodeToFill& node) { return node.fullness >= kFull || node.hostname.empty(); });
   // The node with the most work left will be paid for anyway. This saved more than fullness or time alone.
-  std::ranges::sort(nodes, {}, [](const NodeToFill& node) {
-    return std::make_tuple(node.retiring, -to_seconds(node.time_to_empty) * node.fullness, std::cref(node.hostname));
+  sort_by(nodes, [](const NodeToFill& node) {
+    return std::tuple{node.retiring, -to_seconds(node.time_to_empty) * node.fullness,
+                      std::string_view{node.hostname.str()}};
   });
   std::map<Symbol, std::size_t> ranked;
   std::vector<std::tuple<std::size_t, Symbol, Symbol>> by_rank;

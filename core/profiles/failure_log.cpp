@@ -13,8 +13,14 @@ bool has_less_memory(const Pod& pod) { return pod.traits->memory_given_back > Qu
 
 }  // namespace
 
+bool FailureLog::may_matter(const Pod& pod) { return pod.failure != Failure::None || has_less_memory(pod); }
+
 bool FailureLog::note(const PodPtr& pod, Time now) {
-  if (pod->failure == Failure::None || now - pod->created > kMaxAge) return false;
+  if (!may_matter(*pod) || now - pod->created > kMaxAge) return false;
+  if (pod->failure == Failure::None) {
+    if (pod->created < start_) seen_healthy_.insert(pod->uid);
+    return false;
+  }
   if (pod->work->job.empty() && pod->work->role != Role::Follower && !has_less_memory(*pod)) return false;
   const bool harmed = is_harm(pod->failure);
   if (const auto known = entries_.find(pod->uid); known != entries_.end()) {
@@ -42,10 +48,7 @@ All<Pod> FailureLog::add_to(Objects& objects, Time now) {
   }
   std::ranges::sort(objects.failed_pods, {}, [](const PodPtr& pod) { return std::tie(pod->created, pod->uid); });
 
-  std::erase_if(seen_healthy_, [&](const auto& each) { return now - each.second > kMaxAge; });
-  for (const PodPtr& pod : objects.pods) {
-    if (pod->created < start_ && pod->failure == Failure::None && has_less_memory(*pod)) seen_healthy_[pod->uid] = now;
-  }
+  if (now - start_ > kMaxAge) seen_healthy_.clear();
   return harmed;
 }
 

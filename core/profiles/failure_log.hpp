@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/model/objects.hpp"
 
@@ -17,7 +18,10 @@ class FailureLog {
 
   explicit FailureLog(Time start) : start_(start) {}
 
-  // Takes any pod. True if it is a build that was harmed, and the log did not know.
+  // False for most pods, which note() would ignore.
+  [[nodiscard]] static bool may_matter(const Pod& pod);
+
+  // Takes every version of every pod. True if it is a build that was harmed, and the log did not know.
   bool note(const PodPtr& pod, Time now);
 
   // Sets `objects.failed_pods` for a pass. Gives the builds that were harmed after sizing lowered their memory, each
@@ -31,8 +35,8 @@ class FailureLog {
   };
 
   Time start_;
-  std::unordered_map<ImmutableString, Entry> entries_;      // by uid
-  std::unordered_map<ImmutableString, Time> seen_healthy_;  // lowered builds from before our start, by uid
+  std::unordered_map<ImmutableString, Entry> entries_;  // by uid
+  std::unordered_set<ImmutableString> seen_healthy_;    // lowered builds from before our start, by uid
 };
 
 }  // namespace stepdown

@@ -33,12 +33,12 @@ Resources SizesForRun::most_of(const Resources& wanted, const Resources& least, 
   return refused && can_hold(least) ? max_of(best, least) : best;
 }
 
-NodeSizes::NodeSizes(const All<Pod>& pods, Ledger& ledger, const RunsMemory& memory, const RunsPolicy& policy)
+NodeSizes::NodeSizes(std::span<const Pod* const> pods_of_nodes, Ledger& ledger, const RunsMemory& memory,
+                     const RunsPolicy& policy)
     : ledger_(ledger), memory_(memory), policy_(policy) {
   for (NodeId id = 0; id < ledger.size(); ++id) rooms_.push_back(ledger.node(id).allocatable);
-  for (const PodPtr& pod : pods) {
-    const auto node = comes_with_node(*pod) && !pod->finished() ? ledger.find(pod->node) : std::nullopt;
-    if (node) rooms_[*node] -= pod->spec->request;
+  for (const Pod* pod : pods_of_nodes) {
+    if (const auto node = ledger.find(pod->node)) rooms_[*node] -= pod->spec->request;
   }
 }
 

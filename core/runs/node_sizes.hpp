@@ -26,7 +26,8 @@ struct SizesForRun {
 // For one look at the cluster.
 class NodeSizes {
  public:
-  NodeSizes(const All<Pod>& pods, Ledger& ledger, const RunsMemory& memory, const RunsPolicy& policy);
+  NodeSizes(std::span<const Pod* const> pods_of_nodes, Ledger& ledger, const RunsMemory& memory,
+            const RunsPolicy& policy);
 
   [[nodiscard]] const SizesForRun& of(const Pod& anchor);
 

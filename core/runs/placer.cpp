@@ -345,6 +345,16 @@ void settle_for_least(const Run& run, Booking& booking, RunsMemory& memory) {
   if (run.memory->settles_for_least && run.anchor->node.empty()) booking.amount = booking.least;
 }
 
+// Those in which an anchor shows that we were allowed to change it. Runs are many, and their namespaces few.
+std::set<Symbol> namespaces_that_accept(std::span<const Run> runs, const RunsMemory& memory) {
+  boost::unordered_flat_set<Symbol, Symbol::ByAddress> found;
+  for (const Run& run : runs) {
+    if (!run.anchor->let_in_to.empty()) found.insert(run.anchor->ns);
+  }
+  for (const auto& [ns, until] : memory.refusing_until) found.erase(ns);
+  return {found.begin(), found.end()};
+}
+
 // A run is booked anew as soon as one of its own objects changes. A pass also books the others anew, for the sake of
 // new profiles, LimitRanges and node sizes. In a cluster that has very many, they take turns.
 std::vector<const Run*> runs_to_book(std::span<const Run> runs, RunsMemory& memory, const RunsPolicy& policy) {
@@ -360,16 +370,14 @@ std::vector<const Run*> runs_to_book(std::span<const Run> runs, RunsMemory& memo
 
 }  // namespace
 
-RunsPlan plan_runs(const Objects& objects, Ledger& ledger, ProfileStore& profiles, RunsMemory& memory,
-                   const RunsPolicy& policy, Time now) {
+RunsPlan plan_runs(const Objects& objects, const NotablePods& pods, Ledger& ledger, ProfileStore& profiles,
+                   RunsMemory& memory, const RunsPolicy& policy, Time now) {
   RunsPlan plan;
-  std::vector<Run> runs = find_runs(objects, memory, policy.scan_interval, now);
+  std::vector<Run> runs = find_runs(objects, pods, memory, policy.scan_interval, now);
   std::vector<const Pod*> pending;
-  for (const PodPtr& pod : objects.pods) {
-    if (pod->ns == policy.home_namespace && pod->is_our_placeholder() && !pod->finished())
-      plan.placeholders.pods.push_back(pod.get());
-    if (pod->pending()) pending.push_back(pod.get());
-  }
+  std::ranges::transform(pods.pending, std::back_inserter(pending), &PodPtr::get);
+  std::ranges::copy_if(pods.placeholders, std::back_inserter(plan.placeholders.pods),
+                       [&](const Pod* pod) { return pod->ns == policy.home_namespace; });
   std::ranges::sort(plan.placeholders.pods, {}, [](const Pod* pod) { return std::tie(pod->created, pod->name); });
   plan.placeholders.events = objects.neighbour_events;
   forget_placed_pods(pending, memory);
@@ -381,16 +389,10 @@ RunsPlan plan_runs(const Objects& objects, Ledger& ledger, ProfileStore& profile
   plan.has_runs = !memory.runs.empty() || has_marks;
   if (!plan.has_runs) return plan;
 
-  NodeSizes sizes{objects.pods, ledger, memory, policy};
+  NodeSizes sizes{pods.of_nodes, ledger, memory, policy};
   Bookings bookings{objects, ledger, sizes, profiles};
   const std::vector<const Run*> to_book = runs_to_book(runs, memory, policy);
-  boost::unordered_flat_set<Identity> seen_namespaces;
-  for (const Run& run : runs) {
-    const Symbol& ns = run.anchor->ns;
-    if (!run.anchor->let_in_to.empty() && seen_namespaces.insert(identity(ns)).second &&
-        !memory.refusing_until.contains(ns))
-      plan.accepting.insert(ns);
-  }
+  plan.accepting = namespaces_that_accept(runs, memory);
   for (const Run* run : to_book) bookings.observe(*run, now);
   learn_from_live_runs(to_book, profiles, now);
   if (policy.is_whole_pass) learn_from_refused_followers(objects.failed_pods, sizes, profiles, memory, now);

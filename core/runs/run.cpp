@@ -35,17 +35,16 @@ struct TiedPods {
   std::vector<const PodPtr*> anchors;  // of those, for a memory to share
 };
 
-TiedPods tie_pods(const All<Pod>& pods, std::size_t expected) {
+TiedPods tie_pods(std::span<const PodPtr* const> pods, std::size_t expected) {
   std::vector<Run> runs;
   std::vector<const PodPtr*> anchors;
   std::vector<const Pod*> followers;
   RunsByTie by_tie;
   runs.reserve(expected);
   by_tie.reserve(expected);
-  for (const PodPtr& pod : pods) {
+  for (const PodPtr* listed : pods) {
+    const PodPtr& pod = *listed;
     const Work& work = *pod->work;
-    if ((work.role != Role::Anchor && work.role != Role::Follower) || pod->finished() || pod->has_only_sidecars_left())
-      continue;
     if (work.role == Role::Follower) followers.push_back(pod.get());
     if (!work.may_be_anchor() || pod->terminating()) continue;
     const std::size_t at =
@@ -105,8 +104,9 @@ RunMemory first_sight_of(const PodPtr& pod, Duration scan_interval, Time now) {
 
 }  // namespace
 
-std::vector<Run> find_runs(const Objects& objects, RunsMemory& memory, Duration scan_interval, Time now) {
-  auto [runs, anchors] = tie_pods(objects.pods, memory.runs.size() + 1);
+std::vector<Run> find_runs(const Objects& objects, const NotablePods& pods, RunsMemory& memory, Duration scan_interval,
+                           Time now) {
+  auto [runs, anchors] = tie_pods(pods.of_runs, memory.runs.size() + 1);
   add_pipeline_runs(runs, objects.pipeline_runs);
   ByIdentity<const Runner*> runners;
   for (const auto& runner : objects.runners) runners[identity(runner->uid)] = runner.get();

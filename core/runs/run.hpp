@@ -4,7 +4,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "core/model/objects.hpp"
+#include "core/model/notable_pods.hpp"
 #include "core/runs/memory.hpp"
 
 namespace stepdown {
@@ -26,6 +26,7 @@ struct Run {
 };
 
 // One for each unfinished anchor, each with its entry in the memory, which this brings up to date.
-[[nodiscard]] std::vector<Run> find_runs(const Objects& objects, RunsMemory& memory, Duration scan_interval, Time now);
+[[nodiscard]] std::vector<Run> find_runs(const Objects& objects, const NotablePods& pods, RunsMemory& memory,
+                                         Duration scan_interval, Time now);
 
 }  // namespace stepdown

@@ -53,7 +53,7 @@ Fate fate_with_age(const Pod& pod, const NodeAssessor& assessor, std::optional<D
     return by_rules;
   }
   const Duration age = assessor.now - pod.running_since();
-  if (time_to_start && age >= *time_to_start && has_nothing_to_lose(pod)) return assessor.rules.fate_of_unstarted(pod);
+  if (time_to_start && age >= *time_to_start && has_nothing_to_lose(pod)) return assessor.rules.fate_of_evicted(pod);
   const Duration limit = assessor.policy.drain.max_build_age;
   if (limit > 0s && age > limit && !assessor.idle_runners.is_idle_or_dismissed(pod)) {
     return BlockingPod{&pod, BlockingPodReason::OverdueBuild, format_duration(limit)};
@@ -121,19 +121,24 @@ NodeAssessment assess_without_fates(const Node& node, std::span<const Pod* const
   return assessment;
 }
 
-// For a node that no pod blocks. If it is busy, that is all there is to say.
-std::optional<NodeAssessment> assess_by_load(const Node& node, std::span<const Pod* const> pods,
-                                             const NodeAssessor& assessor) {
-  prefetch_requests(pods);
+// For a node that no pod blocks, which spares most of the drain rules. If it is busy, that is all there is to say.
+NodeAssessment assess_unblocked(NodeId id, const Ledger& ledger, const NodeAssessor& assessor) {
+  const Node& node = ledger.node(id);
+  prefetch_requests(ledger.unsorted_pods_on(id));
   const NodeSettings settings = settings_for(node, assessor.cluster, assessor.policy);
-  const std::vector<const Pod*> own = own_pods(node, pods, assessor.now);
+  const std::vector<const Pod*> own = own_pods(node, ledger.unsorted_pods_on(id), assessor.now);
   NodeAssessment assessment = assess_without_fates(node, own, settings, assessor);
   if (assessment.stays) return assessment;
-  const auto would_move = [&](const Pod* pod) {
-    return std::holds_alternative<fate::Moved>(assessor.rules.fate_of(*pod));
-  };
-  if (assessment.utilization.share <= settings.threshold || std::ranges::none_of(own, would_move)) return std::nullopt;
-  assessment.stays = unremovable::NotUnderutilized{settings.threshold};
+  const auto is_evicted = [&](const Pod* pod) { return !assessor.rules.goes_with_node(*pod); };
+  if (assessment.utilization.share > settings.threshold && std::ranges::any_of(own, is_evicted)) {
+    assessment.stays = unremovable::NotUnderutilized{settings.threshold};
+    return assessment;
+  }
+  prefetch_traits(own);
+  assessment.moved.reserve(own.size());
+  for (const Pod* pod : own_pods(node, ledger.pods_on(id), assessor.now)) {
+    if (is_evicted(pod)) (pod->traits->controller ? assessment.moved : assessment.dropped).push_back(pod);
+  }
   return assessment;
 }
 
@@ -208,13 +213,18 @@ std::vector<NodeAssessment> NodeAssessor::assess_all(const Ledger& ledger) const
   }
   std::vector<NodeAssessment> assessments(ledger.size());
   for (NodeId id = 0; id < ledger.size(); ++id) {
-    if (id + 1 < ledger.size()) prefetch_pods(ledger.unsorted_pods_on(id + 1));
+    if (id + 1 < ledger.size()) {
+      prefetch_node(ledger.node(id + 1));
+      prefetch_pods(ledger.unsorted_pods_on(id + 1));
+    }
     if (!ledger.present(id)) continue;
     const Node& node = ledger.node(id);
-    auto by_load = may_be_blocked[id] || workspaces.on(node) != nullptr
-                       ? std::nullopt
-                       : assess_by_load(node, ledger.unsorted_pods_on(id), *this);
-    assessments[id] = by_load ? std::move(*by_load) : assess(node, ledger.pods_on(id), nominated[id]);
+    // The sweep has not seen what the plan made up, such as a run's booked room.
+    const auto is_own = [&](const Pod* pod) { return pod->node == node.name; };
+    const bool is_unblocked = !may_be_blocked[id] && workspaces.on(node) == nullptr &&
+                              std::ranges::none_of(ledger.pods_placed_on(id), is_own);
+    assessments[id] =
+        is_unblocked ? assess_unblocked(id, ledger, *this) : assess(node, ledger.pods_on(id), nominated[id]);
   }
   return assessments;
 }

@@ -60,7 +60,7 @@ struct NodeAssessor {
   // for which the scheduler has chosen it, and which it may bind without a second look.
   [[nodiscard]] NodeAssessment assess(const Node& node, std::span<const Pod* const> pods,
                                       std::span<const Pod* const> nominated) const;
-  // The same for every node that is present, by NodeId, except that a busy node whose pods could all move lists none.
+  // The same for every node that is present, by NodeId, except that a busy node that no pod blocks lists none.
   [[nodiscard]] std::vector<NodeAssessment> assess_all(const Ledger& ledger) const;
 };
 

@@ -82,14 +82,16 @@ Fate DrainRules::fate_of(const Pod& pod) const {
   if (traits.safe_to_evict != SafeToEvict::Yes) {
     if (auto blocker = check_unannotated(pod)) return *blocker;
   }
-  if (auto blocker = check_eviction(pod)) return *blocker;
-  if (!traits.controller) return fate::Dropped{};
-  return fate::Moved{};
+  return fate_of_evicted(pod);
 }
 
-Fate DrainRules::fate_of_unstarted(const Pod& build) const {
-  if (auto blocker = check_eviction(build)) return *blocker;
-  if (!build.traits->controller) return fate::Dropped{};
+bool DrainRules::goes_with_node(const Pod& pod) const {
+  return pod.traits->mirror || pod.traits->daemon || is_negligible(pod, expendable_cutoff_, now_);
+}
+
+Fate DrainRules::fate_of_evicted(const Pod& pod) const {
+  if (auto blocker = check_eviction(pod)) return *blocker;
+  if (!pod.traits->controller) return fate::Dropped{};
   return fate::Moved{};
 }
 

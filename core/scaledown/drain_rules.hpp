@@ -40,8 +40,10 @@ class DrainRules {
 
   // Whether a budget has room is not asked here: that depends on the rest of the plan.
   [[nodiscard]] Fate fate_of(const Pod& pod) const;
-  // For a build that has nothing to lose.
-  [[nodiscard]] Fate fate_of_unstarted(const Pod& build) const;
+  // For a pod that may be evicted by its own account, such as a build that has nothing to lose.
+  [[nodiscard]] Fate fate_of_evicted(const Pod& pod) const;
+  // For a pod that is known not to block. Otherwise it is moved if it has a controller, and dropped if not.
+  [[nodiscard]] bool goes_with_node(const Pod& pod) const;
 
  private:
   [[nodiscard]] std::optional<BlockingPod> check_owner(const Pod& pod) const;

@@ -169,7 +169,7 @@ std::vector<Eviction> stalled_builds(std::span<const ForcedDeparture> departures
       const bool is_stalled =
           has_nothing_to_lose(*pod) || (pod->never_started && (pod->work->placeholder || !pod->ties.runner.empty()));
       if (is_stalled && !pod->terminating() && assessor.now - pod->running_since() >= assessor.policy.unready_time &&
-          std::holds_alternative<fate::Moved>(assessor.rules.fate_of_unstarted(*pod)))
+          std::holds_alternative<fate::Moved>(assessor.rules.fate_of_evicted(*pod)))
         evictions.push_back({make_pooled(*pod), pod->traits->grace_period, true});
     }
   }

@@ -6,6 +6,8 @@
 #include <map>
 #include <unordered_map>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "core/scaledown/hidden_work.hpp"
 #include "core/scaledown/lingering.hpp"
 #include "core/scaledown/relocator.hpp"
@@ -38,7 +40,7 @@ struct Activity {
 };
 
 struct ScaleDownMemory {
-  std::optional<std::unordered_map<Symbol, SpareNode>> spare;  // absent before the first pass
+  std::optional<boost::unordered_flat_map<Symbol, SpareNode, Symbol::ByAddress>> spare;  // absent before the first pass
   Hints hints;
   std::map<Symbol, RemovalRecord> removals;  // under way, by subject
   std::vector<EndedRemoval> ended;           // lately, oldest first

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include <absl/container/inlined_vector.h>
+
 #include "core/fit/domain_counts.hpp"
 #include "core/fit/prefetch.hpp"
-#include "core/model/sort.hpp"
 
 namespace stepdown {
 namespace {
@@ -14,18 +15,28 @@ bool takes_hints(const Pod& pod) { return !is_build(pod) && !pod.traits->booked_
 
 std::size_t hint_key(const Pod& pod) { return pod.ns.hash() ^ std::hash<ImmutableString>{}(pod.name); }
 
-double size_on(const Node& node, const Pod& pod) {
-  const Resources& request = pod.spec->request;
-  return ratio(request.cpu, node.allocatable.cpu) + ratio(request.memory, node.allocatable.memory);
-}
+struct SizedPod {
+  double size;  // the sum of its shares of its node's cpu and memory
+  std::size_t position;
+  const Pod* pod;
 
-// The first of equals.
-const Pod& largest_on(const Node& node, std::span<const Pod* const> pods) {
-  std::pair largest{pods.front(), 0.0};
-  for (const Pod* pod : pods) {
-    if (const double size = size_on(node, *pod); size > largest.second) largest = {pod, size};
+  // The largest comes first, and the first of equals.
+  bool operator<(const SizedPod& other) const {
+    return size != other.size ? size > other.size : position < other.position;
   }
-  return *largest.first;
+};
+
+absl::InlinedVector<SizedPod, 64> sized_on(const Node& node, std::span<const Pod* const> pods) {
+  const auto nanos = [](Quantity amount) { return static_cast<double>(amount.to_nanos()); };
+  const auto share = [&](Quantity part, double whole) { return whole > 0 ? nanos(part) / whole : 0; };
+  const double cpu = nanos(node.allocatable.cpu);
+  const double memory = nanos(node.allocatable.memory);
+  absl::InlinedVector<SizedPod, 64> sized;
+  for (const Pod* pod : pods) {
+    const Resources& request = pod->spec->request;
+    sized.push_back({share(request.cpu, cpu) + share(request.memory, memory), sized.size(), pod});
+  }
+  return sized;
 }
 
 }  // namespace
@@ -129,13 +140,17 @@ const Pod* Relocator::evacuate(NodeId node, std::vector<const Pod*> pods, const 
   std::ranges::copy(moved_pods(node), std::back_inserter(pods));
   prefetch_pods(pods);
   prefetch_requests(pods);
-  const Node& home = ledger_.node(node);
-  if (const Pod* too_large = pods.empty() ? nullptr : too_large_for_others(largest_on(home, pods), node, placing))
-    return too_large;
-  sort_by(pods, [&](const Pod* pod) { return -size_on(home, *pod); });
+  auto sized = sized_on(ledger_.node(node), pods);
+  if (!sized.empty()) {
+    const Pod& largest = *std::min_element(sized.begin(), sized.end())->pod;
+    if (const Pod* too_large = too_large_for_others(largest, node, placing)) return too_large;
+  }
   prefetch_specs(pods);
+  prefetch_traits(pods);
   if (ledger_.reads_labels()) prefetch_labels(pods);
   if (!hints_.empty()) prefetch_names(pods);
+  std::sort(sized.begin(), sized.end());
+  std::ranges::transform(sized, pods.begin(), &SizedPod::pod);
   for (const Pod* pod : pods) skip_ruled_out(*pod);
   ledger_.commit();
   const Ledger::Mark before = ledger_.mark();
@@ -160,8 +175,7 @@ std::span<const Pod* const> Relocator::moved_pods(NodeId node) const {
 }
 
 Hints Relocator::conclude(const std::function<void(const Pod&, NodeId)>& visit) const {
-  Hints hints;
-  hints.reserve(hints_.size());
+  std::vector<std::pair<std::size_t, const Symbol*>> places;
   for (NodeId node = 0; node < ledger_.size(); ++node) {
     if (!takes_moved_pods_[node]) continue;
     prefetch_pods(ledger_.pods_placed_on(node));
@@ -170,9 +184,12 @@ Hints Relocator::conclude(const std::function<void(const Pod&, NodeId)>& visit) 
     for (const Pod* moved : pods) {
       if (moved->node.empty() || !takes_hints(*moved)) continue;
       visit(*moved, node);
-      hints.emplace(hint_key(*moved), ledger_.node(node).name);
+      places.emplace_back(hint_key(*moved), &ledger_.node(node).name);
     }
   }
+  // A loop this short lets the processor wait for several entries at once.
+  Hints hints(places.size());
+  for (const auto& [key, name] : places) hints.emplace(key, *name);
   return hints;
 }
 

@@ -1,18 +1,18 @@
 #include "io/kube/event_reader.hpp"
 
+#include "io/kube/resource.hpp"
 #include "io/os/file.hpp"
 
 namespace stepdown::kube {
 
 void EventReader::feed(std::string_view piece) {
-  constexpr std::size_t kMaxEvent = std::size_t{32} << 20;
   for (std::size_t end = 0; (end = piece.find('\n')) != std::string_view::npos; piece.remove_prefix(end + 1)) {
     line_ += piece.substr(0, end);
     if (!trimmed(line_).empty()) dispatch(parser_.parse(line_));
     line_.clear();
   }
   line_ += piece;
-  if (line_.size() > kMaxEvent) throw Error("an event is over {} bytes long", kMaxEvent);
+  if (line_.size() > kMaxObjectBytes) throw Error("an event is over {} bytes long", kMaxObjectBytes);
 }
 
 void EventReader::dispatch(Json event) {

@@ -3,12 +3,12 @@
 #include <array>
 
 #include "core/model/error.hpp"
+#include "io/kube/resource.hpp"
 
 namespace stepdown::kube {
 namespace {
 
 constexpr std::array<std::string_view, 1> kItemsKey{"items"};
-constexpr std::size_t kMaxItem = std::size_t{32} << 20;
 
 }  // namespace
 
@@ -25,7 +25,7 @@ void PageReader::feed(std::string_view piece) {
   std::string_view rest = rest_;
   progress_ = splitter_.read(rest);
   rest_.erase(0, rest_.size() - rest.size());
-  if (rest_.size() > kMaxItem) throw Error("an item of a list is over {} bytes long", kMaxItem);
+  if (rest_.size() > kMaxObjectBytes) throw Error("an item of a list is over {} bytes long", kMaxObjectBytes);
 }
 
 std::optional<PageReader::Page> PageReader::finish() {

@@ -6,6 +6,9 @@
 
 namespace stepdown::kube {
 
+// Far above what etcd stores, so only a garbled reply reaches it.
+inline constexpr std::size_t kMaxObjectBytes = std::size_t{32} << 20;
+
 enum class Freshness : std::uint8_t {
   Latest,
   // From the server's watch cache, which may lag, and which gives one page of any length. That spares etcd a read of

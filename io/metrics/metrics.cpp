@@ -35,7 +35,7 @@ void append_escaped(std::string& text, std::string_view label_value) {
 }
 
 // A family whose series are replaced all at once, and may be one for each node. The library's registry searches a whole
-// family for each series that it removes, and its serializer takes ten times as long as this.
+// family for each series that it removes, and its serializer puts every value through a stream.
 struct SeriesSet {
   std::string name;
   std::string help;

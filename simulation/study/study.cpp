@@ -77,10 +77,11 @@ std::vector<Prediction> predict(const Study& study, std::span<const Variation> v
       on_done();
     }
   };
-  std::vector<std::future<void>> workers(std::min<std::size_t>(std::thread::hardware_concurrency(), variations.size()));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  if (workers.empty()) work();
-  for (auto& worker : workers) worker.get();
+  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), variations.size());
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (auto& helper : helpers) helper.get();
   return predictions;
 }
 

@@ -124,6 +124,12 @@ TEST_CASE_FIXTURE(Measuring, "sizing is not blamed for an OOM kill if it lowered
   CHECK(harmed == 0);
 }
 
+TEST_CASE_FIXTURE(Measuring, "harm to a build from before a restart is reported if the build was well after it") {
+  pass(objects_of(a_sized_build(Failure::None, 1h)));
+  pass(objects_of(a_sized_build(Failure::OomKilled, 1h)));
+  CHECK(harmed == 1);
+}
+
 TEST_CASE_FIXTURE(Measuring, "harm from before a restart is recorded, but not reported again") {
   log.note(a_sized_build(Failure::Evicted, 1h), now);
   pass();

@@ -333,7 +333,7 @@ TEST_CASE("a step whose name fits two runners is of the one whose job has come")
                                a_build("step").owner("Job", set + "-step-0123abcd").on("a"));
   RunsMemory memory;
   const auto followers = [&](std::size_t run) {
-    return find_runs(objects, memory, 10s, kNow).at(run).followers.size();
+    return find_runs(objects, NotablePods{objects.pods}, memory, 10s, kNow).at(run).followers.size();
   };
   CHECK(followers(0) + followers(1) == 0);
   objects.pods.push_back(a_job_of(set + "-two").on("a"));
@@ -344,7 +344,7 @@ TEST_CASE("a step whose name fits two runners is of the one whose job has come")
 TEST_CASE("a follower joins no anchor of another namespace") {
   const Objects objects = objects_of(an_assistant("one").on("a"), a_task("one", "unit").in("other").cpu("3"));
   RunsMemory memory;
-  CHECK(find_runs(objects, memory, 10s, kNow).at(0).followers.empty());
+  CHECK(find_runs(objects, NotablePods{objects.pods}, memory, 10s, kNow).at(0).followers.empty());
 }
 
 }  // namespace

@@ -128,5 +128,37 @@ TEST_CASE_FIXTURE(Drain, "no annotation frees a pod whose eviction or placement 
   CHECK(fate_of(safe()) == "MultiplePdbs");
 }
 
+TEST_CASE_FIXTURE(Drain, "the shortcuts that a pass takes agree with the rules") {
+  const auto protected_for_an_hour = [](PodTraits& traits) { traits.do_not_disrupt = 1h; };
+  add(objects, DisruptionBudget{"default", "one", Selector::parse("tier=db"), 5});
+  add(objects, DisruptionBudget{"default", "two", Selector::parse("tier=db"), 5});
+  std::vector<PodPtr> pods;
+  for (const PodBuilder& kind :
+       {a_pod("p"), a_pod("p").ownerless(), marked(a_pod("p").ownerless(), SafeToEvict::Yes), a_daemon("p"),
+        a_build("p"), a_pod("p").priority(-11), a_pod("p").label("tier", "db"), a_pod("p").in("other"),
+        a_pod("p").in("kube-system"), a_pod("p").with(protected_for_an_hour),
+        a_pod("p").with([](PodTraits& traits) { traits.mirror = true; })}) {
+    for (const Duration age : {Duration{1min}, Duration{2h}}) {
+      pods.push_back(PodBuilder{kind}.aged(age));
+      pods.push_back(PodBuilder{kind}.aged(age).with([](Pod& pod) { pod.phase = Phase::Finished; }));
+      pods.push_back(PodBuilder{kind}.aged(age).with([](Pod& pod) { pod.work_ended = kNow; }));
+      pods.push_back(PodBuilder{kind}.aged(age).with([](Pod& pod) { pod.deletion_deadline = kNow - 1h; }));
+    }
+  }
+  Budgets budgets{objects.budgets};
+  const DrainRules rules{objects.workloads, budgets, policy, -10, kNow};
+  std::size_t alike = 0;
+  for (const PodPtr& pod : pods) {
+    if (!std::holds_alternative<BlockingPod>(rules.fate_of(*pod)))
+      CHECK(rules.goes_with_node(*pod) == (fate_of(pod) == "goes with its node"));
+    for (const PodPtr& other : pods) {
+      if (pod == other || !are_like_replicas(*pod, *other)) continue;
+      ++alike;
+      CHECK(fate_of(pod) == fate_of(other));
+    }
+  }
+  CHECK(alike > 0);
+}
+
 }  // namespace
 }  // namespace stepdown
