@@ -89,6 +89,7 @@ class Controller {
     while (!stop.stop_requested()) {
       take_events();
       if (news_.pod_unschedulable.exchange(false)) handle(event::PodUnschedulable{});
+      if (news_.follower_unschedulable.exchange(false)) handle(event::FollowerUnschedulable{});
       if (news_.pod_held.exchange(false)) handle(event::PodHeld{});
       if (news_.anything.exchange(false)) handle(event::ClusterChanged{});
       const bool takes_over = leadership_.term() && !term_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/demand/hypothetical_pods.hpp"
+#include "core/loop/messages.hpp"
 #include "io/codec/decode.hpp"
 #include "io/kube/objects.hpp"
 
@@ -48,13 +49,15 @@ Watches::Watches(const kube::Client& client, News& news, const std::function<voi
   const auto decode_and_note = [decoded, on_pod, decode](Json json, const AnyObject& previous) {
     AnyObject object = decode(json, previous);
     const Pod& pod = *static_cast<const Pod*>(object.get());
-    if (pod.pending() && pod.scheduling == Scheduling::Unschedulable) decoded->pod_unschedulable = true;
+    if (pod.pending() && pod.scheduling == Scheduling::Unschedulable)
+      (must_join_anchor(pod) ? decoded->follower_unschedulable : decoded->pod_unschedulable) = true;
     if (pod.pending() && pod.scheduling == Scheduling::Held && object != previous) decoded->pod_held = true;
     on_pod(json, std::static_pointer_cast<const Pod>(object));
     return object;
   };
   const auto announce = [decoded, &news] {
     if (decoded->pod_unschedulable.exchange(false)) news.pod_unschedulable = true;
+    if (decoded->follower_unschedulable.exchange(false)) news.follower_unschedulable = true;
     if (decoded->pod_held.exchange(false)) news.pod_held = true;
     news.anything = true;
   };

@@ -19,6 +19,7 @@ class Watches {
   // What has reached the caches. Any thread may read and clear a flag.
   struct News {
     std::atomic<bool> pod_unschedulable = false;
+    std::atomic<bool> follower_unschedulable = false;
     std::atomic<bool> pod_held = false;
     std::atomic<bool> anything = false;
   };

@@ -67,7 +67,8 @@ void Kubernetes::schedule() {
       each.scheduling = Scheduling::Unschedulable;
       each.nominated_node = {};
     });
-    if (!pod->is_our_placeholder()) announce(event::PodUnschedulable{});
+    if (!pod->is_our_placeholder())
+      announce(must_join_anchor(*pod) ? LoopEvent{event::FollowerUnschedulable{}} : event::PodUnschedulable{});
   }
   if (!victims.empty()) preempt(victims);
 }

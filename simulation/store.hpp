@@ -1,8 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <string>
+
+#include <boost/container/flat_map.hpp>
 
 #include "core/model/objects.hpp"
 
@@ -13,8 +14,9 @@ template <class T>
 class Store {
  public:
   using Ptr = std::shared_ptr<const T>;
+  using ByName = boost::container::flat_map<std::string, Ptr>;  // it is read through far more often than changed
 
-  [[nodiscard]] const std::map<std::string, Ptr>& all() const { return stored_; }
+  [[nodiscard]] const ByName& all() const { return stored_; }
   [[nodiscard]] Ptr find(const std::string& name) const {
     const auto found = stored_.find(name);
     return found != stored_.end() ? found->second : nullptr;
@@ -49,14 +51,14 @@ class Store {
     Ptr object;
   };
 
-  static All<T> values_of(const std::map<std::string, Ptr>& objects) {
+  static All<T> values_of(const ByName& objects) {
     All<T> values;
     values.reserve(objects.size());
     for (const auto& [name, object] : objects) values.push_back(object);
     return values;
   }
 
-  static void apply(std::map<std::string, Ptr>& objects, const Change& change) {
+  static void apply(ByName& objects, const Change& change) {
     if (change.object) {
       objects.insert_or_assign(change.name, change.object);
     } else {
@@ -64,8 +66,8 @@ class Store {
     }
   }
 
-  std::map<std::string, Ptr> stored_;
-  std::map<std::string, Ptr> cached_;
+  ByName stored_;
+  ByName cached_;
   std::deque<Change> unseen_;
 };
 

@@ -1,7 +1,8 @@
 #include "controller/usage/usage_watch.hpp"
 
-#include <ranges>
+#include <boost/unordered/unordered_flat_set.hpp>
 
+#include "core/model/demand.hpp"
 #include "core/profiles/estimate.hpp"
 #include "io/os/clock.hpp"
 
@@ -52,11 +53,14 @@ void UsageWatch::note(const PodPtr& pod) {
 }
 
 std::vector<kube::Event> UsageWatch::add_to(Objects& objects, bool leading) {
-  for (const auto& [before, after] : changes_.advance_to(objects.pods)) {
-    if (before) tally(*before, -1);
-    if (after) tally(*after, 1);
+  boost::unordered_flat_set<Symbol, Symbol::ByAddress> namespaces;
+  Compute given_back;
+  for (const PodPtr& pod : objects.pods) {
+    if (pod->node.empty()) continue;
+    given_back.cpu += std::max(pod->traits->cpu_given_back, Quantity{});
+    given_back.memory += std::max(pod->traits->memory_given_back, Quantity{});
+    if (!pod->work->job.empty()) namespaces.insert(pod->ns);
   }
-  const auto namespaces = std::views::keys(jobs_by_namespace_);
   poller_.follow({namespaces.begin(), namespaces.end()});
   objects.usage = poller_.latest();
 
@@ -68,21 +72,14 @@ std::vector<kube::Event> UsageWatch::add_to(Objects& objects, bool leading) {
   lock.unlock();
   if (!leading) return {};
 
-  core_seconds_.add(given_back_.cpu.to_double() * to_seconds(elapsed));
-  byte_seconds_.add(given_back_.memory.to_double() * to_seconds(elapsed));
+  core_seconds_.add(given_back.cpu.to_double() * to_seconds(elapsed));
+  byte_seconds_.add(given_back.memory.to_double() * to_seconds(elapsed));
   std::vector<kube::Event> events;
   for (const PodPtr& pod : harmed) {
     harmed_({std::string{name_of(pod->failure)}}).add();
     events.push_back(harm_event(*pod));
   }
   return events;
-}
-
-void UsageWatch::tally(const Pod& pod, int sign) {
-  if (pod.node.empty()) return;
-  const Compute given_back = Compute{pod.traits->cpu_given_back, pod.traits->memory_given_back}.at_least({});
-  given_back_ = sign > 0 ? given_back_ + given_back : given_back_ - given_back;
-  if (!pod.work->job.empty() && (jobs_by_namespace_[pod.ns] += sign) == 0) jobs_by_namespace_.erase(pod.ns);
 }
 
 }  // namespace stepdown

@@ -1,14 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
 
 #include "controller/usage/metrics_poller.hpp"
-#include "core/model/demand.hpp"
-#include "core/model/pod_changes.hpp"
 #include "core/profiles/failure_log.hpp"
 #include "io/kube/client.hpp"
 #include "io/kube/events.hpp"
@@ -30,16 +27,11 @@ class UsageWatch {
   [[nodiscard]] std::vector<kube::Event> add_to(Objects& objects, bool leading);
 
  private:
-  void tally(const Pod& pod, int sign);
-
   std::function<void()> on_harm_;
   Counters harmed_;
   Counter core_seconds_;
   Counter byte_seconds_;
   std::optional<Time> last_pass_;
-  PodChanges changes_;
-  std::map<Symbol, int> jobs_by_namespace_;  // these two are of the pods that have a node
-  Compute given_back_;
   std::mutex mutex_;  // guards the log
   FailureLog log_;
   MetricsPoller poller_;

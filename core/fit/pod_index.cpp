@@ -58,7 +58,7 @@ PodIndex::ByValue& PodIndex::LabelIndex::indexed_by(const Symbol& label, std::sp
 
 std::vector<PlacedPodId> PodIndex::candidates(const PodQuery& query) {
   if (indexes_.empty()) index_by_namespace();
-  PlacedPodIds found;
+  std::vector<PlacedPodId> found;
   for (const Symbol& ns : query.namespaces()) {
     LabelIndex* index = find_in(indexes_, identity(ns));
     if (index == nullptr) continue;

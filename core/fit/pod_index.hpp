@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "core/fit/identity.hpp"
 #include "core/fit/node_id.hpp"
 #include "core/fit/node_info.hpp"
@@ -33,7 +35,7 @@ class PodIndex {
   [[nodiscard]] std::vector<PlacedPodId> candidates(const PodQuery& query);
 
  private:
-  using PlacedPodIds = std::vector<PlacedPodId>;
+  using PlacedPodIds = absl::InlinedVector<PlacedPodId, 4>;  // many a label has a value for each run
   using ByValue = ByIdentity<PlacedPodIds>;
   // The entries of one namespace, or of all.
   struct LabelIndex {

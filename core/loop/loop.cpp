@@ -17,6 +17,9 @@ LoopEffects Loop::on(LoopEvent event, Time now) {
         pod_waits_ = policy_.frequent_loops;
         if (has_runs_) look_at(now);
       },
+      [&](event::FollowerUnschedulable) {
+        if (has_runs_) look_at(now);
+      },
       [&](event::PodHeld) { look_at(now); },
       [&](event::ClusterChanged) {
         if (has_waiting_pods_) look_at(last_look_ + std::min<Duration>(policy_.scan_interval / 10, 500ms));

@@ -59,6 +59,7 @@ struct Looked {  // the caches alone, once next_look() has come
   Objects objects;
 };
 struct PodUnschedulable {};
+struct FollowerUnschedulable {};  // in place of that, for a pod that must_join_anchor()
 struct PodHeld {};
 struct ClusterChanged {};  // in any way at all
 struct PrioritiesChanged {
@@ -84,8 +85,13 @@ struct ShuttingDown {};
 
 using LoopEvent =
     std::variant<event::Scanned, event::Looked, event::PodHeld, event::ClusterChanged, event::PodUnschedulable,
-                 event::PrioritiesChanged, event::Restored, event::TimerDue, event::Replied, event::Wrote,
-                 event::StartedLeading, event::StoppedLeading, event::ShuttingDown>;
+                 event::FollowerUnschedulable, event::PrioritiesChanged, event::Restored, event::TimerDue,
+                 event::Replied, event::Wrote, event::StartedLeading, event::StoppedLeading, event::ShuttingDown>;
+
+// No new node can help such a pod, so it is not worth an early pass.
+[[nodiscard]] inline bool must_join_anchor(const Pod& pod) {
+  return pod.work->role == Role::Follower && pod.work->anchor_term && !pod.work->may_lead;
+}
 
 // What has come of the work, for events and metrics.
 namespace answer {

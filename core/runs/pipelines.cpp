@@ -72,16 +72,18 @@ PipelineDemand Pipelines::demand_of(const Run& run, const tekton::PipelineRun& p
   const Profile* profile = run.memory->kind ? profiles_.find(*run.memory->kind) : nullptr;
   const auto to_come = pods_to_come(run, pipeline_run);
   PipelineDemand result{run.live()};
+  absl::InlinedVector<std::pair<Symbol, const Resources*>, 4> live;  // by task
+  for (const Pod* follower : run.followers) {
+    const Resources& request = follower->spec->request;
+    if (sizes.can_hold(request)) live.emplace_back(follower->labels->get(kPipelineTaskLabel), &request);
+  }
   Resources stage;  // tasks of one stage are taken to run side by side
   for (std::size_t at = 0; at < tasks.size(); ++at) {
     const tekton::PipelineTask& task = tasks[at];
     if (at > 0 && task.stage != tasks[at - 1].stage) stage = {};
-    Resources running;
-    for (const Pod* follower : run.followers) {
-      const Resources& request = follower->spec->request;
-      if (follower->labels->get(kPipelineTaskLabel) == task.name && sizes.can_hold(request)) running += request;
+    for (const auto& [name, request] : live) {
+      if (name == task.name) stage += *request;
     }
-    stage += running;
     if (to_come[at].count > 0 || to_come[at].may_retry) {
       const Resources& expected = requests_.of(task, pipeline_run, *run.anchor);
       const TaskRecord* correction = correction_for(profile, task.name);

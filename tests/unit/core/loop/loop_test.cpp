@@ -517,8 +517,10 @@ TEST_CASE_FIXTURE(OverdueInstance, "no growth runs beside a command that may set
   CHECK(pending() == "resize to 3");
 }
 
-TEST_CASE_FIXTURE(Looping, "a pod that turns unschedulable brings the next pass forward") {
+TEST_CASE_FIXTURE(Looping, "a pod that turns unschedulable brings the next pass forward, unless it is a follower") {
   scan();
+  CHECK(loop->next_scan() == now + 10s);
+  tell(event::FollowerUnschedulable{});
   CHECK(loop->next_scan() == now + 10s);
   tell(event::PodUnschedulable{});
   CHECK(loop->next_scan() == now + 1s);

@@ -46,7 +46,8 @@ class Placing {
     remove(pod->name.view());
     add(objects, pod);
     if (pod->scheduling == Scheduling::Held) tell(event::PodHeld{});
-    if (pod->scheduling == Scheduling::Unschedulable) tell(event::PodUnschedulable{});
+    if (pod->scheduling == Scheduling::Unschedulable)
+      tell(must_join_anchor(*pod) ? LoopEvent{event::FollowerUnschedulable{}} : event::PodUnschedulable{});
   }
   void remove(std::string_view name) {
     std::erase_if(objects.pods, [&](const PodPtr& pod) { return pod->name.view() == name; });
