@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include <boost/iterator/counting_iterator.hpp>
+
 namespace stepdown {
 namespace {
 
@@ -25,9 +27,13 @@ void PodIndex::index_by_namespace() {
   PlacedPodIds& all = indexes_[identity(kEveryNamespace)].placed_ids;
   all.resize(placed_pods_.size());
   std::iota(all.begin(), all.end(), 0);
-  for (PlacedPodId placed = 0; placed < placed_pods_.size(); ++placed) {
-    const Symbol& ns = placed_pods_[placed].pod->ns;
-    if (ns != kEveryNamespace) indexes_[identity(ns)].placed_ids.push_back(placed);
+  // The pods of a namespace are mostly neighbours.
+  for (PlacedPodId first = 0, end = 0; first < placed_pods_.size(); first = end) {
+    const Symbol& ns = placed_pods_[first].pod->ns;
+    while (end < placed_pods_.size() && placed_pods_[end].pod->ns == ns) ++end;
+    if (ns == kEveryNamespace) continue;
+    PlacedPodIds& ids = indexes_[identity(ns)].placed_ids;
+    ids.insert(ids.end(), boost::make_counting_iterator(first), boost::make_counting_iterator(end));
   }
 }
 

@@ -1,17 +1,13 @@
 #include "core/fit/prefetch.hpp"
 
 namespace stepdown {
-namespace {
-
-constexpr std::ptrdiff_t kCacheLine = 64;
 
 void prefetch_between(const void* first, const void* last) {
+  constexpr std::ptrdiff_t kCacheLine = 64;
   for (const auto* at = static_cast<const char*>(first); at < last; at += kCacheLine) __builtin_prefetch(at);
   __builtin_prefetch(last);
   asm volatile("");  // or GCC would drop a call that has no other effect
 }
-
-}  // namespace
 
 void prefetch_node(const Node& node) { prefetch_between(&node, &node + 1); }
 

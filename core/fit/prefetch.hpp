@@ -7,6 +7,8 @@
 
 namespace stepdown {
 
+void prefetch_between(const void* first, const void* last);
+
 // A large cluster's pods are in no processor cache, and waiting for them one by one is most of a pass. This asks for
 // a node's pods all at once, best while the node before it is being judged.
 void prefetch_pods(std::span<const Pod* const> pods);

@@ -136,7 +136,9 @@ class RunPlacer {
         }
       }
     }
-    for (const auto& [run, node] : started) {
+    for (std::size_t at = 0; at < started.size(); ++at) {
+      if (at + kRunsAhead < started.size()) started[at + kRunsAhead].first->prefetch();
+      const auto [run, node] = started[at];
       books_.book(*run, node, followers_on(node, *run));
       if (!books_.is_idle(*run)) quotas_.charge(*run);
       const Symbol& chosen = run->memory->chosen_node;

@@ -1,6 +1,7 @@
 #include "core/runs/run.hpp"
 
 #include "core/fit/identity.hpp"
+#include "core/fit/prefetch.hpp"
 
 namespace stepdown {
 namespace {
@@ -104,6 +105,12 @@ RunMemory first_sight_of(const PodPtr& pod, Duration scan_interval, Time now) {
 
 }  // namespace
 
+void Run::prefetch() const {
+  prefetch_pods({&anchor, 1});
+  prefetch_pods(followers);
+  if (memory != nullptr) prefetch_between(memory, memory + 1);
+}
+
 std::vector<Run> find_runs(const Objects& objects, const NotablePods& pods, RunsMemory& memory, Duration scan_interval,
                            Time now) {
   auto [runs, anchors] = tie_pods(pods.of_runs, memory.runs.size() + 1);
@@ -111,8 +118,12 @@ std::vector<Run> find_runs(const Objects& objects, const NotablePods& pods, Runs
   ByIdentity<const Runner*> runners;
   for (const auto& runner : objects.runners) runners[identity(runner->uid)] = runner.get();
   // A loop this short lets the processor wait for several look-ups at once.
-  for (Run& run : runs) run.memory = find_in(memory.runs, run.anchor->uid);
   for (std::size_t at = 0; at < runs.size(); ++at) {
+    if (at + kRunsAhead < runs.size()) runs[at + kRunsAhead].anchor->uid.prefetch();
+    runs[at].memory = find_in(memory.runs, runs[at].anchor->uid);
+  }
+  for (std::size_t at = 0; at < runs.size(); ++at) {
+    if (at + kRunsAhead < runs.size()) runs[at + kRunsAhead].prefetch();
     Run& run = runs[at];
     const Pod& anchor = *run.anchor;
     if (run.memory == nullptr) {

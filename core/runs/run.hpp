@@ -17,6 +17,8 @@ struct Run {
   RunMemory* memory = nullptr;
   bool has_changed = true;  // since its booking was worked out
 
+  void prefetch() const;  // see core/fit/prefetch.hpp
+
   [[nodiscard]] const Demand& live() const { return *memory->live; }
   [[nodiscard]] const Booking& booking() const { return *memory->booking; }
 
@@ -24,6 +26,9 @@ struct Run {
   // and then a kubelet that has no room refuses them, which fails their run.
   [[nodiscard]] bool followers_can_wait() const { return anchor->work->placeholder || anchor->work->may_lead; }
 };
+
+// How far a loop over runs prefetches.
+inline constexpr std::size_t kRunsAhead = 8;
 
 // One for each unfinished anchor, each with its entry in the memory, which this brings up to date.
 [[nodiscard]] std::vector<Run> find_runs(const Objects& objects, const NotablePods& pods, RunsMemory& memory,
