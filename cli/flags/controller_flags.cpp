@@ -73,7 +73,7 @@ void ControllerFlags::add_process_flags(Command& command) {
   add_address(command, "address", options_.address, "Where to serve the probes, /metrics and /status.");
   add_amount(command, "scan-interval", options_.policy.scan_interval, "The time between passes.");
   command.add("frequent-loops-enabled", options_.policy.frequent_loops,
-              "Start a pass early when a pod turns unschedulable.");
+              "Start a pass early when a pod that a new node could help turns unschedulable.");
   command.add("kube-client-qps", options_.rate_limit.per_second, "The most calls a second to the API server.");
   add_amount(command, "kube-client-burst", options_.rate_limit.burst, "How many may come at once.");
   command.add("leader-elect", options_.leader_elect, "Act only while holding a Lease.");

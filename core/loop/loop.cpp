@@ -18,7 +18,9 @@ LoopEffects Loop::on(LoopEvent event, Time now) {
         if (has_runs_) look_at(now);
       },
       [&](event::FollowerUnschedulable) {
-        if (has_runs_) look_at(now);
+        // Its run may be one that waits for a node, and may now need a larger one.
+        if (latest_ && !latest_->plan.runs.needs.empty()) pod_waits_ = pod_waits_ || policy_.frequent_loops;
+        if (policy_.book_runs) look_at(now);
       },
       [&](event::PodHeld) { look_at(now); },
       [&](event::ClusterChanged) {

@@ -88,9 +88,9 @@ using LoopEvent =
                  event::FollowerUnschedulable, event::PrioritiesChanged, event::Restored, event::TimerDue,
                  event::Replied, event::Wrote, event::StartedLeading, event::StoppedLeading, event::ShuttingDown>;
 
-// No new node can help such a pod, so it is not worth an early pass.
+// Once its anchor has a node, no new one can help such a pod, so it is not worth an early pass.
 [[nodiscard]] inline bool must_join_anchor(const Pod& pod) {
-  return pod.work->role == Role::Follower && pod.work->anchor_term && !pod.work->may_lead;
+  return pod.work->engine == Engine::Tekton && pod.work->anchor_term;
 }
 
 // What has come of the work, for events and metrics.

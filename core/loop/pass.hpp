@@ -27,7 +27,7 @@ namespace stepdown {
 struct Policy {
   Symbol home_namespace = "kube-system";  // where the pause annotation is looked for
   Duration scan_interval = 10s;
-  bool frequent_loops = true;  // a pod that turns unschedulable brings the next pass forward
+  bool frequent_loops = true;  // a pod that may need a new node brings the next pass forward
   bool real_cloud = true;
   bool book_runs = false;
   bool pack_builds = true;

@@ -219,10 +219,7 @@ std::vector<NodeAssessment> NodeAssessor::assess_all(const Ledger& ledger) const
     }
     if (!ledger.present(id)) continue;
     const Node& node = ledger.node(id);
-    // The sweep has not seen what the plan made up, such as a run's booked room.
-    const auto is_own = [&](const Pod* pod) { return pod->node == node.name; };
-    const bool is_unblocked = !may_be_blocked[id] && workspaces.on(node) == nullptr &&
-                              std::ranges::none_of(ledger.pods_placed_on(id), is_own);
+    const bool is_unblocked = !may_be_blocked[id] && workspaces.on(node) == nullptr;
     assessments[id] =
         is_unblocked ? assess_unblocked(id, ledger, *this) : assess(node, ledger.pods_on(id), nominated[id]);
   }

@@ -42,7 +42,7 @@ class DrainRules {
   [[nodiscard]] Fate fate_of(const Pod& pod) const;
   // For a pod that may be evicted by its own account, such as a build that has nothing to lose.
   [[nodiscard]] Fate fate_of_evicted(const Pod& pod) const;
-  // For a pod that is known not to block. Otherwise it is moved if it has a controller, and dropped if not.
+  // For a pod that is known not to block. If false, it is moved if it has a controller, and dropped if not.
   [[nodiscard]] bool goes_with_node(const Pod& pod) const;
 
  private:

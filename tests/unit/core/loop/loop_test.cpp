@@ -526,6 +526,21 @@ TEST_CASE_FIXTURE(Looping, "a pod that turns unschedulable brings the next pass 
   CHECK(loop->next_scan() == now + 1s);
 }
 
+TEST_CASE_FIXTURE(Looping, "a follower gets a look at once, and an early pass while a run waits for a node") {
+  policy.book_runs = true;
+  scan();
+  tell(event::FollowerUnschedulable{});
+  CHECK(loop->next_look().value() < now + 1s);
+  objects.unavailable_kinds = {"PipelineRun"};
+  add(objects, a_build("busy").cpu("3").on("a"));
+  join(a_node("a"));
+  add(objects, an_assistant("run").states("3").held().aged(kNow - now));
+  scan();
+  CHECK(loop->next_scan() == now + 10s);
+  tell(event::FollowerUnschedulable{});
+  CHECK(loop->next_scan() == now + 1s);
+}
+
 TEST_CASE("a short scan interval lowers no margin for a real cloud") {
   const Policy usual = with_margins({});
   const Policy hasty = with_margins({.scan_interval = 100ms});
